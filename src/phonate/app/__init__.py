@@ -1,0 +1,1 @@
+"""The server, the web page and the static export."""

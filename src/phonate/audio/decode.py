@@ -1,0 +1,128 @@
+"""Opening recordings, judged by content and never by name."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import numpy as np
+
+from phonate.audio.signal import Audio, check_duration, checked_rate
+from phonate.core.errors import AudioError
+from phonate.core.files import PathLike
+
+AudioSource = Audio | PathLike | bytes
+
+# Containers that hold their own audio. Playlists and scripts (hls, concat, dash, sdp) are left out,
+# and so is every protocol, so a file can never make the decoder open another file or an address.
+_DEMUXERS = "wav,w64,aiff,caf,au,nistsphere,flac,mov,aac,mp3,ogg,matroska,amr,asf,avi,mpegts,wv"
+_OPEN_OPTIONS = {"format_whitelist": _DEMUXERS, "protocol_whitelist": "none"}
+
+
+def load_audio(source: AudioSource) -> Audio:
+    """Decode a recording from a path or from a file's bytes, at its own rate, mixed to mono.
+
+    Raises `AudioError` when the file is missing, empty, damaged, not audio or too long.
+    """
+    if isinstance(source, Audio):
+        return source
+    if isinstance(source, bytes | bytearray | memoryview):
+        return _decode(io.BytesIO(source))
+    if isinstance(source, np.ndarray):
+        raise AudioError("not-audio", "An array needs its sample rate: pass phonate.Audio(samples, rate).")
+    path = Path(source)
+    try:
+        if not path.is_file():
+            raise AudioError("missing", f"{path} is not a file. Check the path.")
+        with path.open("rb") as file:
+            return _decode(file)
+    except OSError as error:
+        raise AudioError("unreadable", f"{path} cannot be read: {error.strerror}.") from error
+
+
+class _Nameless(io.RawIOBase):
+    """Hides a file's name, which FFmpeg would otherwise take as a hint of its format."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        return self._file.read(size)
+
+    def tell(self) -> int:
+        return self._file.tell()
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, ValueError, OverflowError):
+            return -1  # FFmpeg's sign of failure; damaged headers ask for impossible offsets
+
+
+def _decode(file: BinaryIO) -> Audio:
+    header = file.read(12)
+    if not header:
+        raise AudioError("empty", "The file is empty. Record or copy it again.")
+    file.seek(0)
+    options = _OPEN_OPTIONS | ({"ignore_length": "1"} if _wav_length_is_wrong(file) else {})
+    try:
+        container = av.open(_Nameless(file), "r", container_options=options, metadata_errors="ignore")
+    except av.FFmpegError as error:
+        raise AudioError(
+            "not-audio",
+            "The file is not audio, or its header is damaged. Use WAV, FLAC, m4a, mp3, Ogg or WebM.",
+        ) from error
+    with container:
+        if not container.streams.audio or container.streams.audio[0].codec_context is None:
+            raise AudioError(
+                "not-audio", "The file has no sound track that can be read. Save it as WAV or m4a."
+            )
+        stream = container.streams.audio[0]
+        try:
+            return _gather(container.decode(stream), stream.codec_context.codec.canonical_name)
+        except (av.FFmpegError, ValueError) as error:
+            raise AudioError("damaged", "The audio is damaged part-way. Record or copy it again.") from error
+
+
+def _gather(frames: Iterator[av.AudioFrame], codec: str) -> Audio:
+    to_float = av.AudioResampler(format="flt")
+    blocks: list[np.ndarray] = []
+    count = rate = 0
+    for frame in frames:
+        rate = checked_rate(frame.sample_rate)
+        count += frame.samples
+        check_duration(count, rate)
+        channels = frame.layout.nb_channels
+        for block in to_float.resample(frame):
+            samples = np.frombuffer(block.planes[0], np.float32, block.samples * channels)
+            blocks.append(samples.reshape(-1, channels))
+    if not count:
+        raise AudioError("empty", "The file holds no sound. Record again.")
+    return Audio(np.concatenate(blocks), rate, codec=codec)
+
+
+def _wav_length_is_wrong(file: BinaryIO) -> bool:
+    """Whether samples go on past a WAV's stated length, as a recorder that was cut off leaves them."""
+    try:
+        if file.read(4) != b"RIFF" or file.read(8)[4:] != b"WAVE":
+            return False
+        for _ in range(64):
+            name, size = file.read(4), int.from_bytes(file.read(4), "little")
+            file.seek(size + size % 2, io.SEEK_CUR)
+            if name == b"data":
+                after = file.read(8)
+                end_of_chunk = file.tell() + int.from_bytes(after[4:], "little")
+                is_chunk = (
+                    after[:4].replace(b" ", b"x").isalnum() and end_of_chunk <= file.seek(0, io.SEEK_END) + 1
+                )
+                return len(after) == 8 and not is_chunk and not after.startswith((b"ID3", b"TAG"))
+        return False
+    finally:
+        file.seek(0)

@@ -1,0 +1,1 @@
+"""Tables to people, labels and recordings; public data sets; the simulator."""

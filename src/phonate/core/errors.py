@@ -1,0 +1,25 @@
+"""Every error that phonate raises on purpose. Each message names the cause and the remedy."""
+
+
+class PhonateError(Exception):
+    """The root of all errors that a user can put right."""
+
+
+class UsageError(PhonateError, ValueError):
+    """An argument, a table or a cohort that cannot be used."""
+
+
+class ModelError(PhonateError):
+    """A model file that is damaged, foreign or too new."""
+
+
+class AudioError(PhonateError):
+    """A recording that cannot be used. `reason` is a stable code such as ``no-voice``."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(reason, message)
+        self.reason = reason
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message

@@ -1,0 +1,64 @@
+"""Writes that happen whole or not at all, and the place for caches."""
+
+import os
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from phonate.core.errors import UsageError
+
+PathLike = str | os.PathLike[str]
+
+
+def cache_directory() -> Path:
+    """Where features and compiled kernels are kept: `PHONATE_CACHE`, or the user's cache folder."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("PHONATE_CACHE") or user_cache_path("phonate", appauthor=False))
+
+
+def existing_path(path: PathLike) -> Path:
+    found = Path(path).expanduser()
+    if not found.exists():
+        raise UsageError(f"{found} does not exist. Check the path.")
+    return found
+
+
+@contextmanager
+def atomic_file(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path that replaces `path` if the block succeeds."""
+    target = Path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.part")
+    try:
+        yield scratch
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def staged_directory(path: PathLike, *, owned: tuple[str, ...] = ()) -> Iterator[Path]:
+    """Yield a scratch folder whose entries move into `path` once all are written.
+
+    Files that match the `owned` patterns and were not written again are removed, so that an earlier
+    run's model cannot sit beside this run's report. Everything else in `path` is left alone.
+    """
+    target = Path(path)
+    target.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=".part-", dir=target))
+    try:
+        yield scratch
+        written = {file.relative_to(scratch) for file in scratch.rglob("*") if file.is_file()}
+        earlier = {file.relative_to(target) for pattern in owned for file in target.glob(pattern)}
+        for name in written:
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+        for name in earlier - written:
+            (target / name).unlink()
+        for name in written:
+            (scratch / name).replace(target / name)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

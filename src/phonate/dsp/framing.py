@@ -1,0 +1,23 @@
+"""Cutting a signal into frames."""
+
+import math
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+
+def sample_count(seconds: float, rate: int) -> int:
+    """Samples in `seconds`, halves rounded up."""
+    return math.floor(seconds * rate + 0.5)
+
+
+def fft_size(frame_length: int) -> int:
+    """The smallest power of two that holds a frame."""
+    return 1 << (frame_length - 1).bit_length()
+
+
+def frames(samples: np.ndarray, length: int, hop: int) -> np.ndarray:
+    """A view of all whole frames, shape (frames, length)."""
+    if len(samples) < length:
+        return np.empty((0, length), samples.dtype)
+    return sliding_window_view(samples, length)[::hop]

@@ -1,0 +1,1 @@
+"""The feature sets, over shared analyses, and the batch runner."""

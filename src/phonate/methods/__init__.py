@@ -1,0 +1,1 @@
+"""Estimators, the catalogue of methods and their export to ONNX."""
