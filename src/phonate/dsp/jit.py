@@ -4,14 +4,24 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
+
+from phonate.dsp.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Reordering sums lets loops vectorise; NaN and infinity keep their meaning.
-_FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+_OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use and cache the machine code."""
-    compiled = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    compiled._cache = KernelCache(function)
     return cast(Function, compiled)
+
+
+def formula(function: Function) -> Function:
+    """A part of a kernel, compiled into its callers at no cost per call. It cannot allocate arrays."""
+    # Without Numba's runtime (_nrt), passing an array does not count references.
+    return cast(Function, register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function))

@@ -1,0 +1,84 @@
+"""Finding glottal cycles by waveform matching: a period is the lag at which the signal best repeats."""
+
+import math
+
+import numpy as np
+
+from phonate.dsp.jit import formula, kernel
+from phonate.dsp.lanes import LANES, Lanes, load, single, store, where
+
+_LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
+
+
+@kernel
+def period_correlations(samples: np.ndarray, start: int, shortest: int, longest: int) -> np.ndarray:
+    """For each lag in shortest..longest, the Pearson correlation of the two stretches of that length
+    that follow `start`; 0 where one is constant. Float32 `samples` count as 0 past their end.
+    """
+    lags = longest - shortest + 1
+    excerpt = np.empty(2 * (longest + LANES), np.float32)
+    _copy_centred(samples[start : start + 2 * longest], excerpt)
+    correlations = np.empty(lags + LANES, np.float32)
+    for first in range(0, lags, LANES):
+        store(correlations, first, _cross_products(excerpt, shortest + first))
+    _normalise(excerpt, shortest, correlations[:lags])
+    return correlations[:lags]
+
+
+@formula
+def _copy_centred(source: np.ndarray, target: np.ndarray) -> None:
+    """Without its offset, which in float32 would drown a quiet signal."""
+    mean = np.float32(_sums(source)[0] / max(len(source), 1))
+    for i in range(len(source)):
+        target[i] = source[i] - mean
+    for i in range(len(source), len(target)):
+        target[i] = 0
+
+
+@formula
+def _sums(stretch: np.ndarray) -> tuple[float, float]:
+    total = squares = 0.0
+    for i in range(len(stretch)):
+        value = np.float64(stretch[i])
+        total += value
+        squares += value * value
+    return total, squares
+
+
+@formula
+def _cross_products(y: np.ndarray, lag: int) -> Lanes:
+    """Σ y[i]·y[i + ℓ] over i < ℓ, for the lags ℓ = lag, lag + 1, … side by side."""
+    a = b = c = d = single(0)  # four sums, so that no addition waits for the one before
+    whole = lag & ~3
+    for i in range(0, whole, 4):
+        a += y[np.uintp(i)] * load(y, i + lag)
+        b += y[np.uintp(i + 1)] * load(y, i + lag + 1)
+        c += y[np.uintp(i + 2)] * load(y, i + lag + 2)
+        d += y[np.uintp(i + 3)] * load(y, i + lag + 3)
+    lags = load(_LANE_NUMBERS, 0) + lag
+    for i in range(whole, lag + LANES - 1):
+        a += y[np.uintp(i)] * where(lags > i, load(y, i + lag), 0)
+    return (a + b) + (c + d)
+
+
+@formula
+def _normalise(y: np.ndarray, shortest: int, products: np.ndarray) -> None:
+    """Turn cross products into correlations, with running sums over the first stretch and over both."""
+    first, first_squares = _sums(y[:shortest])
+    both, both_squares = _sums(y[: 2 * shortest])
+    for i in range(len(products)):
+        lag = shortest + i
+        second, second_squares = both - first, both_squares - first_squares
+        products[i] = pearson(lag, first, first_squares, second, second_squares, products[i])
+        a, b, c = np.float64(y[lag]), np.float64(y[2 * lag]), np.float64(y[2 * lag + 1])
+        first, first_squares = first + a, first_squares + a * a
+        both, both_squares = both + (b + c), both_squares + (b * b + c * c)
+
+
+@formula
+def pearson(count: int, x: float, xx: float, y: float, yy: float, xy: float) -> float:
+    """The correlation of two series from their sums; 0 where one is constant."""
+    x_spread, y_spread = count * xx - x * x, count * yy - y * y
+    if x_spread <= 1e-12 * count * xx or y_spread <= 1e-12 * count * yy:
+        return 0.0
+    return (count * xy - x * y) / math.sqrt(x_spread * y_spread)
