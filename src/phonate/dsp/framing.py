@@ -1,6 +1,7 @@
 """Cutting a signal into frames."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -21,3 +22,18 @@ def frames(samples: np.ndarray, length: int, hop: int) -> np.ndarray:
     if len(samples) < length:
         return np.empty((0, length), samples.dtype)
     return sliding_window_view(samples, length)[::hop]
+
+
+class Framing(NamedTuple):
+    """Whole frames of `length` samples, one every `hop`."""
+
+    length: int
+    hop: int
+
+    @property
+    def size(self) -> int:
+        """Points in a frame's FFT."""
+        return fft_size(self.length)
+
+    def count(self, samples: int) -> int:
+        return max(0, (samples - self.length) // self.hop + 1)

@@ -1,0 +1,209 @@
+"""Statistics that sum up a contour in one number each, under their standard names."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from phonate.dsp.jit import formula, kernel
+from phonate.dsp.lpc import autocorrelation, levinson
+from phonate.dsp.turning_points import describe_peaks, describe_slopes, find_turning_points
+
+_PERCENTILES = {
+    **{f"percentile{percent}.0": percent for percent in (1, 20, 50, 80, 99)},
+    **{f"quartile{n}": 25 * n for n in (1, 2, 3)},
+}
+MOMENTS = ("amean", "stddevNorm", "flatness", "posamean", "rqmean", "stddev", "skewness", "kurtosis")
+PEAKS = ("meanPeakDist", "peakDistStddev", "peakRangeRel", "peakMeanRel", "minRangeRel")
+SLOPES = ("meanRisingSlope", "stddevRisingSlope", "meanFallingSlope", "stddevFallingSlope")
+SEGMENTS = ("meanSegLen", "maxSegLen", "minSegLen", "segLenStddev")
+REGRESSIONS = ("linregc1", "linregerrA", "qregc1", "qregerrA")
+TIMES = ("upleveltime25", "upleveltime50", "upleveltime90", "risetime")
+PREDICTION = ("lpgain", "lpc0", "lpc1", "lpc2", "lpc3", "lpc4")
+
+_RECORD = np.dtype(
+    [(name, "f8") for name in (*MOMENTS, "peaks", *PEAKS, *SLOPES, *SEGMENTS, *REGRESSIONS, *TIMES)]
+)
+_MAX_LEVEL_SEGMENTS = 100
+
+
+def functionals(contours: np.ndarray, hop_s: float, *, skip_zeros: bool = False) -> dict[str, np.ndarray]:
+    """Statistics of each row of `contours`, by name. An empty row gives 0 throughout.
+
+    With `skip_zeros`, each row's non-zero values are first joined into one sequence.
+    """
+    counted = contours != 0 if skip_zeros else np.ones(contours.shape, bool)
+    counts = np.count_nonzero(counted, axis=1)
+    records = np.zeros(len(contours), _RECORD)
+    values = contours[counted].astype(np.float64)
+    _describe(values, counts, hop_s, np.empty(contours.shape[1], np.int64), records)
+    table = records.view(np.float64).reshape(len(contours), -1)
+    return dict(zip(_RECORD.names or (), table.T, strict=True)) | _percentiles(contours, counted, counts)
+
+
+def _percentiles(contours: np.ndarray, counted: np.ndarray, counts: np.ndarray) -> dict[str, np.ndarray]:
+    """With linear interpolation, as NumPy's default."""
+    values = np.zeros((len(contours), len(_PERCENTILES)))
+    rows = np.flatnonzero(counts)[:, None]
+    ordered = np.sort(np.where(counted, contours, np.inf), axis=1)
+    positions = (counts[rows] - 1) * np.array(list(_PERCENTILES.values())) / 100
+    below, above = ordered[rows, positions.astype(int)], ordered[rows, np.ceil(positions).astype(int)]
+    values[rows[:, 0]] = below + (above - below) * (positions % 1)
+    found = dict(zip(_PERCENTILES, values.T, strict=True))
+    return found | {
+        "iqr1-2": found["quartile2"] - found["quartile1"],
+        "iqr2-3": found["quartile3"] - found["quartile2"],
+        "iqr1-3": found["quartile3"] - found["quartile1"],
+        "pctlrange0-1": found["percentile99.0"] - found["percentile1.0"],
+        "pctlrange0-2": found["percentile80.0"] - found["percentile20.0"],
+    }
+
+
+def prediction_functionals(contours: np.ndarray) -> dict[str, np.ndarray]:
+    """The error per frame and the coefficients of a linear predictor of each row, by name."""
+    predictor, error = levinson(autocorrelation(contours, len(PREDICTION) - 1))
+    return dict(zip(PREDICTION, (error / contours.shape[1], *predictor.T[1:]), strict=True))
+
+
+def run_lengths(marked: np.ndarray) -> np.ndarray:
+    """Last index minus first of each run of three or more marked frames, bridging gaps of one frame."""
+    indices = np.flatnonzero(marked)
+    firsts = np.flatnonzero(np.diff(indices, prepend=-3) > 2)
+    lasts = np.append(firsts, len(indices))[1:] - 1
+    return (indices[lasts] - indices[firsts])[lasts - firsts >= 2]
+
+
+def length_statistics(lengths: np.ndarray) -> dict[str, float]:
+    """SEGMENTS by name; 0 if there are no lengths."""
+    values = (lengths.mean(), lengths.max(), lengths.min(), lengths.std()) if len(lengths) else (0.0,) * 4
+    return dict(zip(SEGMENTS, values, strict=True))
+
+
+@kernel
+def _describe(
+    values: np.ndarray, counts: np.ndarray, hop_s: float, scratch: np.ndarray, out: np.ndarray
+) -> None:
+    """`values` holds the sequences end to end."""
+    start = 0
+    for row in range(len(counts)):
+        x = values[start : start + counts[row]]
+        start += len(x)
+        if len(x) == 0:
+            continue
+        low, high = _extremes(x)
+        _moments(x, high > low, out[row])
+        _times(x, low, high - low, out[row])
+        _level_segments(x, low + 0.25 * (high - low), hop_s, out[row])
+        if high > low:
+            _regressions(x, high - low, out[row])
+        points = scratch[: find_turning_points(x, high - low, scratch)]
+        describe_peaks(x, points, high - low, hop_s, out[row])
+        describe_slopes(x, points, hop_s, out[row])
+
+
+@formula
+def _extremes(x: np.ndarray) -> tuple[float, float]:
+    low = high = x[0]
+    for i in range(len(x)):
+        low, high = min(low, x[i]), max(high, x[i])
+    return low, high
+
+
+@formula
+def _moments(x: np.ndarray, varies: bool, out: Any) -> None:
+    total = squares = magnitude = positive = 0.0
+    positives = 0
+    for i in range(len(x)):
+        total += x[i]
+        squares += x[i] * x[i]
+        magnitude += abs(x[i])
+        positive += x[i] if x[i] > 0 else 0.0
+        positives += x[i] > 0
+    mean = out.amean = total / len(x)
+    out.rqmean = math.sqrt(squares / len(x))
+    out.posamean = positive / max(positives, 1)
+    out.flatness = _geometric_mean(x) * len(x) / magnitude if magnitude > 0 else 1.0
+    if not varies:
+        return
+    second = third = fourth = 0.0
+    for i in range(len(x)):
+        deviation = x[i] - mean
+        square = deviation * deviation
+        second, third, fourth = second + square, third + square * deviation, fourth + square * square
+    variance = second / len(x)
+    out.stddev = math.sqrt(variance)
+    out.stddevNorm = out.stddev / (mean if mean != 0 else 1.0)
+    out.skewness = third / (len(x) * variance * out.stddev)
+    out.kurtosis = fourth / (len(x) * variance * variance)
+
+
+@formula
+def _geometric_mean(x: np.ndarray) -> float:
+    """Of the non-zero magnitudes. A logarithm is taken only when their product nears float64's limits."""
+    product, logs, count = 1.0, 0.0, 0
+    for i in range(len(x)):
+        if x[i] != 0:
+            product *= abs(x[i])
+            count += 1
+            if not 1e-200 < product < 1e200:
+                product, logs = 1.0, logs + math.log(product)
+    return math.exp((logs + math.log(product)) / count)
+
+
+@formula
+def _times(x: np.ndarray, low: float, extent: float, out: Any) -> None:
+    above_25 = above_50 = above_90 = rises = 0
+    for i in range(len(x)):
+        above_25 += x[i] > low + 0.25 * extent
+        above_50 += x[i] > low + 0.5 * extent
+        above_90 += x[i] > low + 0.9 * extent
+    for i in range(len(x) - 1):
+        rises += x[i + 1] > x[i]
+    out.upleveltime25, out.upleveltime50 = above_25 / len(x), above_50 / len(x)
+    out.upleveltime90, out.risetime = above_90 / len(x), rises / max(len(x) - 1, 1)
+
+
+@formula
+def _level_segments(x: np.ndarray, level: float, hop_s: float, out: Any) -> None:
+    """The stretches between crossings of `level`. A crossing soon after the last boundary is ignored."""
+    least_gap = max(2, len(x) // 100 - 1)
+    boundary = -(least_gap // 2)
+    count = total = squares = longest = 0
+    shortest = len(x) + least_gap
+    for i in range(1, len(x)):
+        crosses = ((x[i] > level) & (level >= x[i - 1])) | ((x[i] < level) & (level <= x[i - 1]))
+        if crosses & (i - boundary > least_gap) & (count < _MAX_LEVEL_SEGMENTS):
+            length, boundary = i - boundary, i
+            count, total, squares = count + 1, total + length, squares + length * length
+            shortest, longest = min(shortest, length), max(longest, length)
+    if count:
+        out.meanSegLen, out.maxSegLen, out.minSegLen = (
+            hop_s * total / count,
+            hop_s * longest,
+            hop_s * shortest,
+        )
+        out.segLenStddev = hop_s * math.sqrt(count * squares - total * total) / count
+
+
+@formula
+def _regressions(x: np.ndarray, extent: float, out: Any) -> None:
+    """A line and a parabola, on the orthogonal basis 1, u, u² − mean(u²), with u from −½ to ½."""
+    step = 1 / (len(x) - 1)
+    mean_square = (len(x) + 1) * step / 12
+    along_line = along_bend = bend_norm = 0.0
+    for i in range(len(x)):
+        u = i * step - 0.5
+        bend = u * u - mean_square
+        along_line += (x[i] - out.amean) * u
+        along_bend += (x[i] - out.amean) * bend
+        bend_norm += bend * bend
+    slope = along_line / (len(x) * mean_square)
+    curvature = along_bend / bend_norm if len(x) > 2 else 0.0
+    line_error = parabola_error = 0.0
+    for i in range(len(x)):
+        u = i * step - 0.5
+        residual = x[i] - out.amean - slope * u
+        line_error += abs(residual)
+        parabola_error += abs(residual - curvature * (u * u - mean_square))
+    out.linregc1, out.linregerrA = slope / extent, line_error / (len(x) * extent)
+    out.qregc1, out.qregerrA = curvature / extent, parabola_error / (len(x) * extent)
