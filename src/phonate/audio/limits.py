@@ -6,7 +6,7 @@ MAX_F0_HZ = 600.0
 MIN_PERIODICITY = 0.5
 CLEAR_PERIODICITY = 0.9
 # The median third difference of pitch from one 10 ms to the next: small in a voice, even in tremor.
-MAX_PITCH_BEND_ST = 0.45
+MAX_PITCH_BEND_ST = 0.6
 BROAD_ABOVE_HZ = 500.0
 MIN_BROAD_SHARE = 0.35
 MIN_LEVEL_DBFS = -85.0
@@ -19,7 +19,8 @@ MAX_GAP_S = 0.2
 BACKGROUND_MARGIN_DB = 6.0
 
 # Sounds that are periodic but no voice
-MIN_SEED_SHARE = 0.6  # of the periodic frames
+MIN_SEED_SHARE = 0.3  # of the periodic frames
+MIN_BEST_PERIODICITY = 0.75  # reached by a tenth of the seeds
 RUMBLE_BELOW_HZ = 250.0
 MAX_RUMBLE_SHARE = 0.99
 MAX_TONE_SHARE = 0.985

@@ -21,9 +21,9 @@ _REMEDIES = {
         f"The voice lasts less than {limits.MIN_VOICE_S:g} s. "
         "Take a breath and hold “aaah” for as long as is comfortable."
     ),
-    "clipped": "The sound is distorted because it is too loud. Hold the microphone further away and try again.",
+    "clipped": "The sound is so loud that it distorts. Hold the microphone further away and try again.",
     "not-a-vowel": "This sounds like speech or syllables. Hold one steady “aaah”, with no words.",
-    "noisy": "The background is too loud. Find a quieter place, or hold the microphone closer, and try again.",
+    "noisy": "The background is too loud. Try again in a quieter place, or closer to the microphone.",
     "narrow-band": (
         "The high frequencies are missing. Uncover the microphone, or record at a higher quality setting."
     ),

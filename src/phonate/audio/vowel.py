@@ -34,7 +34,10 @@ def is_noise(voice: Voice, spectra: np.ndarray) -> bool:
     if spectra[:, _HZ < limits.RUMBLE_BELOW_HZ].sum(axis=1).mean() > limits.MAX_RUMBLE_SHARE:
         return True
     periodic = voice.kept & (voice.track.periodicity >= limits.MIN_PERIODICITY)
-    return bool(voice.seeds.sum() < limits.MIN_SEED_SHARE * periodic.sum())
+    best = np.percentile(voice.track.periodicity[voice.seeds], 90)
+    return bool(
+        voice.seeds.sum() < limits.MIN_SEED_SHARE * periodic.sum() or best < limits.MIN_BEST_PERIODICITY
+    )
 
 
 def is_tone(spectra: np.ndarray) -> bool:
