@@ -7,6 +7,7 @@ import numpy as np
 
 from phonate.dsp.jit import formula, kernel
 from phonate.dsp.lpc import autocorrelation, levinson
+from phonate.dsp.peaks import extremes
 from phonate.dsp.turning_points import describe_peaks, describe_slopes, find_turning_points
 
 _PERCENTILES = {
@@ -90,7 +91,7 @@ def _describe(
         start += len(x)
         if len(x) == 0:
             continue
-        low, high = _extremes(x)
+        low, high = extremes(x)
         _moments(x, high > low, out[row])
         _times(x, low, high - low, out[row])
         _level_segments(x, low + 0.25 * (high - low), hop_s, out[row])
@@ -99,14 +100,6 @@ def _describe(
         points = scratch[: find_turning_points(x, high - low, scratch)]
         describe_peaks(x, points, high - low, hop_s, out[row])
         describe_slopes(x, points, hop_s, out[row])
-
-
-@formula
-def _extremes(x: np.ndarray) -> tuple[float, float]:
-    low = high = x[0]
-    for i in range(len(x)):
-        low, high = min(low, x[i]), max(high, x[i])
-    return low, high
 
 
 @formula

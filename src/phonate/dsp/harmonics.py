@@ -51,7 +51,7 @@ def _autocorrelation_hnr(
 
 
 @formula
-def _lagged_sum(frame: np.ndarray, lag: int) -> float:
+def _lagged_sum(frame: np.ndarray, lag: int) -> np.float32:
     later, total = frame[lag:], np.float32(0)
     for i in range(len(later)):
         total += frame[i] * later[i]
@@ -59,13 +59,13 @@ def _lagged_sum(frame: np.ndarray, lag: int) -> float:
 
 
 @formula
-def _circular_autocorrelation(frame: np.ndarray, size: int, lag: int) -> float:
+def _circular_autocorrelation(frame: np.ndarray, size: int, lag: int) -> np.float32:
     """Its magnitude, for the frame padded with zeros to `size`."""
     return abs(_lagged_sum(frame, abs(lag)) + _lagged_sum(frame, size - abs(lag)))
 
 
 @formula
-def _nearest_autocorrelation_peak(frame: np.ndarray, size: int, lag: int) -> float:
+def _nearest_autocorrelation_peak(frame: np.ndarray, size: int, lag: int) -> np.float32:
     """The height of the peak nearest to `lag`, the lower lag on a tie; 0 if there is none."""
     low = high = _circular_autocorrelation(frame, size, lag)
     below = inside_high = _circular_autocorrelation(frame, size, lag - 1)

@@ -18,6 +18,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import CompileResultCacheImpl, NullCache
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from phonate.core.files import atomic_file
@@ -43,7 +44,8 @@ class KernelCache(NullCache):
             return None
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Numba's cache also imports the whole compiler here, which loading does not need.
+        rtsys.initialize(context)
         if self._store is None:
             _announce_compilation(None)
             return None

@@ -23,6 +23,8 @@ LANES = 16
 _CACHE_LINE_BYTES = 64
 
 Lanes = Any  # such values exist only inside kernels
+# A primitive is written as a function of types, so its signature says nothing to a type checker.
+_primitive: Callable[[Callable], Any] = intrinsic
 
 
 def new_block(rows: int, dtype: DTypeLike = np.float32) -> np.ndarray:
@@ -54,7 +56,7 @@ class _LanesType(types.Type):
         super().__init__(f"Lanes({dtype})")
 
 
-_SINGLE, _DOUBLE, _MASK = map(_LanesType, (types.float32, types.float64, types.boolean))
+_SINGLE, _DOUBLE, _MASK = _LanesType(types.float32), _LanesType(types.float64), _LanesType(types.boolean)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 
 
@@ -80,9 +82,9 @@ def _convert(context: Any, builder: Any, value: Any, source: types.Type, target:
     return builder.shuffle_vector(first, first, _INTEGERS(None))
 
 
-def _call_llvm(builder: Any, name: str, value: Any) -> Any:
+def _call_llvm(builder: Any, name: str, value: Any, result: Any) -> Any:
     bits = 32 if value.type.element == ir.FloatType() else 64
-    signature = ir.FunctionType(value.type, [value.type])
+    signature = ir.FunctionType(result, [value.type])
     function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{LANES}f{bits}")
     return builder.call(function, [value])
 
@@ -124,8 +126,8 @@ _define(max, 2, lambda ops, a, b: ops.select(ops.fcmp_ordered(">", a, b), a, b))
 _define(min, 2, lambda ops, a, b: ops.select(ops.fcmp_ordered("<", a, b), a, b))
 _define(operator.neg, 1, ir.IRBuilder.fneg)
 _define(operator.invert, 1, ir.IRBuilder.not_)
-_define(abs, 1, lambda ops, a: _call_llvm(ops, "fabs", a))
-_define(math.sqrt, 1, lambda ops, a: _call_llvm(ops, "sqrt", a))
+_define(abs, 1, lambda ops, a: _call_llvm(ops, "fabs", a, a.type))
+_define(math.sqrt, 1, lambda ops, a: _call_llvm(ops, "sqrt", a, a.type))
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -147,7 +149,7 @@ def _holds_lanes(array: Any) -> bool:
     return array.layout == "C" and array.ndim <= 2 and isinstance(array.dtype, types.Float)
 
 
-@intrinsic
+@_primitive
 def load(_: Any, array: Any, index: Any) -> Any:
     """Row `index` of a block, or ``array[index : index + LANES]`` of a 1-D array. No negative indices."""
 
@@ -157,7 +159,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
     return (_LanesType(array.dtype)(array, index), lower) if _holds_lanes(array) else None
 
 
-@intrinsic
+@_primitive
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     """Write where `load` reads."""
 
@@ -169,7 +171,7 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 def _conversion(target: _LanesType) -> Any:
-    @intrinsic
+    @_primitive
     def convert(_: Any, value: Any) -> Any:
         return target(value), lambda context, ops, _, values: _convert(context, ops, values[0], value, target)
 
@@ -180,7 +182,7 @@ single = _conversion(_SINGLE)  # a scalar or lanes, as float32 lanes
 double = _conversion(_DOUBLE)  # the same, as float64 lanes
 
 
-@intrinsic
+@_primitive
 def where(_: Any, mask: Any, if_true: Any, if_false: Any) -> Any:
     """Choose lane by lane."""
     result = _widest((if_true, if_false)) or _SINGLE
@@ -192,7 +194,7 @@ def where(_: Any, mask: Any, if_true: Any, if_false: Any) -> Any:
     return result(mask, if_true, if_false), lower
 
 
-@intrinsic
+@_primitive
 def any_lane(_: Any, mask: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         bits = builder.bitcast(values[0], ir.IntType(LANES))
@@ -201,7 +203,15 @@ def any_lane(_: Any, mask: Any) -> Any:
     return types.boolean(mask), lower
 
 
-@intrinsic
+@_primitive
+def highest_lane(_: Any, value: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call_llvm(builder, "vector.reduce.fmax", values[0], values[0].type.element)
+
+    return value.dtype(value), lower
+
+
+@_primitive
 def split_exponent(_: Any, value: Any) -> Any:
     """Positive float32 lanes as (m, e), where value = m·2^e and √½ ≤ m < √2."""
     fraction_bits = _INTEGERS([23] * LANES)
@@ -218,7 +228,7 @@ def split_exponent(_: Any, value: Any) -> Any:
     return types.UniTuple(_SINGLE, 2)(_SINGLE), lower
 
 
-@intrinsic
+@_primitive
 def shift_in(_: Any, first: Any, value: Any) -> Any:
     """Each lane takes the value of the lane before it, and lane 0 takes the scalar `first`."""
 

@@ -22,7 +22,7 @@ class BinWeights:
     def __init__(self, matrix: np.ndarray) -> None:
         self.outputs = len(matrix)
         groups = np.pad(matrix, [(0, -len(matrix) % 4), (0, 0)]).reshape(-1, 4, matrix.shape[1])
-        used = groups.any(axis=1)
+        used = np.count_nonzero(groups, axis=1) > 0
         self._spans = np.column_stack([used.argmax(axis=1), used.shape[1] - used[:, ::-1].argmax(axis=1)])
         self._groups = groups.swapaxes(1, 2).astype(np.float32, order="C")
 
@@ -63,7 +63,7 @@ def spectral_flux(magnitudes: np.ndarray, previous: np.ndarray, out: np.ndarray)
 
 @kernel
 def describe_shape(power: np.ndarray, sharpness_weights: np.ndarray, out: np.ndarray) -> None:
-    """Write SHAPE_ROWS, from all bins but DC. In silence the roll-offs are 1 and the rest 0 (flatness too)."""
+    """Write SHAPE_ROWS, from all bins but DC. In silence the roll-offs are 1 and the measures 0."""
     total = moment = sharpness = single(0)
     for k in range(1, len(power)):
         value = load(power, k)

@@ -56,7 +56,9 @@ def pitch_candidates(
     hertz = axis_start_hz * (frequencies[-1] / axis_start_hz) ** (position / np.float64(bins - 1))
     usable = (height > 0) & (hertz >= range_hz[0]) & (hertz <= range_hz[1])
     order = _slot_order(np.where(usable, height, 0))
-    hertz, voicing = (np.take_along_axis(values * usable, order, axis=1) for values in (hertz, voicing))
+    hertz, voicing = (
+        np.take_along_axis(np.where(usable, values, 0), order, axis=1) for values in (hertz, voicing)
+    )
     return Candidates(hertz.astype(np.float32), voicing)
 
 

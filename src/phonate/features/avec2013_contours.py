@@ -7,9 +7,9 @@ import numpy as np
 
 from phonate.dsp import filterbanks
 from phonate.dsp.block_fft import BlockFft
+from phonate.dsp.frame_perturbation import frame_perturbation
 from phonate.dsp.frame_sums import zero_crossing_rates
 from phonate.dsp.lanes import LANES, from_blocks, new_block
-from phonate.dsp.perturbation import perturbation
 from phonate.dsp.smoothing import moving_average, nonzero_moving_average
 from phonate.dsp.spectra import hamming
 from phonate.dsp.spectral_shape import ROLL_OFF_SHARES, SHAPE_ROWS, BinWeights, describe_shape, spectral_flux
@@ -90,6 +90,6 @@ def voicing_contours(analysis: Analysis) -> np.ndarray:
     rate = analysis.audio.rate
     f0, voicing, decided = analysis.of(steps.pitch, PITCH)
     hop = steps.framing(rate, steps.LONG_FRAME_MS).hop
-    cycles = perturbation(analysis.of(steps.quantised), rate, hop, f0[:decided], _CYCLE_SEARCH_WIDTH)
+    cycles = frame_perturbation(analysis.of(steps.quantised), rate, hop, f0[:decided], _CYCLE_SEARCH_WIDTH)
     pitch = nonzero_moving_average(np.array([f0, voicing]))[:, :decided]
     return np.vstack([pitch, nonzero_moving_average(np.array(cycles))])

@@ -1,4 +1,4 @@
-"""eGeMAPS v02: the 88 values of the extended Geneva Minimalistic Acoustic Parameter Set (Eyben et al. 2016)."""
+"""eGeMAPS v02: 88 values, the extended Geneva Minimalistic Acoustic Parameter Set (Eyben et al. 2016)."""
 
 import math
 import re
@@ -101,7 +101,7 @@ def _gated_smoothed(analysis: Analysis) -> dict[str, np.ndarray]:
 
 def _values(analysis: Analysis) -> np.ndarray:
     spectral = analysis.of(_spectral_smoothed)
-    found = {}
+    found: dict[str, tuple[dict[str, np.ndarray], int]] = {}
     for group, skip_zeros in (
         (spectral, False),
         (analysis.of(_voice_smoothed) | _gated_smoothed(analysis), True),

@@ -7,10 +7,10 @@ import numpy as np
 
 from phonate.dsp import filterbanks, lpc
 from phonate.dsp.block_fft import BlockFft
+from phonate.dsp.frame_perturbation import frame_perturbation
 from phonate.dsp.framing import Framing
 from phonate.dsp.harmonics import UNDEFINED_DB, autocorrelation_hnr, harmonic_levels
 from phonate.dsp.lanes import LANES, from_blocks, new_block
-from phonate.dsp.perturbation import perturbation
 from phonate.dsp.spectra import hamming
 from phonate.dsp.spectral_shape import BinWeights, spectral_flux
 from phonate.features import standard_steps as steps
@@ -135,7 +135,7 @@ def voice_contours(analysis: Analysis) -> dict[str, np.ndarray]:
     frame = steps.framing(rate, steps.LONG_FRAME_MS)
     f0 = analysis.of(steps.pitch, PITCH).hertz
     voiced = f0 > 0
-    cycles = perturbation(samples, rate, frame.hop, f0, _CYCLE_SEARCH_WIDTH)
+    cycles = frame_perturbation(samples, rate, frame.hop, f0, _CYCLE_SEARCH_WIDTH)
     lags = np.divide(rate, f0, out=np.zeros(len(f0)), where=voiced).astype(np.int64)
 
     spectral = analysis.of(spectral_contours)

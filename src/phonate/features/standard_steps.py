@@ -9,8 +9,8 @@ import numpy as np
 from phonate.core.errors import AudioError
 from phonate.dsp import filterbanks
 from phonate.dsp.block_fft import BlockFft, Spectrogram
-from phonate.dsp.framing import Framing, sample_count
 from phonate.dsp.frame_sums import mean_squares
+from phonate.dsp.framing import Framing, sample_count
 from phonate.dsp.pitch_path import cheapest_path
 from phonate.dsp.spectra import gaussian
 from phonate.dsp.subharmonics import CANDIDATES, pitch_candidates
