@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
-import soxr
 
 from phonate.audio import limits
 from phonate.audio.signal import Audio
@@ -13,7 +12,14 @@ from phonate.core.progress import log
 from phonate.dsp.framing import frames
 from phonate.dsp.runs import neighbourhoods, running_median, runs, without_gaps
 from phonate.dsp.sohn import speech_samples
-from phonate.dsp.voice_pitch import FRAME_RATE_HZ, PITCH_RATE_HZ, PitchTrack, high_passed, track_pitch
+from phonate.dsp.voice_pitch import (
+    FRAME_RATE_HZ,
+    PITCH_RATE_HZ,
+    PitchTrack,
+    high_passed,
+    track_pitch,
+    voice_band,
+)
 
 Trim = Literal["ends", "sohn", "none"]
 
@@ -71,7 +77,7 @@ def find_voice(audio: Audio) -> Voice:
     """Locate the voice. Gain does not change the answer, and added digital silence only shifts it."""
     sounding = audio.samples != 0
     first, last = int(sounding.argmax()), len(sounding) - int(sounding[::-1].argmax())
-    band = high_passed(soxr.resample(audio.samples[first:last], audio.rate, PITCH_RATE_HZ), PITCH_RATE_HZ)
+    band = voice_band(audio.samples[first:last], audio.rate)
     track = track_pitch(band, _LOWEST_TRACKED_HZ, limits.MAX_F0_HZ)
     seeds = _seeds(band, track)
     kept = _grow(seeds, track.level_dbfs)

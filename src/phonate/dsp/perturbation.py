@@ -1,181 +1,120 @@
-"""Frame-by-frame jitter, shimmer and noise as the standard sets define them, led by a pitch contour."""
+"""Jitter and shimmer: how much each glottal cycle differs from its neighbours."""
 
 import math
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from phonate.dsp.cycles import pearson, period_correlations
+from phonate.dsp.cycles import period_correlations
+from phonate.dsp.framing import frames
 from phonate.dsp.jit import formula, kernel
-from phonate.dsp.peaks import is_peak, parabola_vertex
+from phonate.dsp.peaks import parabola_vertex
 
-_MIN_CORRELATION = 0.5
-LOG_HNR_FLOOR_DB = -100.0
+# Neighbours further apart than these ratios are a miscount or a break, and are left out by convention.
+MAX_PERIOD_RATIO = 1.3
+MAX_AMPLITUDE_RATIO = 1.6
 
-_CYCLE = np.dtype(
-    [("frame", "i8"), ("period", "f4"), ("first_range", "f4"), ("second_range", "f4")], align=True
-)
-
-
-class Perturbation(NamedTuple):
-    """Float32 contours. In unvoiced frames the ratios are 0 and `log_hnr` is at its floor."""
-
-    jitter: np.ndarray
-    jitter_ddp: np.ndarray
-    shimmer: np.ndarray
-    log_hnr: np.ndarray
+_SEARCH_RATIO = 1.25
+_MIN_MATCH = 0.3
+_MIN_COMPARISONS = 5
+# A cycle starts this share of a period before its peak, so that it holds one pulse's sound and no other's.
+_PEAK_AT = 0.3
+_PULL_TO_PEAK = 0.05
+_AMPLITUDE_REACH = 0.25  # of a period, on both sides of the peak
 
 
-def perturbation(
-    samples: np.ndarray, rate: int, hop: int, f0: np.ndarray, search_width: float
-) -> Perturbation:
-    """Measure the cycles whose length is within `search_width` (a share) of each frame's pitch period."""
-    periods = np.divide(rate, f0, out=np.zeros(len(f0)), where=f0 > 0, dtype=np.float64)
-    shortest = max(1, int((1 - search_width) * periods.min(initial=hop, where=f0 > 0)))
-    # Each step of the walk moves on by at least `shortest`, and a frame repeats at most one.
-    cycles = np.empty(len(f0) * (hop // shortest + 2), _CYCLE)
-    log_hnr = np.full(len(f0), LOG_HNR_FLOOR_DB, np.float32)
-    starts = np.empty(math.ceil(hop + 3 * periods.max() + 8), np.int64)
-    template = np.empty(math.ceil(periods.max()), np.float32)
-    count = _walk(samples, rate, hop, periods, search_width, cycles, log_hnr, starts, template)
-    return Perturbation(*_ratios(cycles[:count], f0 > 0), log_hnr)
+def find_cycles(samples: np.ndarray, expected_periods: np.ndarray, hop: int) -> tuple[np.ndarray, np.ndarray]:
+    """The period in samples and the amplitude of successive cycles, with NaN wherever the chain breaks.
 
-
-def _ratios(cycles: np.ndarray, voiced: np.ndarray) -> list[np.ndarray]:
-    """Jitter, its second difference and shimmer. Cycles follow one another only within a voiced run."""
-    frame = cycles["frame"].copy()
-
-    def frame_mean(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
-        counts = np.bincount(frame, counted, len(voiced))
-        return np.bincount(frame, values * counted, len(voiced)) / np.maximum(counts, 1)
-
-    def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-        return np.minimum(np.divide(part, whole, out=np.zeros(len(voiced)), where=whole > 0), 1)
-
-    def held(values: np.ndarray, measured: np.ndarray) -> np.ndarray:
-        """A voiced frame without a measurement repeats its run's latest."""
-        return values[np.maximum.accumulate(np.arange(len(voiced)) * (measured | ~voiced))]
-
-    every = np.ones(len(cycles), bool)
-    follows = np.diff(np.cumsum(~voiced)[frame], prepend=-1) == 0
-    change = np.abs(np.diff(cycles["period"], prepend=np.float32(0))) * follows
-    paired = follows & (np.roll(change, 1) > 0)
-    has_cycles, has_pairs = frame_mean(every, every) > 0, frame_mean(every, paired) > 0
-
-    period = frame_mean(cycles["period"], every)
-    jitter = ratio(frame_mean(change, follows), period)
-    ddp = ratio(frame_mean(np.abs(change - np.roll(change, 1)), paired), period)
-    first, second = cycles["first_range"], cycles["second_range"]
-    shimmer = ratio(frame_mean(np.abs(first - second), every), frame_mean((first + second) / 2, every))
-    contours = (
-        held(jitter, has_cycles),
-        np.where(has_cycles, ddp, held(ddp, has_pairs)),
-        held(shimmer, has_cycles),
-    )
-    return [contour.astype(np.float32) for contour in contours]
+    `expected_periods` has a value for every `hop` samples: at least 8, or NaN where there is no voice.
+    """
+    room = len(expected_periods) + int(2 * hop * np.nansum(1 / expected_periods)) + 1
+    periods, amplitudes = np.full(room, np.nan), np.full(room, np.nan)
+    count = _follow_cycles(samples, expected_periods, hop, periods, amplitudes)
+    return periods[:count], amplitudes[:count]
 
 
 @kernel
-def _walk(
-    samples: np.ndarray,
-    rate: int,
-    hop: int,
-    periods: np.ndarray,
-    width: float,
-    cycles: np.ndarray,
-    log_hnr: np.ndarray,
-    starts: np.ndarray,
-    template: np.ndarray,
+def _follow_cycles(
+    samples: np.ndarray, expected_periods: np.ndarray, hop: int, periods: np.ndarray, amplitudes: np.ndarray
 ) -> int:
-    """Step from cycle to cycle through each voiced frame. Returns the number of `cycles` accepted."""
-    count = resume = 0
-    for t in range(len(periods)):
-        frame_end = (t + 1) * hop
-        if periods[t] == 0:
-            resume = frame_end
+    start, count, in_step = 0.0, 0, False
+    while count < len(periods) and start < hop * len(expected_periods):
+        expected = expected_periods[int(start / hop)]
+        if not expected >= 8:
+            start, count, in_step = hop * (start // hop + 1), count + in_step, False
             continue
-        shortest, longest = int((1 - width) * periods[t]), math.ceil((1 + width) * periods[t])
-        nominal = int(periods[t] + 0.5)
-        position, found, step = resume, 0, 0
-        stop = max(frame_end - 2 * longest - 1, position + 1)
-        while position < stop:
-            peak = _highest_peak(period_correlations(samples, position, shortest, longest - 1))
-            step = shortest + peak if peak else nominal
-            if peak:
-                starts[found] = position
-                found += 1
-                if _measure_cycle(samples[position:], step, rate, cycles[count]):
-                    cycles[count].frame = t
-                    count += 1
-            position += step
-            if position < frame_end - 1:
-                resume = position
-        starts[found], starts[found + 1] = position, position + step
-        log_hnr[t] = _log_hnr(samples, starts[: found + 2], template[:nominal])
+        shortest, longest = int(expected / _SEARCH_RATIO), int(expected * _SEARCH_RATIO) + 1
+        if start + 3 * longest > len(samples):
+            break
+        # Matching alone lets the start drift through the cycle, so the peak keeps drawing it back.
+        lateness = (_peak(samples[int(start) : int(start + expected)]) / expected - _PEAK_AT) % 1
+        if not in_step:
+            start, in_step = start + lateness * expected, True
+            continue
+        shift, match = _best_match(period_correlations(samples, int(start + 0.5), shortest, longest))
+        if match >= _MIN_MATCH:
+            periods[count] = shortest + shift
+            amplitudes[count] = _amplitude(samples, start + _PEAK_AT * expected, _AMPLITUDE_REACH * expected)
+            start += shortest + shift + _PULL_TO_PEAK * ((lateness + 0.5) % 1 - 0.5) * expected
+        else:
+            start += expected
+        count += 1
     return count
 
 
 @formula
-def _highest_peak(values: np.ndarray) -> int:
-    """Its index, or 0 if there is none."""
-    best, height = 0, np.float32(-np.inf)
-    for i in range(len(values) - 2):
-        if is_peak(values[i], values[i + 1], values[i + 2]) and values[i + 1] > height:
-            best, height = i + 1, values[i + 1]
-    return best
+def _peak(cycle: np.ndarray) -> int:
+    at, height = 0, np.float32(0)
+    for n in range(len(cycle)):
+        if abs(cycle[n]) > height:
+            at, height = n, abs(cycle[n])
+    return at
 
 
 @formula
-def _measure_cycle(y: np.ndarray, lag: int, rate: int, cycle: Any) -> bool:
-    """Fill in the cycle at the start of y, and say whether it matches the next well enough to count."""
-    offset, height = parabola_vertex(_correlation(y, lag - 1), _correlation(y, lag), _correlation(y, lag + 1))
-    cycle.period = (lag + offset) / rate
-    cycle.first_range = _range(y[1 : lag - 1])
-    cycle.second_range = _range(y[lag + 1 : 2 * lag - 1])
-    return height > _MIN_CORRELATION and abs(offset) < 1
+def _best_match(correlations: np.ndarray) -> tuple[float, float]:
+    place = match = 0.0
+    for at in range(1, len(correlations) - 1):
+        if correlations[at - 1] < correlations[at] >= correlations[at + 1]:
+            shift, height = parabola_vertex(correlations[at - 1], correlations[at], correlations[at + 1])
+            if height > match:
+                place, match = at + shift, height
+    return place, match
 
 
 @formula
-def _correlation(y: np.ndarray, lag: int) -> float:
-    """In float64, so that a cycle measured twice has the same float32 period and adds no jitter."""
-    second = y[lag : 2 * lag]
-    a = aa = b = bb = ab = 0.0
-    for i in range(len(second)):
-        u, v = np.float64(y[i]), np.float64(second[i])
-        a, aa, b, bb, ab = a + u, aa + u * u, b + v, bb + v * v, ab + u * v
-    return pearson(lag, a, aa, b, bb, ab)
+def _amplitude(samples: np.ndarray, centre: float, reach: float) -> float:
+    """The RMS under a bell. One peak sample would depend on where the samples happen to fall."""
+    energy = weights = 0.0
+    for n in range(math.ceil(centre - reach), math.ceil(centre + reach)):
+        weight = (1 - ((n - centre) / reach) ** 2) ** 2
+        energy += weight * samples[n] ** 2
+        weights += weight
+    return math.sqrt(energy / weights)
 
 
-@formula
-def _range(values: np.ndarray) -> float:
-    low, high = np.float32(np.inf), np.float32(-np.inf)
-    for i in range(len(values)):
-        low, high = min(low, values[i]), max(high, values[i])
-    return high - low if len(values) else np.float32(0)
+def local_perturbation(values: np.ndarray, max_ratio: float) -> float:
+    """The mean absolute difference between neighbours, over the mean."""
+    pairs = _neighbours(values, 2, max_ratio)
+    return float(np.abs(np.diff(pairs)).mean() / pairs.mean()) if len(pairs) else math.nan
 
 
-@formula
-def _log_hnr(samples: np.ndarray, starts: np.ndarray, template: np.ndarray) -> float:
-    """The energy of the mean cycle over that of the cycles' departures from it, in dB."""
-    period, count = len(template), len(starts) - 1
-    for j in range(period):
-        template[j] = 0
-    for i in range(count):
-        cycle = samples[starts[i] : starts[i] + period]
-        for j in range(len(cycle)):
-            template[j] += cycle[j]
-    for j in range(period):
-        template[j] /= np.float32(count)
+def local_perturbation_db(values: np.ndarray, max_ratio: float) -> float:
+    """The mean absolute difference between neighbours' levels."""
+    pairs = _neighbours(values, 2, max_ratio)
+    return float(np.abs(np.diff(20 * np.log10(pairs))).mean()) if len(pairs) else math.nan
 
-    harmonic, noise, noise_samples = np.float32(0), np.float32(0), 0
-    inner = template[3 : period - 2]
-    for j in range(len(inner)):
-        harmonic += inner[j] * inner[j]
-    for i in range(count):
-        cycle = samples[starts[i] + 2 : min(starts[i + 1], starts[i] + period) - 2]
-        for j in range(len(cycle)):
-            noise += (cycle[j] - template[j + 2]) * (cycle[j] - template[j + 2])
-        noise_samples += len(cycle)
-    if noise == 0 or period <= 4:
-        return 0.0
-    return max(LOG_HNR_FLOOR_DB, 10 * math.log10(harmonic / (period - 4) / (noise / noise_samples)))
+
+def perturbation_quotient(values: np.ndarray, points: int, max_ratio: float) -> float:
+    """The mean absolute difference between a value and the mean of the `points` around it, over the mean."""
+    groups = _neighbours(values, points, max_ratio)
+    if not len(groups):
+        return math.nan
+    return float(np.abs(groups[:, points // 2] - groups.mean(axis=1)).mean() / groups.mean())
+
+
+def _neighbours(values: np.ndarray, points: int, max_ratio: float) -> np.ndarray:
+    """Every unbroken group of `points` values, shape (groups, points); none if they are too few."""
+    linked = (values[1:] < max_ratio * values[:-1]) & (values[:-1] < max_ratio * values[1:])
+    groups = frames(values, points, 1)[frames(linked, points - 1, 1).all(axis=1)]
+    return groups if len(groups) >= _MIN_COMPARISONS else groups[:0]

@@ -31,3 +31,9 @@ def bridged(values: np.ndarray) -> np.ndarray:
     """`values` with straight lines across its NaNs. At least one must be a number."""
     known = np.flatnonzero(~np.isnan(values))
     return np.interp(np.arange(len(values)), known, values[known])
+
+
+def centred(samples: np.ndarray, length: int, hop: int) -> np.ndarray:
+    """`samples` between silences, so that there is one frame of `length` around each whole hop."""
+    before = (length - hop) // 2
+    return np.pad(samples, (before, length - hop - before))

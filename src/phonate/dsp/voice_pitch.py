@@ -4,17 +4,20 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import soxr
 
 from phonate.dsp.jit import kernel
 from phonate.dsp.periodicity import Peaks, autocorrelation_peaks
 
 FRAME_RATE_HZ = 100
 PITCH_RATE_HZ = 8000
-"""The sample rate that `track_pitch` expects."""
 RUMBLE_HZ = 50.0
 SILENCE_DBFS = -120.0
 
 _FRAME_HOPS = 3
+PITCH_BLUR_S = _FRAME_HOPS / FRAME_RATE_HZ / math.sqrt(12)
+"""The standard deviation of the window that a pitch is averaged over."""
+
 # A candidate costs the log of its aperiodic share, so small differences count only between clean peaks.
 _APERIODIC_FLOOR = 0.05
 _COST_PER_OCTAVE_DOWN = 0.2
@@ -32,6 +35,13 @@ class PitchTrack(NamedTuple):
     periodicity: np.ndarray
     """Normalised autocorrelation at that period, 0 to 1."""
     level_dbfs: np.ndarray
+
+
+def voice_band(samples: np.ndarray, rate: int) -> np.ndarray:
+    """The part of the spectrum from 50 Hz to 4 kHz, at PITCH_RATE_HZ."""
+    if rate != PITCH_RATE_HZ:
+        samples = soxr.resample(samples, rate, PITCH_RATE_HZ)
+    return high_passed(samples, PITCH_RATE_HZ)
 
 
 def high_passed(samples: np.ndarray, rate: int, cutoff_hz: float = RUMBLE_HZ) -> np.ndarray:
@@ -56,7 +66,7 @@ def _high_pass(samples: np.ndarray, warped: float, filtered: np.ndarray) -> None
 
 
 def track_pitch(samples: np.ndarray, min_f0_hz: float, max_f0_hz: float) -> PitchTrack:
-    """Follow the pitch of `samples`, which are at PITCH_RATE_HZ and high-passed."""
+    """Follow the pitch of `samples`, which come from `voice_band`."""
     peaks = autocorrelation_peaks(
         samples,
         PITCH_RATE_HZ // FRAME_RATE_HZ,
