@@ -1,0 +1,71 @@
+"""From a cohort of sustained vowels to a screening model whose accuracy can be believed.
+
+A research tool, not a medical device.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from phonate.core.version import __version__
+
+# Imported on first use, so that `phonate --help` and scoring never wait for the training libraries.
+_HOMES = {
+    "Audio": "audio.signal",
+    "AudioError": "core.errors",
+    "Cohort": "cohort.cohort",
+    "FeatureExtractor": "methods.transformer",
+    "MRMR": "methods.mrmr",
+    "Model": "model.model",
+    "ModelError": "core.errors",
+    "PhonateError": "core.errors",
+    "Screening": "model.screening",
+    "SeverityRule": "methods.severity",
+    "SeverityThreshold": "methods.severity",
+    "Study": "workflows.results",
+    "UsageError": "core.errors",
+    "contours": "features.extract",
+    "extract": "features.extract",
+    "load_audio": "audio.decode",
+    "load_model": "model.model",
+    "measure": "workflows.measure",
+    "read_cohort": "cohort.read",
+    "run_study": "workflows.study",
+    "simulate": "cohort.simulate",
+    "validate": "workflows.validate",
+    "write_features": "workflows.features",
+}
+__all__ = ["__version__", *_HOMES]
+
+if TYPE_CHECKING:
+    from phonate.audio.decode import load_audio as load_audio
+    from phonate.audio.signal import Audio as Audio
+    from phonate.cohort.cohort import Cohort as Cohort
+    from phonate.cohort.read import read_cohort as read_cohort
+    from phonate.cohort.simulate import simulate as simulate
+    from phonate.core.errors import AudioError as AudioError
+    from phonate.core.errors import ModelError as ModelError
+    from phonate.core.errors import PhonateError as PhonateError
+    from phonate.core.errors import UsageError as UsageError
+    from phonate.features.extract import contours as contours
+    from phonate.features.extract import extract as extract
+    from phonate.methods.mrmr import MRMR as MRMR
+    from phonate.methods.severity import SeverityRule as SeverityRule
+    from phonate.methods.severity import SeverityThreshold as SeverityThreshold
+    from phonate.methods.transformer import FeatureExtractor as FeatureExtractor
+    from phonate.model.model import Model as Model
+    from phonate.model.model import load_model as load_model
+    from phonate.model.screening import Screening as Screening
+    from phonate.workflows.features import write_features as write_features
+    from phonate.workflows.measure import measure as measure
+    from phonate.workflows.results import Study as Study
+    from phonate.workflows.study import run_study as run_study
+    from phonate.workflows.validate import validate as validate
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'phonate' has no attribute {name!r}")
+        return getattr(import_module(f"phonate.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted(__all__)

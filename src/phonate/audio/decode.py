@@ -3,10 +3,11 @@
 import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 from phonate.audio.signal import Audio, check_duration, checked_rate
 from phonate.core.errors import AudioError
@@ -41,6 +42,20 @@ def load_audio(source: AudioSource) -> Audio:
         raise AudioError("unreadable", f"{path} cannot be read: {error.strerror}.") from error
 
 
+def stated_length(path: Path) -> tuple[int, float] | None:
+    """The rate and duration without decoding, for the lossless codecs whose headers are exact."""
+    if not path.is_file():
+        return None
+    try:
+        with path.open("rb") as file, _open(file, _OPEN_OPTIONS) as container:
+            stream = container.streams.audio[0]
+            if stream.codec_context.name in ("alac", "flac") and stream.duration and stream.time_base:
+                return checked_rate(stream.rate), float(stream.duration * stream.time_base)
+    except (OSError, AudioError):
+        pass
+    return None
+
+
 class _Nameless(io.RawIOBase):
     """Hides a file's name, which FFmpeg would otherwise take as a hint of its format."""
 
@@ -66,12 +81,8 @@ class _Nameless(io.RawIOBase):
             return -1  # FFmpeg's sign of failure; damaged headers ask for impossible offsets
 
 
-def _decode(file: BinaryIO) -> Audio:
-    header = file.read(12)
-    if not header:
-        raise AudioError("empty", "The file is empty. Record or copy it again.")
-    file.seek(0)
-    options = _OPEN_OPTIONS | ({"ignore_length": "1"} if _wav_length_is_wrong(file) else {})
+def _open(file: BinaryIO, options: dict[str, str]) -> InputContainer:
+    """A container that has a sound track."""
     try:
         container = av.open(_Nameless(file), "r", container_options=options, metadata_errors="ignore")
     except av.FFmpegError as error:
@@ -79,11 +90,18 @@ def _decode(file: BinaryIO) -> Audio:
             "not-audio",
             "The file is not audio, or its header is damaged. Use WAV, FLAC, m4a, mp3, Ogg or WebM.",
         ) from error
-    with container:
-        if not container.streams.audio or container.streams.audio[0].codec_context is None:
-            raise AudioError(
-                "not-audio", "The file has no sound track that can be read. Save it as WAV or m4a."
-            )
+    if not container.streams.audio or container.streams.audio[0].codec_context is None:
+        container.close()
+        raise AudioError("not-audio", "The file has no sound track that can be read. Save it as WAV or m4a.")
+    return container
+
+
+def _decode(file: BinaryIO) -> Audio:
+    if not file.read(1):
+        raise AudioError("empty", "The file is empty. Record or copy it again.")
+    file.seek(0)
+    options = _OPEN_OPTIONS | ({"ignore_length": "1"} if _wav_length_is_wrong(file) else {})
+    with _open(file, options) as container:
         stream = container.streams.audio[0]
         try:
             return _gather(container.decode(stream), stream.codec_context.codec.canonical_name)
@@ -101,7 +119,7 @@ def _gather(frames: Iterator[av.AudioFrame], codec: str) -> Audio:
         check_duration(count, rate)
         channels = frame.layout.nb_channels
         for block in to_float.resample(frame):
-            samples = np.frombuffer(block.planes[0], np.float32, block.samples * channels)
+            samples = np.frombuffer(cast(bytes, block.planes[0]), np.float32, block.samples * channels)
             blocks.append(samples.reshape(-1, channels))
     if not count:
         raise AudioError("empty", "The file holds no sound. Record again.")

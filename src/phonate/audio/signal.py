@@ -5,10 +5,10 @@ import soxr
 from numpy.typing import ArrayLike
 
 from phonate.core.errors import AudioError
+from phonate.core.options import RANGES
 
 MAX_DURATION_S = 600
-MIN_RATE_HZ = 4_000
-MAX_RATE_HZ = 384_000
+MIN_RATE_HZ, MAX_RATE_HZ = map(int, RANGES["rate"])
 MAX_CHANNELS = 8
 
 # Above this, floats are integer sample values that were never scaled, or damage.

@@ -62,3 +62,10 @@ def staged_directory(path: PathLike, *, owned: tuple[str, ...] = ()) -> Iterator
             (scratch / name).replace(target / name)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def require_writable(directory: PathLike) -> None:
+    """Fail now, not after an hour's work, if results could not be written into `directory`."""
+    nearest = next(path for path in (Path(directory), *Path(directory).absolute().parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise UsageError(f"{nearest} is not a folder that can be written to. Choose another with -o.")

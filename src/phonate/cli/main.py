@@ -1,0 +1,68 @@
+"""The `phonate` command. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from phonate.cli import cohorts, recordings, studies
+from phonate.cli.options import with_groups
+from phonate.cli.printing import printable
+from phonate.core.errors import PhonateError
+from phonate.core.progress import log
+from phonate.core.version import __version__
+
+UNUSABLE = 2
+
+app = typer.Typer(
+    help="From recordings of a held “aaah” to a screening model. A research tool, not a medical device.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+for command in (
+    studies.demo,
+    recordings.measure,
+    recordings.features,
+    studies.study,
+    studies.validate,
+    recordings.screen,
+    cohorts.dataset,
+    cohorts.simulate,
+    studies.methods,
+    recordings.cache,
+):
+    app.command()(with_groups(command))
+
+
+@app.callback(invoke_without_command=True)
+def _version(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    if version:
+        print(f"phonate {__version__}")
+        raise typer.Exit
+
+
+class _Messages(logging.Handler):
+    """Writes to whatever standard error is at the time, since a progress bar stands in for it while it shows."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(printable(record.getMessage()), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command and exit: 0 if done, 1 if a file was refused or inconclusive, 2 if the input is unusable."""
+    log.handlers[:] = [_Messages()]
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="phonate")
+    except PhonateError as error:
+        log.error(f"Error: {error}")
+        sys.exit(UNUSABLE)
+    except OSError as error:
+        log.error(
+            f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}. Check "
+            "the path, its permissions and the free space."
+        )
+        sys.exit(UNUSABLE)

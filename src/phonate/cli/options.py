@@ -1,0 +1,142 @@
+"""The options that commands share, each defined once."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from phonate.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from phonate.cohort.cohort import Cohort
+    from phonate.features.batch import Batch
+
+
+def _cohort(help: str, metavar: str = "COL") -> Any:
+    return Option(help=help, metavar=metavar, rich_help_panel="Cohort", show_default=False)
+
+
+def _work(help: str, *names: str, metavar: str | None = None) -> Any:
+    return Option(*names, help=help, metavar=metavar, rich_help_panel="Work", show_default=False)
+
+
+Table = Annotated[
+    Path, Argument(help="CSV, TSV, xlsx or Parquet, with one row per recording.", metavar="TABLE")
+]
+ModelFile = Annotated[Path, Argument(help="A model.phonate from `phonate study`.", metavar="MODEL")]
+Recordings = Annotated[list[Path], Argument(help="Recordings of a held “aaah”.", metavar="FILE...")]
+OutputFolder = Annotated[Path, Option("--output", "-o", help="The folder to write to.", metavar="DIR")]
+Json = Annotated[bool, Option("--json", help="Print one line of JSON per file.")]
+Seed = Annotated[int, Option(help="The seed of all random choices.")]
+Methods = Annotated[
+    list[str] | None, Option("--method", help="See `phonate methods`. Repeatable.", metavar="NAME")
+]
+Trim = Annotated[
+    str | None,
+    Option(
+        help="What to cut. By default the ends, but nothing for sets of fixed length.",
+        metavar="ends|sohn|none",
+    ),
+]
+Rate = Annotated[
+    int | None, Option(help="The sample rate to analyse at. By default the cohort's own.", metavar="HZ")
+]
+PerPerson = Annotated[
+    int | None, Option(help="Draw at most this many recordings of each person.", metavar="N")
+]
+Prevalence = Annotated[
+    float | None,
+    Option(help="The share of cases (0 to 1) at which to give predictive values.", metavar="SHARE"),
+]
+AudioFolder = Annotated[Path | None, _cohort("The recordings' folder. By default the table's.", "DIR")]
+FileColumn = Annotated[str | None, _cohort("The column with each recording's path, name or stem.")]
+Jobs = Annotated[int | None, _work("Worker processes. By default one per core.", metavar="N")]
+
+
+@dataclass(frozen=True)
+class CohortOptions:
+    target: Annotated[str, _cohort("The column with the label.")]
+    positive: Annotated[
+        list[str] | None, _cohort("A case's label, unless 1, true or yes. Repeatable.", "VALUE")
+    ] = None
+    negative: Annotated[
+        list[str] | None, _cohort("A control's label, if there are others. Repeatable.", "VALUE")
+    ] = None
+    person: Annotated[str | None, _cohort("The column that says whose recording it is.")] = None
+    person_pattern: Annotated[
+        str | None, _cohort("Its first group finds the person in that column.", "REGEX")
+    ] = None
+    audio: AudioFolder = None
+    file: FileColumn = None
+    severity: Annotated[str | None, _cohort("The column with a severity score.")] = None
+    age: Annotated[str | None, _cohort("The column with age in years.")] = None
+    sex: Annotated[str | None, _cohort("The column with sex.")] = None
+    device: Annotated[str | None, _cohort("The column with the device or site.")] = None
+    ignore: Annotated[list[str] | None, _cohort("A column not to use. Repeatable.")] = None
+    where: Annotated[list[str] | None, _cohort("Keep only such rows. Repeatable.", "COL=VALUE")] = None
+    sheet: Annotated[str | None, _cohort("The workbook's sheet.", "NAME")] = None
+
+    def read(
+        self,
+        table: Path,
+        *,
+        ready_features: bool | tuple[str, ...] | None = None,
+        extra: tuple[str, ...] = (),
+    ) -> "Cohort":
+        from phonate.cohort.read import read_cohort
+
+        where: dict[str, list[str]] = {}
+        for condition in self.where or ():
+            column, equals, value = condition.partition("=")
+            if not equals:
+                raise UsageError(f"--where takes COL=VALUE, not {condition!r}.")
+            where.setdefault(column.strip(), []).append(value)
+        chosen: dict[str, Any] = {**vars(self), "where": where}
+        return read_cohort(table, **chosen, ready_features=ready_features, extra=extra)
+
+
+@dataclass(frozen=True)
+class WorkOptions:
+    jobs: Jobs = None
+    scheduler: Annotated[str | None, _work("Run on the Dask cluster at this address.", metavar="ADDRESS")] = (
+        None
+    )
+    no_cache: Annotated[bool, _work("Neither read nor write the feature cache.", "--no-cache")] = False
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """As the Python calls take them."""
+        return {"jobs": self.jobs, "scheduler": self.scheduler, "cache": not self.no_cache}
+
+    @property
+    def batch(self) -> "Batch":
+        from phonate.core.parallel import Workers
+        from phonate.features.batch import Batch
+
+        return Batch(Workers(self.jobs, self.scheduler), cache=not self.no_cache)
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of a command's dataclass parameters as options, and hand the command the dataclasses."""
+    parameters = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        name: one.annotation for name, one in parameters.items() if is_dataclass(one.annotation)
+    }
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    flat = [one for name, outer in parameters.items() for one in members.get(name, {name: outer}).values()]
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        built = {
+            name: group(**{field: values.pop(field) for field in members[name]})
+            for name, group in groups.items()
+        }
+        command(**values, **built)
+
+    run.__annotations__ = {one.name: one.annotation for one in flat}
+    setattr(run, "__signature__", inspect.Signature([one.replace(kind=one.KEYWORD_ONLY) for one in flat]))  # noqa: B010
+    return run

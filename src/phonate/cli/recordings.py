@@ -1,0 +1,181 @@
+"""Commands on recordings: measure, features, screen, and the cache behind them."""
+
+import json
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from phonate.cli import options
+from phonate.cli.options import WorkOptions
+from phonate.cli.printing import print_findings, print_table, say
+from phonate.core.errors import UsageError
+from phonate.core.files import existing_path
+from phonate.core.progress import log
+from phonate.core.wording import with_interval
+
+if TYPE_CHECKING:
+    from phonate.features.batch import Batch
+    from phonate.model.card import Card
+    from phonate.model.screening import Screening
+    from phonate.workflows.measure import Measurement
+
+SOME_UNANSWERED = 1
+
+
+def measure(
+    files: options.Recordings,
+    work: WorkOptions,
+    as_json: options.Json = False,
+    plot: Annotated[
+        Path | None,
+        Option(help="Draw one file's waveform, spectrogram and pitch (.png, .svg, .pdf).", metavar="OUT"),
+    ] = None,
+) -> None:
+    """Judge each recording's quality, and give its clinical voice measures."""
+    from phonate.workflows.measure import measure_files
+
+    paths = _existing_files(files)
+    if plot:
+        if len(paths) > 1:
+            raise UsageError(f"--plot draws one recording, but {len(paths)} were given.")
+        from phonate.audio.decode import load_audio
+        from phonate.report.voice import plot_voice
+
+        plot_voice(load_audio(paths[0]), plot)
+    refused = False
+    for measurement in measure_files(paths, _uncached(work)):
+        refused |= bool(measurement.reason)
+        if as_json:
+            print(json.dumps(measurement.to_json()), flush=True)
+        else:
+            _print_measurement(measurement)
+    raise Exit(SOME_UNANSWERED if refused else 0)
+
+
+def features(
+    sources: Annotated[
+        list[Path], Argument(help="Audio files, folders or cohort tables.", metavar="SOURCE...")
+    ],
+    sets: Annotated[
+        list[str], Option("--set", help="A feature set; see `phonate methods`. Repeatable.", metavar="NAME")
+    ],
+    output: Annotated[Path, Option("--output", "-o", help="A .csv or .parquet file.", metavar="OUT")],
+    work: WorkOptions,
+    trim: options.Trim = None,
+    rate: options.Rate = None,
+    audio: options.AudioFolder = None,
+    file: options.FileColumn = None,
+) -> None:
+    """Write a table with one row of features per recording."""
+    from phonate.workflows.features import write_features
+
+    counts = write_features(
+        sources, sets, output, trim=trim, rate=rate, audio=audio, file=file, **work.arguments
+    )
+    problems = ", ".join(f"{count} {reason}" for reason, count in counts.items() if reason)
+    total = sum(counts.values())
+    log.info(
+        f"Wrote {total:,} {'row' if total == 1 else 'rows'} to "
+        f"{output}{f'; without values: {problems}' * bool(problems)}."
+    )
+
+
+def screen(
+    model: options.ModelFile,
+    files: options.Recordings,
+    work: WorkOptions,
+    severity: Annotated[
+        float | None, Option(help="The person's severity score, if the model needs it.", metavar="N")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Screen recordings with a saved model."""
+    from phonate.model.model import load_model
+
+    screener, paths = load_model(model), _existing_files(files)
+    if severity is not None and screener.card.severity is None:
+        log.warning("This model does not use severity.")
+    unanswered = False
+    for screening in screener.screen_files(paths, severity=severity, batch=_uncached(work)):
+        unanswered |= screening.score is None
+        if as_json:
+            print(json.dumps(screening.to_json()), flush=True)
+        else:
+            print_screening(screening, screener.card)
+    if not as_json:
+        _print_record(screener.card)
+    raise Exit(SOME_UNANSWERED if unanswered else 0)
+
+
+def cache(clear: Annotated[bool, Option("--clear", help="Delete every cached feature.")] = False) -> None:
+    """Show the feature cache, or clear it."""
+    from phonate.features.cache import FeatureCache
+
+    store = FeatureCache()
+    entries, size = store.usage()
+    if clear:
+        store.clear()
+    say(f"{store.folder}: {'removed ' * clear}{entries:,} entries, {size / 1e6:,.1f} MB")
+
+
+def print_screening(screening: "Screening", card: "Card") -> None:
+    scored = screening.score is not None
+    detail = (
+        f"score {screening.score:.2f}, threshold {card.calibration.threshold:.2f}"
+        if scored
+        else screening.reason
+    )
+    say(f"{screening.file}: {screening.result} ({detail})")
+    say(screening.message, indent=2)
+
+
+def _print_record(card: "Card") -> None:
+    sensitivity, specificity = (
+        with_interval(card.validated.get(name), ".0%") for name in ("sensitivity", "specificity")
+    )
+    say()
+    say(
+        f"On held-out people in its study of {card.cohort.get('people')}, this model ({card.method}) "
+        f"flagged {sensitivity} of the "
+        f"cases and cleared {specificity} of the controls. Its AUC was {with_interval(card.validated.get('auc'))}."
+    )
+    print_findings(card.findings)
+
+
+def _print_measurement(measurement: "Measurement") -> None:
+    from phonate.features.glossary import GLOSSARY
+
+    if measurement.reason:
+        say(f"{measurement.file}: refused ({measurement.reason})")
+        say(str(measurement.message), indent=2)
+        return
+    facts = measurement.recording
+    say(
+        f"{measurement.file}: usable ({facts['voice_s']:.1f} s of voice at {facts['level_dbfs']:.0f} dBFS, "
+        f"{facts['rate']:,} Hz {facts['codec']})"
+    )
+    for note in measurement.notes:
+        say(note, indent=2)
+    rows = [
+        (
+            GLOSSARY[name].label,
+            "not measurable" if math.isnan(value) else f"{float(f'{value:.3g}'):g} {GLOSSARY[name].unit}",
+        )
+        for name, value in measurement.measures.items()
+    ]
+    print_table(rows, indent=2)
+
+
+def _existing_files(files: list[Path]) -> list[Path]:
+    paths = [existing_path(file) for file in files]
+    for path in filter(Path.is_dir, paths):
+        raise UsageError(f"{path} is a folder. Give the recordings in it, for instance as {path / '*.wav'}.")
+    return paths
+
+
+def _uncached(work: WorkOptions) -> "Batch":
+    """A person's one-off recording leaves nothing behind."""
+    return replace(work.batch, cache=False)

@@ -1,0 +1,146 @@
+"""Commands that evaluate: demo, study and validate, and the list of methods."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from phonate.cli import options
+from phonate.cli.options import CohortOptions, WorkOptions
+from phonate.cli.printing import log_exclusions, print_findings, print_table, say
+from phonate.cli.recordings import print_screening
+from phonate.core.files import require_writable
+from phonate.core.wording import with_interval
+
+_SHOWN = {
+    "auc": "AUC",
+    "balanced_accuracy": "balanced accuracy",
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+}
+
+
+def demo(output: options.OutputFolder = Path("phonate-demo")) -> None:
+    """Simulate a cohort, study it, and screen two new voices."""
+    from phonate.workflows.demo import run_demo
+
+    done = run_demo(output)
+    _print_results(done.study.results, done.report)
+    say()
+    assert done.study.model
+    for screening in done.screenings:
+        print_screening(screening, done.study.model.card)
+
+
+def study(
+    table: options.Table,
+    cohort: CohortOptions,
+    output: options.OutputFolder,
+    work: WorkOptions,
+    method: options.Methods = None,
+    folds: Annotated[int, Option(help="Folds of people.")] = 5,
+    repeats: Annotated[int, Option(help="How often the folds are drawn.")] = 5,
+    seed: options.Seed = 0,
+    per_person: options.PerPerson = None,
+    trim: options.Trim = None,
+    rate: options.Rate = None,
+    sensitivity: Annotated[
+        float | None, Option(help="Set the threshold to flag this share (0 to 1) of cases.", metavar="SHARE")
+    ] = None,
+    prevalence: options.Prevalence = None,
+    condition: Annotated[
+        str | None, Option(help="What a case has, in the words of results.", metavar="NAME")
+    ] = None,
+    permutations: Annotated[int, Option(help="Add the permutation tests, with this many refits each.")] = 0,
+) -> None:
+    """Cross-validate by person, audit the result, and write a report and a model."""
+    from phonate.workflows.study import run_study
+
+    require_writable(output)
+    names = method or ["auto"]
+    ready_features = any(name.lower().startswith("table-") for name in names) and not cohort.audio
+    done = run_study(
+        cohort.read(table, ready_features=ready_features or None),
+        names,
+        folds=folds,
+        repeats=repeats,
+        seed=seed,
+        per_person=per_person,
+        trim=trim,
+        rate=rate,
+        sensitivity=sensitivity,
+        prevalence=prevalence,
+        condition=condition,
+        permutations=permutations,
+        **work.arguments,
+    )
+    _print_results(done.results, done.save(output))
+    if done.model:
+        say(f"Model:  {output / 'model.phonate'}")
+
+
+def validate(
+    model: options.ModelFile,
+    table: options.Table,
+    cohort: CohortOptions,
+    output: options.OutputFolder,
+    work: WorkOptions,
+    per_person: options.PerPerson = None,
+    prevalence: options.Prevalence = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Score a saved model on another cohort, with no refit."""
+    from phonate.model.model import load_model
+    from phonate.workflows import validate as workflow
+
+    require_writable(output)
+    screener = load_model(model)
+    rows = cohort.read(table, ready_features=None if screener.card.hearing else screener.card.predictors)
+    done = workflow.validate(
+        screener, rows, per_person=per_person, prevalence=prevalence, seed=seed, **work.arguments
+    )
+    report = done.save(output)
+    counts = done.results["counts"]
+    print_table(
+        [["recordings", *counts["cases"]], *([side, *map(str, row.values())] for side, row in counts.items())]
+    )
+    say()
+    _print_results(done.results, report)
+
+
+def methods() -> None:
+    """List the methods and the feature sets."""
+    from phonate.features.sets import FEATURE_SETS
+    from phonate.methods.catalogue import CATALOGUE
+
+    say("Methods (--method):")
+    print_table(
+        [(one.name, one.summary + " (needs torch)" * one.needs_torch) for one in CATALOGUE.values()], indent=2
+    )
+    say()
+    say("After any voice method:")
+    suffixes = [
+        ("+severity", "severity decides at its extremes, and the voice between them"),
+        ("+severity-feature", "severity is one more feature"),
+    ]
+    print_table(suffixes, indent=2)
+    say()
+    say("Feature sets (--set):")
+    print_table([(one.name, one.summary) for one in FEATURE_SETS.values()], indent=2)
+
+
+def _print_results(results: Mapping[str, Any], report: Path) -> None:
+    log_exclusions(results["excluded"])
+    simulated = " The voices are simulated." * results["simulated"]
+    say(f"{results['people']:,} people, {results['recordings']:,} recordings; 95% intervals.{simulated}")
+    rivals = {f"{name} (baseline)": figures for name, figures in results["baselines"].items()}
+    rows = [
+        [name, *(with_interval(figures[metric]) for metric in _SHOWN)]
+        for name, figures in (results["methods"] | rivals).items()
+    ]
+    print_table([["", *_SHOWN.values()], *rows])
+    say()
+    print_findings(results["findings"])
+    say()
+    say(f"Report: {report}")

@@ -1,0 +1,105 @@
+"""Finding the recording that a cell means."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from phonate.core.errors import AudioError
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+AUDIO_SUFFIXES = frozenset(
+    [
+        ".wav",
+        ".wave",
+        ".w64",
+        ".rf64",
+        ".flac",
+        ".m4a",
+        ".m4b",
+        ".aac",
+        ".alac",
+        ".mp3",
+        ".ogg",
+        ".oga",
+        ".opus",
+        ".webm",
+        ".weba",
+        ".mka",
+        ".3gp",
+        ".3gpp",
+        ".3g2",
+        ".amr",
+        ".caf",
+        ".aif",
+        ".aiff",
+        ".aifc",
+        ".au",
+        ".sph",
+        ".wma",
+        ".wv",
+        ".mp4",
+        ".mov",
+        ".m4v",
+        ".mkv",
+        ".avi",
+    ]
+)
+
+
+def files_below(folder: Path) -> list[Path]:
+    """Every file in a folder and its subfolders, sorted, less hidden ones and macOS's zip litter."""
+    found, visited = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        real = os.path.realpath(parent)
+        if real in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        found += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(found)
+
+
+class AudioFolder:
+    """Finds files by path, name or stem, in any letter case and in subfolders too."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def find(self, cell: str) -> Path:
+        """Raises `AudioError` when no file fits, or several do."""
+        relative = PurePosixPath(cell.replace("\\", "/"))
+        if os.path.isfile(self.root / relative):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+            return self.root / relative
+        *folders, name = [_key(part) for part in relative.parts] or [""]
+        fitting = [path for path in self._by_name.get(name, ()) if self._is_within(path, folders)]
+        fitting = [
+            path for path in fitting if _key(path.name) == name or path.suffix.lower() in AUDIO_SUFFIXES
+        ]
+        if not fitting:
+            raise AudioError("missing", f"No recording named {cell!r} is in {self.root}.")
+        if len(fitting) > 1:
+            first, second = (path.relative_to(self.root).as_posix() for path in fitting[:2])
+            raise AudioError(
+                "ambiguous", f"{cell!r} could be {first} or {second}. Give its path in the table."
+            )
+        return fitting[0]
+
+    def _is_within(self, path: Path, folders: list[str]) -> bool:
+        """Folders must agree as far as both go, lest a missing PD/1.wav be taken for HC/1.wav."""
+        actual = [_key(part) for part in (self.root.absolute().name, *path.relative_to(self.root).parts[:-1])]
+        return all(one == other for one, other in zip(folders[::-1], actual[:0:-1] or actual, strict=False))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        index = defaultdict(list)
+        for path in files_below(self.root):
+            for key in {_key(path.name), _key(path.stem)}:
+                index[key].append(path)
+        return index
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()

@@ -1,0 +1,85 @@
+"""Writing a simulated cohort: a folder of recordings and its table."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from phonate.audio.encode import encode
+from phonate.cohort.voices import Person, draw_person, record
+from phonate.core.errors import UsageError
+from phonate.core.files import PathLike, staged_directory
+from phonate.core.options import require_within
+from phonate.core.parallel import Workers
+from phonate.core.progress import track
+from phonate.core.spreadsheet import write_csv
+
+TABLE_NAME = "cohort.csv"
+
+
+def simulate(
+    directory: PathLike,
+    *,
+    people: int = 60,
+    recordings: int = 1,
+    effect: float = 1.0,
+    confounding: float = 0.0,
+    case_share: float = 0.5,
+    seconds: float = 10.0,
+    rate: int = 44_100,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Path:
+    """Write `recordings` synthetic vowels of each of `people` into `directory`, and return their table's path.
+
+    `effect` scales how much illness and mood change the voice: 0 is not at all. `confounding` makes cases
+    older (by 20 years at 1), and more often male and on one phone. The table marks every row as simulated.
+    """
+    require_within(people=people, recordings=recordings, effect=effect, confounding=confounding)
+    require_within(case_share=case_share, seconds=seconds, rate=rate, seed=seed)
+    table = Path(directory) / TABLE_NAME
+    if table.exists() and not table.read_bytes().partition(b"\n")[0].strip().endswith(b",simulated"):
+        raise UsageError(
+            f"{table} is not a simulated cohort, and would be overwritten. Choose another folder."
+        )
+    random = np.random.default_rng(seed)
+    is_case = random.permutation(people) < round(case_share * people)
+    drawn = [
+        draw_person(random, parkinsons=bool(case), effect=effect, confounding=confounding) for case in is_case
+    ]
+    names = [f"sim{number:0{max(3, len(str(people)))}d}" for number in range(1, people + 1)]
+    visits = [
+        (name, f"audio/{name}_{visit}.flac", person, (seed, number, visit))
+        for number, (name, person) in enumerate(zip(names, drawn, strict=True))
+        for visit in range(1, recordings + 1)
+    ]
+    files = Workers(jobs).map(partial(_flac, seconds=seconds, rate=rate), [visit[2:] for visit in visits])
+    with staged_directory(directory, owned=("audio/sim*_*.flac",)) as scratch:
+        (scratch / "audio").mkdir()
+        for content, (_, file, _, _) in zip(track(files, "Simulating", len(visits)), visits, strict=True):
+            (scratch / file).write_bytes(content)
+        write_csv(
+            pd.DataFrame([_row(name, file, person) for name, file, person, _ in visits]), scratch / TABLE_NAME
+        )
+    return table
+
+
+def _flac(visit: tuple[Person, tuple[int, ...]], *, seconds: float, rate: int) -> bytes:
+    person, seed = visit
+    return encode(record(person, np.random.default_rng(seed), seconds=seconds, rate=rate))
+
+
+def _row(name: str, file: str, person: Person) -> dict[str, object]:
+    return {
+        "person": name,
+        "file": file,
+        "parkinsons": int(person.parkinsons),
+        "age": person.age,
+        "sex": person.sex,
+        "device": person.device,
+        "severity": person.severity,
+        "mood_frequency": person.mood_frequency,
+        "depressed": int(person.depressed),
+        "simulated": "yes",
+    }

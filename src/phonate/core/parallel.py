@@ -1,0 +1,123 @@
+"""The worker pool: the same code runs tasks here, on local processes or on a Dask cluster."""
+
+import multiprocessing
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from phonate.core.errors import UsageError
+from phonate.core.options import require_within
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_CONNECT_TIMEOUT_S = 10
+# Starting workers takes longer than this many recordings do.
+_FEW_ITEMS = 8
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where work runs: on `jobs` local processes (None: all cores), or through a Dask `scheduler`."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        require_within(jobs=self.jobs)
+
+    def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Results in order. Each task gets one thread, so that sums round alike on any number of workers."""
+        with self._pool(isolated=False) as run:
+            try:
+                yield from run(task, items)
+            except BrokenExecutor as error:
+                raise UsageError(
+                    "A worker died, most likely for lack of memory. Try fewer --jobs."
+                ) from error
+
+    def map_guarded(
+        self,
+        task: Callable[[Item], Result],
+        items: Sequence[Item],
+        *,
+        timeout_s: float,
+        on_loss: Callable[[str], Result],
+    ) -> Iterator[Result]:
+        """Like `map`, but an item that kills or stalls its worker yields `on_loss("crashed" | "timed-out")`."""
+        if len(items) <= _FEW_ITEMS and not self.scheduler:
+            yield from (_on_one_thread(task, item) for item in items)
+            return
+        with self._pool(isolated=True, timeout_s=timeout_s) as run:
+            done, alone = 0, False
+            while done < len(items):
+                try:
+                    for result in run(task, items[done : done + 1 if alone else None]):
+                        done += 1
+                        yield result
+                    alone = False
+                except self._losses() as error:
+                    # A death takes down every task in flight, so only one that fails by itself is to blame.
+                    stalled = isinstance(error, multiprocessing.TimeoutError | TimeoutError)
+                    if alone or stalled:
+                        done += 1
+                        yield on_loss("timed-out" if stalled else "crashed")
+                    alone = not (alone or stalled)
+
+    def _losses(self) -> tuple[type[Exception], ...]:
+        local = (BrokenExecutor, multiprocessing.TimeoutError, TimeoutError)
+        if not self.scheduler:
+            return local
+        from distributed import KilledWorker
+
+        return (*local, KilledWorker)
+
+    @contextmanager
+    def _pool(
+        self, *, isolated: bool, timeout_s: float | None = None
+    ) -> Iterator[Callable[..., Iterator[Any]]]:
+        import joblib
+
+        jobs = self.jobs or joblib.cpu_count()
+        options: dict[str, Any] = {"n_jobs": jobs, "pre_dispatch": 3 * jobs}
+        with ExitStack() as stack:
+            if self.scheduler:
+                stack.enter_context(_connect(self.scheduler))
+                stack.enter_context(joblib.parallel_config(backend="dask"))
+                options = {"n_jobs": -1, "pre_dispatch": "3*n_jobs"}
+            elif isolated and jobs == 1:
+                # joblib would run a single job in this process; feed a pool one task at a time instead.
+                options = {"n_jobs": 2, "pre_dispatch": 1}
+            stack.enter_context(warnings.catch_warnings())
+            warnings.filterwarnings("ignore", message=".*tasks .* (cancelled|not used)")
+
+            def run(task: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+                pool = joblib.Parallel(return_as="generator", batch_size=1, timeout=timeout_s, **options)
+                return pool(joblib.delayed(_on_one_thread)(task, item) for item in items)
+
+            yield run
+
+
+def _on_one_thread(task: Callable[[Item], Result], item: Item) -> Result:
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):
+        return task(item)
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise UsageError(
+            '--scheduler needs Dask. In the phonate folder, run: pip install ".[cluster]"'
+        ) from error
+    try:
+        return Client(address, timeout=_CONNECT_TIMEOUT_S)
+    except (OSError, ValueError) as error:
+        raise UsageError(
+            f"No Dask scheduler answers at {address}. Start one, or leave out --scheduler."
+        ) from error

@@ -1,0 +1,70 @@
+"""Mel-frequency cepstra, as three matrices that any runtime can apply."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from phonate.dsp.filterbanks import cosine_basis, mel, mel_to_hertz, triangles
+from phonate.dsp.framing import fft_size, sample_count
+from phonate.dsp.spectra import hamming, power_spectra
+
+# Below the noise of 16-bit samples, so it touches only digital silence and bands that a codec emptied.
+ENERGY_FLOOR = 1e-12
+_MIN_FFT_SIZE = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class MelCepstrum:
+    """Frame × `window` → |DFT|² of `size` points → × `filters` → log → × `cosines`."""
+
+    window: np.ndarray
+    hop: int
+    size: int
+    filters: np.ndarray
+    """Shape (size/2 + 1, bands). Includes the periodogram's 1/size."""
+    cosines: np.ndarray
+    """The orthonormal DCT-II, shape (bands, coefficients)."""
+
+    @classmethod
+    def design(
+        cls,
+        rate: int,
+        *,
+        frame_s: float,
+        stride_s: float,
+        band_hz: tuple[float, float],
+        bands: int,
+        orders: range,
+    ) -> "MelCepstrum":
+        window = hamming(sample_count(frame_s, rate))
+        size = max(_MIN_FFT_SIZE, fft_size(len(window)))
+        low, high = mel(band_hz)
+        corners = mel_to_hertz(np.linspace(low, high, bands + 2))
+        filters = triangles(np.fft.rfftfreq(size, 1 / rate), corners) / size
+        cosines = (
+            cosine_basis(orders, bands) * np.where(np.array(orders) == 0, np.sqrt(0.5), 1)[:, np.newaxis]
+        )
+        return cls(
+            window,
+            sample_count(stride_s, rate),
+            size,
+            *(m.T.astype(np.float32, "C") for m in (filters, cosines)),
+        )
+
+    def frame_count(self, samples: int) -> int:
+        """A frame starts at every hop; the last ones are filled with zeros."""
+        return -(-samples // self.hop)
+
+    def energies(self, samples: np.ndarray) -> np.ndarray:
+        """Shape (frames, bands)."""
+        padded = np.zeros(
+            max(len(samples), (self.frame_count(len(samples)) - 1) * self.hop + len(self.window)), np.float32
+        )
+        padded[: len(samples)] = samples
+        return np.concatenate(
+            [power @ self.filters for power in power_spectra(padded, self.window, self.hop, self.size)]
+        )
+
+    def coefficients(self, energies: np.ndarray) -> np.ndarray:
+        """Shape (frames, coefficients)."""
+        return np.log(np.maximum(energies, np.float32(ENERGY_FLOOR))) @ self.cosines

@@ -1,0 +1,89 @@
+"""Running jobs over many recordings: in order, streamed, cached, and proof against any one file."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from phonate.core.errors import UsageError
+from phonate.core.parallel import Workers
+from phonate.core.progress import track
+from phonate.features.cache import FeatureCache, Outcome
+from phonate.features.jobs import Extract, Job, content_digest, run_jobs
+from phonate.features.recipe import Recipe
+
+_LOSSES = {
+    "crashed": "The worker died while reading this recording.",
+    "timed-out": "Reading this recording took too long.",
+}
+
+
+@dataclass(frozen=True)
+class Batch:
+    """How recordings are read: on which `workers`, and whether through the `cache`."""
+
+    workers: Workers = field(default_factory=Workers)
+    cache: bool = True
+    timeout_s: float = 300
+    """For one file. It allows for the longest recording and a first compilation on a slow machine."""
+
+    def run(self, paths: Sequence[Path], jobs: Sequence[Job], description: str) -> Iterator[list[Outcome]]:
+        """For each path, one outcome per job."""
+        yield from track(
+            self._outcomes([path.absolute() for path in paths], tuple(jobs)), description, len(paths)
+        )
+
+    def matrices(
+        self, paths: Sequence[Path], recipes: Sequence[Recipe]
+    ) -> tuple[dict[Recipe, np.ndarray], list[Outcome | None]]:
+        """A (recordings, features) matrix for each recipe, and each recording's first problem."""
+        values = {recipe: np.zeros((len(paths), len(recipe.names())), np.float32) for recipe in recipes}
+        problems = []
+        for row, outcomes in enumerate(self.run(paths, [Extract(recipe) for recipe in values], "Measuring")):
+            problems.append(next((outcome for outcome in outcomes if outcome.reason), None))
+            if not problems[-1]:
+                for matrix, outcome in zip(values.values(), outcomes, strict=True):
+                    matrix[row] = outcome.values
+        return values, problems
+
+    def _outcomes(self, paths: list[Path], jobs: tuple[Job, ...]) -> Iterator[list[Outcome]]:
+        store = FeatureCache()
+        digests = [content_digest(path) if self.cache else None for path in paths]
+        lacking = [
+            tuple(job for job in jobs if not (digest and store.has(digest, job))) for digest in digests
+        ]
+        orders = [(path, wanted) for path, wanted in zip(paths, lacking, strict=True) if wanted]
+        with closing(cast(Any, self._compute(orders))) as computed:
+            for path, digest, wanted in zip(paths, digests, lacking, strict=True):
+                known = {job: store.get(digest, job) for job in jobs if digest and job not in wanted}
+                seen, fresh = next(computed) if wanted else (digest, [])
+                if None in known.values() or (known and seen and seen != digest):
+                    # An entry is damaged, or the file changed after it was looked up.
+                    known, wanted = {}, jobs
+                    seen, fresh = run_jobs((path, jobs))
+                if digest and seen == digest:
+                    for job, outcome in zip(wanted, fresh, strict=True):
+                        store.put(digest, job, outcome)
+                outcomes = known | dict(zip(wanted, fresh, strict=True))
+                yield [cast(Outcome, outcomes[job]) for job in jobs]
+
+    def _compute(
+        self, orders: list[tuple[Path, tuple[Job, ...]]]
+    ) -> Iterator[tuple[str | None, list[Outcome]]]:
+        if not orders:
+            return
+        results: Iterator[Any] = self.workers.map_guarded(
+            run_jobs, orders, timeout_s=self.timeout_s, on_loss=str
+        )
+        for result, (path, jobs) in zip(results, orders, strict=True):
+            if isinstance(result, str):
+                yield None, [Outcome(reason=result, message=_LOSSES[result])] * len(jobs)
+                continue
+            if self.workers.scheduler and result[0] is None and content_digest(path):
+                raise UsageError(
+                    f"The cluster's workers cannot read {path}. Put the audio where they all see it at the same path."
+                )
+            yield result

@@ -1,0 +1,100 @@
+"""Results kept by the content of the audio and by what was asked of it."""
+
+import hashlib
+import io
+import json
+import os
+import shutil
+import zlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from phonate.core.files import atomic_file, cache_directory
+from phonate.core.progress import log
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a job made of one recording: `values` and `facts`, or the `reason` why there are none."""
+
+    values: np.ndarray | None = None
+    facts: dict[str, Any] | None = None
+    reason: str | None = None
+    message: str | None = None
+
+
+class FeatureCache:
+    """One checksummed file per entry, renamed into place: a crash or a second run cannot leave half of one."""
+
+    def __init__(self) -> None:
+        self.folder = cache_directory() / "features"
+        self._writable = True
+
+    def has(self, digest: str, job: object) -> bool:
+        return os.access(self._path(digest, job), os.R_OK)
+
+    def get(self, digest: str, job: object) -> Outcome | None:
+        path = self._path(digest, job)
+        try:
+            entry = path.read_bytes()
+        except OSError:
+            return None
+        if entry[:4] != _checksum(path, entry[4:]):
+            return None
+        body = io.BytesIO(entry[4:])
+        fields = json.loads(body.readline())
+        values = body.read()
+        return Outcome(np.frombuffer(values, "<f4") if values else None, **fields)
+
+    def put(self, digest: str, job: object, outcome: Outcome) -> None:
+        if not self._writable:
+            return
+        fields = {"facts": outcome.facts, "reason": outcome.reason, "message": outcome.message}
+        values = b"" if outcome.values is None else outcome.values.astype("<f4").tobytes()
+        body = json.dumps(fields).encode() + b"\n" + values
+        path = self._path(digest, job)
+        try:
+            for folder in (self.folder, path.parent):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with atomic_file(path) as scratch:
+                scratch.touch(mode=0o600)
+                scratch.write_bytes(_checksum(path, body) + body)
+        except OSError as error:
+            self._writable = False
+            log.warning(
+                f"The cache at {self.folder} cannot be written ({error.strerror}); going on without it."
+            )
+
+    def usage(self) -> tuple[int, int]:
+        """The number of entries and their size in bytes."""
+        sizes = [path.stat().st_size for path in self.folder.glob("*/*")]
+        return len(sizes), sum(sizes)
+
+    def clear(self) -> None:
+        if self.folder.exists():
+            shutil.rmtree(self.folder)
+
+    def _path(self, digest: str, job: object) -> Path:
+        key = hashlib.sha256(f"{_code_digest()} {digest} {job!r}".encode()).hexdigest()
+        return self.folder / key[:2] / key[2:]
+
+
+def _checksum(path: Path, body: bytes) -> bytes:
+    return zlib.crc32(body, zlib.crc32(path.name.encode())).to_bytes(4)
+
+
+@cache
+def _code_digest() -> str:
+    """Changes with the code and the decoder, so that neither an upgrade nor an edit meets stale values."""
+    from importlib.metadata import version
+
+    package = Path(__file__).parents[1]
+    digest = hashlib.sha256(f"{version('av')} {version('soxr')}".encode())
+    for layer in ("dsp", "audio", "features"):
+        for source in sorted((package / layer).glob("*.py")):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,128 @@
+"""What a worker can be asked about a recording. A job's `repr` is its key in the cache."""
+
+import hashlib
+import os
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from phonate.audio.decode import AudioSource, load_audio, stated_length
+from phonate.audio.fingerprint import fingerprint
+from phonate.audio.quality import assess
+from phonate.audio.signal import Audio
+from phonate.core.errors import AudioError
+from phonate.features.analysis import Analysis
+from phonate.features.cache import Outcome
+from phonate.features.recipe import Recipe, voice_of
+
+
+class Recording:
+    """Audio, decoded when first needed and only once."""
+
+    def __init__(self, source: AudioSource, room: AudioSource | None = None) -> None:
+        self.source = source
+        self._room = room
+
+    @property
+    def name(self) -> str | None:
+        return str(self.source) if isinstance(self.source, str | os.PathLike) else None
+
+    @property
+    def room(self) -> Audio | None:
+        """The same place with nobody speaking, if that was recorded."""
+        try:
+            return None if self._room is None else load_audio(self._room)
+        except AudioError as error:
+            raise AudioError(error.reason, f"The recording of the room is unusable. {error}") from error
+
+    @cached_property
+    def _decoded(self) -> Analysis | AudioError:
+        try:
+            return Analysis(load_audio(self.source))
+        except AudioError as error:
+            return error
+
+    @property
+    def analysis(self) -> Analysis:
+        if isinstance(self._decoded, AudioError):
+            raise self._decoded
+        return self._decoded
+
+
+@dataclass(frozen=True)
+class Probe:
+    """The rate and duration alone."""
+
+    def __call__(self, recording: Recording) -> Outcome:
+        stated = stated_length(recording.source) if isinstance(recording.source, Path) else None
+        rate, duration_s = stated or (recording.analysis.audio.rate, recording.analysis.audio.duration)
+        return Outcome(facts={"rate": rate, "duration_s": duration_s})
+
+
+@dataclass(frozen=True)
+class Inspect:
+    """The quality verdict and the recording's conditions as facts, and its fingerprint as values."""
+
+    def __call__(self, recording: Recording) -> Outcome:
+        audio = recording.analysis.audio
+        quality = assess(audio, room=recording.room, voice=recording.analysis.of(voice_of))
+        if quality.reason:
+            return Outcome(reason=quality.reason, message=quality.message)
+        facts = {"rate": audio.rate, "duration_s": audio.duration, "codec": audio.codec}
+        return Outcome(fingerprint(audio), facts | asdict(quality))
+
+
+@dataclass(frozen=True)
+class RoomLevel:
+    """The level of a recording of the room alone."""
+
+    def __call__(self, recording: Recording) -> Outcome:
+        power = float(np.var(recording.analysis.audio.samples))
+        return Outcome(facts={"room_dbfs": 10 * float(np.log10(power + 1e-12))})
+
+
+@dataclass(frozen=True)
+class Extract:
+    recipe: Recipe
+
+    def __call__(self, recording: Recording) -> Outcome:
+        return Outcome(self.recipe.compute(recording.analysis))
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The clinical measures, at the recording's own rate."""
+
+    def __call__(self, recording: Recording) -> Outcome:
+        return Extract(Recipe.plan("dysphonia", rate=recording.analysis.audio.rate))(recording)
+
+
+Job = Probe | Inspect | RoomLevel | Extract | Measure
+
+
+def content_digest(path: Path) -> str | None:
+    """None for what is not a readable file."""
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+def attempt(job: Job, recording: Recording) -> Outcome:
+    try:
+        return job(recording)
+    except AudioError as error:
+        return Outcome(reason=error.reason, message=error.message)
+
+
+def run_jobs(order: tuple[Path, tuple[Job, ...]]) -> tuple[str | None, list[Outcome]]:
+    """Run in a worker: the digest of the file as it was once the outcomes were made, and the outcomes."""
+    path, jobs = order
+    recording = Recording(path)
+    outcomes = [attempt(job, recording) for job in jobs]
+    return content_digest(path), outcomes

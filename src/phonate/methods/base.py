@@ -1,0 +1,98 @@
+"""What phonate's estimators share: fitting by person, and margins."""
+
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
+
+from phonate.core.statistics import person_weights
+
+Estimator = TypeVar("Estimator", bound=BaseEstimator)
+
+FLOATS = (np.float64, np.float32)
+
+
+class BinaryClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier of two classes whose margin is positive for the second.
+
+    Subclasses learn in `_fit`, from labels of 0 and 1 and each row's person, and score in `_margins`.
+    """
+
+    _allows_nan = False
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """`groups` names each row's person; by default every row is a different one."""
+        values, targets = validate_data(self, X, y, dtype=FLOATS, ensure_all_finite=self._finiteness)
+        check_classification_targets(targets)
+        self.classes_, labels = np.unique(targets, return_inverse=True)
+        if len(self.classes_) != 2:
+            raise ValueError(
+                f"Only binary classification is supported, but y has {len(self.classes_)} class(es)."
+            )
+        self._fit(values, labels, np.arange(len(labels)) if groups is None else np.asarray(groups))
+        return self
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        return self._margins(
+            validate_data(self, X, dtype=FLOATS, ensure_all_finite=self._finiteness, reset=False)
+        )
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        flagged = self.decision_function(X) > 0
+        return self.classes_[flagged.astype(int)]
+
+    def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    @property
+    def _finiteness(self) -> bool | str:
+        return "allow-nan" if self._allows_nan else True
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags.allow_nan = self._allows_nan
+        return tags
+
+
+def fit_by_person(estimator: Estimator, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> Estimator:
+    """Fit any estimator, telling each step who is who if it can take that, as groups or as weights."""
+    if not isinstance(estimator, Pipeline):
+        return estimator.fit(X, labels, **_person_arguments(estimator, people))
+    arguments = {
+        f"{name}__{key}": value
+        for name, step in estimator.steps
+        for key, value in _person_arguments(step, people).items()
+    }
+    return estimator.fit(X, labels, **arguments)
+
+
+def margins(estimator: BaseEstimator, X: np.ndarray) -> np.ndarray:
+    """A score that is positive where a fitted classifier would answer with the second class."""
+    if hasattr(estimator, "decision_function"):
+        return np.asarray(estimator.decision_function(X), np.float64)
+    return np.asarray(estimator.predict_proba(X)[:, 1] - 0.5)
+
+
+def seeded(estimator: Estimator, seed: int) -> Estimator:
+    return estimator.set_params(
+        **{name: seed for name in estimator.get_params() if name.endswith("random_state")}
+    )
+
+
+def _person_arguments(step: BaseEstimator, people: np.ndarray) -> dict[str, Any]:
+    if has_fit_parameter(step, "groups"):
+        return {"groups": people}
+    if has_fit_parameter(step, "sample_weight"):
+        weights = person_weights(people)
+        return {"sample_weight": weights} if weights.min() < 1 else {}
+    return {}

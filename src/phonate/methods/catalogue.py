@@ -1,0 +1,170 @@
+"""Every method, one entry each. A name is features[-selection]-classifier."""
+
+import difflib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from importlib import import_module
+
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import RandomForestClassifier
+
+from phonate.core.errors import UsageError
+from phonate.methods import auto
+from phonate.methods.logistic import ShrunkLogistic
+from phonate.methods.method import TABLE, Method
+from phonate.methods.mlp import OversampledMLP
+from phonate.methods.mrmr import MRMR
+from phonate.methods.scaling import Scale
+from phonate.methods.selection import l1_selection, l2_selection, tree_selection
+from phonate.methods.severity import SeverityThreshold
+from phonate.methods.svm import KernelSVM
+
+# Kernel matrices grow with the square of the rows, and an image takes 0.9 MB while it is fitted.
+SVM_ROWS, IMAGE_ROWS, FOREST_ROWS = 2_000, 1_000, 6_000
+SAMPLES_RATE_HZ = 8_000
+
+SINGH_XU_COST = 15.0
+SINGH_XU_GAMMAS = (0.005, 0.05)  # the paper gives both
+OZKANCA_GRID = {
+    "C": tuple(2.0**n for n in range(-5, 16, 2)),
+    "gamma": tuple(2.0**n for n in range(-15, 4, 2)),
+}
+MRMR_COUNTS = (10, 25, 70, 200)
+
+
+def _mfcc_svm(name: str, selection: Callable[[], BaseEstimator] | None, how: str) -> Method:
+    return Method(
+        name,
+        ("mfcc",),
+        lambda: [
+            *([selection()] if selection else []),
+            Scale("min-max"),
+            KernelSVM(C=SINGH_XU_COST, gamma=SINGH_XU_GAMMAS[0]),
+        ],
+        f"MFCC frames, {how}, min–max scaling, RBF SVM",
+        grid={"gamma": SINGH_XU_GAMMAS},
+        max_rows=SVM_ROWS,
+    )
+
+
+def _image(name: str, steps: Callable[[], list[BaseEstimator]], how: str, *, deep: bool = False) -> Method:
+    summary = f"waveform image, {how}"
+    return Method(
+        f"waveform-image-{name}", ("waveform-image",), steps, summary, max_rows=IMAGE_ROWS, needs_torch=deep
+    )
+
+
+def _network(name: str) -> BaseEstimator:
+    return getattr(import_module("phonate.methods.networks"), name)()
+
+
+def _classifiers(features: str, title: str, *, mrmr: bool = False) -> Iterator[Method]:
+    """Ozkanca's three classifiers and a logistic regression, on one set."""
+
+    def method(name: str, classifier: Callable[[], BaseEstimator], how: str) -> Method:
+        return Method(
+            f"{features}{'-mrmr' * mrmr}-{name}",
+            (features,),
+            lambda: [Scale("standard"), *([MRMR()] if mrmr else []), classifier()],
+            f"{title}, standardised, {'mRMR selection, ' * mrmr}{how}",
+            counts=MRMR_COUNTS if mrmr else (),
+            max_rows=FOREST_ROWS,
+        )
+
+    yield replace(method("svm", KernelSVM, "grid-searched RBF SVM"), grid=OZKANCA_GRID, max_rows=SVM_ROWS)
+    yield method("forest", lambda: RandomForestClassifier(500), "random forest of 500 trees")
+    yield method("mlp", OversampledMLP, "network of 64 units")
+    if not mrmr:
+        yield replace(method("logistic", ShrunkLogistic, "regularised logistic regression"), max_rows=None)
+
+
+SINGH_XU = (
+    _mfcc_svm("mfcc-l1-svm", l1_selection, "L1 selection"),
+    _mfcc_svm("mfcc-l2-svm", l2_selection, "L2 selection"),
+    _mfcc_svm("mfcc-svm", None, "no selection"),
+    _mfcc_svm("mfcc-tree-svm", tree_selection, "tree-based selection"),
+    Method(
+        "mfcc-linear-svm",
+        ("mfcc",),
+        lambda: [Scale("min-max"), KernelSVM("linear")],
+        "MFCC frames, min–max scaling, linear SVM",
+        max_rows=SVM_ROWS,
+    ),
+    _image("svm", lambda: [KernelSVM(C=SINGH_XU_COST)], "RBF SVM"),
+    _image("linear-svm", lambda: [KernelSVM("linear")], "linear SVM"),
+    _image("logistic", lambda: [ShrunkLogistic()], "logistic regression"),
+    _image("cnn", lambda: [_network("ConvolutionalClassifier")], "convolutional network", deep=True),
+    _image(
+        "autoencoder-svm",
+        lambda: [_network("AutoencoderCode"), Scale("min-max"), KernelSVM(C=SINGH_XU_COST)],
+        "convolutional autoencoder, RBF SVM",
+        deep=True,
+    ),
+    _image(
+        "autoencoder-linear-svm",
+        lambda: [_network("AutoencoderCode"), Scale("min-max"), KernelSVM("linear")],
+        "convolutional autoencoder, linear SVM",
+        deep=True,
+    ),
+    Method(
+        "samples-l1-svm",
+        ("samples",),
+        lambda: [l1_selection(), Scale("min-max"), KernelSVM(C=SINGH_XU_COST)],
+        "raw samples at no more than 8 kHz, L1 selection, min–max scaling, RBF SVM",
+        max_rate=SAMPLES_RATE_HZ,
+        max_rows=IMAGE_ROWS,
+    ),
+)
+
+CATALOGUE = {
+    method.name: method
+    for method in (
+        auto.FOR_RECORDINGS,
+        *SINGH_XU,
+        Method(
+            "mfcc-logistic",
+            ("mfcc",),
+            lambda: [Scale("standard"), ShrunkLogistic()],
+            "MFCC frames, standardised, regularised logistic regression",
+            max_rows=FOREST_ROWS,
+        ),
+        *_classifiers("gemaps", "GeMAPS"),
+        *_classifiers("egemaps", "eGeMAPS"),
+        *_classifiers("avec2013", "AVEC 2013", mrmr=True),
+        *_classifiers("avec2013", "AVEC 2013"),
+        *_classifiers("dysphonia", "clinical voice measures"),
+        *_classifiers(TABLE, "ready features"),
+        *_classifiers(TABLE, "ready features", mrmr=True),
+        Method(
+            "severity",
+            (),
+            lambda: [SeverityThreshold()],
+            "one threshold on severity; no voice",
+            severity="alone",
+        ),
+    )
+}
+
+
+def find_method(name: str, *, has_audio: bool = True) -> Method:
+    """The method of this name, which may end in +severity or +severity-feature."""
+    base, plus, suffix = name.strip().lower().partition("+")
+    if base not in CATALOGUE:
+        close = difflib.get_close_matches(base, CATALOGUE, n=1)
+        hint = f"Did you mean {close[0]}? " if close else ""
+        raise UsageError(f"There is no method {name!r}. {hint}`phonate methods` lists them.")
+    method = auto.FOR_TABLES if base == "auto" and not has_audio else CATALOGUE[base]
+    if method.features and (method.features == (TABLE,)) == has_audio:
+        needs, has = ("ready features", "recordings") if has_audio else ("recordings", "ready features")
+        raise UsageError(
+            f"{base} needs {needs}, but this cohort has {has}. `phonate methods` lists the others."
+        )
+    if not plus:
+        return method
+    if method.severity or suffix not in ("severity", "severity-feature"):
+        raise UsageError(f"Only a voice method takes a suffix, +severity or +severity-feature; not {name!r}.")
+    if suffix == "severity":
+        summary = f"severity decides at its extremes, and between them: {method.summary}"
+        return replace(method, name=f"{base}+{suffix}", summary=summary, severity="rule")
+    summary = f"{method.summary}; severity is one more feature"
+    return replace(method, name=f"{base}+{suffix}", summary=summary, severity="feature")

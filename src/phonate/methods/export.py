@@ -1,0 +1,161 @@
+"""Fitted estimators as ONNX graphs.
+
+The graphs are written here, in float64, because the ONNX-ML operators that skl2onnx uses for SVMs and scalers
+work in float32, and most of these estimators would need converters of their own anyway.
+"""
+
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+from sklearn.feature_selection import SelectorMixin
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+from phonate.methods.graph import Graph
+from phonate.methods.logistic import ShrunkLogistic
+from phonate.methods.mlp import OversampledMLP
+from phonate.methods.scaling import Scale
+from phonate.methods.severity import SeverityRule, SeverityThreshold
+from phonate.methods.svm import KernelSVM
+from phonate.methods.tuning import Tuned
+from phonate.model.model import GRAPH_INPUT, GRAPH_OUTPUT
+
+
+def to_onnx(estimator: BaseEstimator) -> bytes:
+    """A graph from float32 features (rows, columns) to float64 margins (rows, 1)."""
+    graph = Graph()
+    margin = emit(estimator, graph, graph.cast(GRAPH_INPUT, np.float64))
+    inputs = {GRAPH_INPUT: (np.float32, ("rows", estimator.n_features_in_))}
+    return graph.serialised(inputs, {GRAPH_OUTPUT: (margin, (np.float64, ("rows", 1)))})
+
+
+def holds_training_rows(estimator: BaseEstimator) -> bool:
+    """Whether the graph contains feature vectors of training recordings, as a kernel SVM's does."""
+    if isinstance(estimator, SeverityRule):
+        return holds_training_rows(estimator.voice_)
+    return hasattr(estimator.best_estimator_[-1], "support_vectors_")
+
+
+@singledispatch
+def emit(estimator: Any, graph: Graph, x: str) -> str:
+    """Add what `estimator` does to the float64 matrix `x`: its transform, or its margins as one column."""
+    raise TypeError(f"{type(estimator).__name__} has no ONNX form; register one with `emit.register`.")
+
+
+@emit.register
+def _pipeline(estimator: Pipeline, graph: Graph, x: str) -> str:
+    for _, step in estimator.steps:
+        x = emit(step, graph, x)
+    return x
+
+
+@emit.register
+def _tuned(estimator: Tuned, graph: Graph, x: str) -> str:
+    return emit(estimator.best_estimator_, graph, x)
+
+
+@emit.register
+def _frozen(estimator: FrozenEstimator, graph: Graph, x: str) -> str:
+    return emit(estimator.estimator, graph, x)
+
+
+@emit.register
+def _scale(estimator: Scale, graph: Graph, x: str) -> str:
+    filled = graph.add("Where", graph.add("IsNaN", graph.cast(x, np.float32)), estimator.fill_, x)
+    scaled = graph.add("Mul", graph.add("Sub", filled, estimator.centre_), estimator.factor_)
+    if estimator.kind != "robust":
+        return scaled
+    limit = float(estimator.limit)
+    return graph.add("Mul", graph.add("Tanh", graph.add("Div", scaled, limit)), limit)
+
+
+@emit.register
+def _selector(estimator: SelectorMixin, graph: Graph, x: str) -> str:
+    return columns(graph, x, estimator.get_support(indices=True))
+
+
+@emit.register
+def _logistic(estimator: ShrunkLogistic, graph: Graph, x: str) -> str:
+    return affine(graph, x, estimator.coef_[:, np.newaxis], estimator.intercept_)
+
+
+@emit.register
+def _svm(estimator: KernelSVM, graph: Graph, x: str) -> str:
+    if estimator.kernel == "linear":
+        return affine(graph, x, estimator.coef_[:, np.newaxis], estimator.intercept_)
+    # Sorted, so that their order says nothing of the order of the people.
+    order = np.argsort(estimator.support_vectors_.sum(axis=1))
+    vectors, gamma = estimator.support_vectors_[order].astype(np.float64), float(estimator.gamma_)
+    # −γ‖x − v‖² = 2γ x·v − γ‖v‖² − γ‖x‖²
+    exponent = affine(graph, x, 2 * gamma * vectors.T, -gamma * (vectors**2).sum(axis=1))
+    exponent = graph.add("Sub", exponent, graph.add("Mul", graph.add("ReduceSumSquare", x, axes=[1]), gamma))
+    return affine(
+        graph, graph.add("Exp", exponent), estimator.dual_coef_[order, np.newaxis], estimator.intercept_
+    )
+
+
+@emit.register
+def _mlp(estimator: OversampledMLP, graph: Graph, x: str) -> str:
+    hidden, output = estimator.layers_
+    return affine(graph, graph.add("Relu", affine(graph, x, *hidden)), *output)
+
+
+@emit.register
+def _forest(estimator: RandomForestClassifier | ExtraTreesClassifier, graph: Graph, x: str) -> str:
+    trees = [member.tree_ for member in estimator.estimators_]
+    tree_ids = np.repeat(np.arange(len(trees)), [tree.node_count for tree in trees])
+    node_ids = np.concatenate([np.arange(tree.node_count) for tree in trees])
+    left, right, feature, threshold, value = (
+        np.concatenate([getattr(tree, part) for tree in trees])
+        for part in ("children_left", "children_right", "feature", "threshold", "value")
+    )
+    leaves = left < 0
+    # Trees compare float32 features with float64 thresholds; rounding these down keeps every answer.
+    rounded = threshold.astype(np.float32)
+    rounded = np.where(rounded > threshold, np.nextafter(rounded, np.float32(-np.inf)), rounded)
+    share = graph.add(
+        "TreeEnsembleRegressor",
+        graph.cast(x, np.float32),
+        domain="ai.onnx.ml",
+        n_targets=1,
+        aggregate_function="AVERAGE",
+        nodes_treeids=tree_ids.tolist(),
+        nodes_nodeids=node_ids.tolist(),
+        nodes_modes=np.where(leaves, "LEAF", "BRANCH_LEQ").tolist(),
+        nodes_featureids=np.maximum(feature, 0).tolist(),
+        nodes_values=rounded.tolist(),
+        nodes_truenodeids=np.maximum(left, 0).tolist(),
+        nodes_falsenodeids=np.maximum(right, 0).tolist(),
+        target_treeids=tree_ids[leaves].tolist(),
+        target_nodeids=node_ids[leaves].tolist(),
+        target_ids=[0] * int(leaves.sum()),
+        target_weights=value[leaves, 0, 1].tolist(),
+    )
+    return graph.add("Sub", graph.cast(share, np.float64), 0.5)
+
+
+@emit.register
+def _threshold(estimator: SeverityThreshold, graph: Graph, x: str) -> str:
+    return graph.add("Sub", columns(graph, x, [-1]), estimator.origin_)
+
+
+@emit.register
+def _rule(estimator: SeverityRule, graph: Graph, x: str) -> str:
+    severity = columns(graph, x, [-1])
+    voice = emit(estimator.voice_, graph, columns(graph, x, np.arange(estimator.n_features_in_ - 1)))
+    in_band = graph.add(
+        "And", graph.add("Greater", severity, estimator.low_), graph.add("Less", severity, estimator.high_)
+    )
+    by_rule = graph.add("Mul", emit(estimator.rule_, graph, severity), estimator.rule_slope_)
+    return graph.add("Where", in_band, graph.add("Mul", voice, estimator.voice_slope_), by_rule)
+
+
+def columns(graph: Graph, x: str, indices: Any) -> str:
+    return graph.add("Gather", x, np.asarray(indices, np.int64), axis=1)
+
+
+def affine(graph: Graph, x: str, weights: np.ndarray, bias: np.ndarray | float) -> str:
+    return graph.add("Add", graph.add("MatMul", x, weights.astype(np.float64)), np.asarray(bias, np.float64))

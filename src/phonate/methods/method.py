@@ -1,0 +1,123 @@
+"""A method: which features, which steps, and how they are fitted as a whole."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
+from typing import Any, Literal
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline, make_pipeline
+
+from phonate.core.errors import UsageError
+from phonate.core.statistics import person_weights
+from phonate.methods.base import seeded
+from phonate.methods.calibration import aligned, fit_calibration, for_sensitivity
+from phonate.methods.severity import SeverityRule, SeverityThreshold
+from phonate.methods.svm import KernelSVM
+from phonate.methods.tuning import Tuned
+from phonate.model.card import Calibration
+
+TABLE = "table"
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A fitted estimator, with the margins that its training rows got while they were held out."""
+
+    estimator: Tuned | SeverityRule
+    calibration: Calibration
+    held_out_margins: np.ndarray
+
+    def choices(self) -> dict[str, Any]:
+        """What fitting decided: the tuned settings, any severity thresholds, and the threshold on the score."""
+        estimator = self.estimator
+        rule = estimator if isinstance(estimator, SeverityRule) else None
+        tuned = rule.voice_ if rule else estimator
+        chosen = dict(tuned.best_params_)
+        for _, step in tuned.best_estimator_.steps:
+            if isinstance(step, SelectorMixin):
+                chosen["features_kept"] = int(step.get_support().sum())
+            elif isinstance(step, SeverityThreshold):
+                chosen["severity_threshold"] = step.threshold_
+        if rule:
+            chosen |= {
+                "severity_threshold": rule.rule_.threshold_,
+                "severity_low": rule.low_,
+                "severity_high": rule.high_,
+            }
+        return chosen | {"threshold": self.calibration.threshold}
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    features: tuple[str, ...]
+    """Feature sets, side by side; or ("table",) for ready features."""
+    steps: Callable[[], Sequence[BaseEstimator]]
+    summary: str
+    grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """Settings of the last step to choose among, by inner cross-validation."""
+    counts: tuple[int, ...] = ()
+    """Numbers of features for mRMR to choose among."""
+    max_rate: int | None = None
+    levelled: bool = False
+    max_rows: int | None = None
+    """A larger cohort is sampled down to this, evenly over its people."""
+    needs_torch: bool = False
+    severity: Literal["alone", "rule", "feature"] | None = None
+    """How the method uses severity, which then comes as the last column."""
+
+    @property
+    def voice_only(self) -> "Method":
+        """The voice method inside a severity rule."""
+        return (
+            replace(self, name=self.name.removesuffix("+severity"), severity=None)
+            if self.severity == "rule"
+            else self
+        )
+
+    def check_installed(self) -> None:
+        if self.needs_torch and find_spec("torch") is None:
+            raise UsageError(f'{self.name} needs torch. In the phonate folder, run: pip install ".[deep]"')
+
+    def would_hold_audio(self) -> bool:
+        """Whether a fitted model would contain participants' waveforms, as support vectors."""
+        last = self.steps()[-1]
+        keeps_rows = isinstance(last, KernelSVM) and last.kernel == "rbf"
+        return keeps_rows and not {"samples", "waveform-image"}.isdisjoint(self.features)
+
+    def pipeline(self, seed: int = 0) -> Pipeline:
+        """The steps, unfitted and untuned."""
+        return seeded(make_pipeline(*self.steps()), seed)
+
+    def fit(
+        self,
+        X: np.ndarray,
+        labels: np.ndarray,
+        people: np.ndarray,
+        *,
+        seed: int = 0,
+        sensitivity: float | None = None,
+        voice: Fitted | None = None,
+    ) -> Fitted:
+        """Tune, fit, calibrate and set the threshold, all from these rows.
+
+        `voice` is `voice_only` already fitted on the same rows, which spares a severity rule fitting it again.
+        """
+        estimator: Tuned | SeverityRule = Tuned(
+            self.pipeline(seed), self.grid, self.counts, random_state=seed
+        )
+        if self.severity == "rule":
+            estimator = SeverityRule(FrozenEstimator(voice.estimator) if voice else estimator)
+        estimator.fit(X, labels, people)
+        weights = person_weights(people)
+        held_out = aligned(estimator.held_out_margins_, estimator.folds_, weights)
+        calibration = fit_calibration(held_out, labels, weights)
+        if sensitivity is not None:
+            calibration = for_sensitivity(calibration, held_out, labels, weights, sensitivity)
+        elif self.severity in ("alone", "rule"):
+            calibration = replace(calibration, cutoff=0.0)  # the rule's thresholds are the method
+        return Fitted(estimator, calibration, held_out)

@@ -1,0 +1,112 @@
+"""The one inner cross-validation. It chooses settings, and its held-out margins later calibrate the score."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.model_selection import ParameterGrid
+from sklearn.pipeline import Pipeline
+
+from phonate.core.errors import UsageError
+from phonate.core.statistics import person_folds, person_weights, weighted_auc
+from phonate.methods.base import BinaryClassifier, fit_by_person, margins
+from phonate.methods.mrmr import MRMR
+
+
+class Tuned(BinaryClassifier):
+    """A pipeline with the best of `grid`'s settings for its last step, by AUC in folds that keep people apart.
+
+    `counts` are the numbers of features to try for an `MRMR` just before that step. Everything else in the
+    pipeline is fitted once per fold, not once per setting. Ties go to the earliest setting.
+    """
+
+    _allows_nan = True
+
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        grid: Mapping[str, Sequence[Any]] | None = None,
+        counts: Sequence[int] | None = None,
+        folds: int = 3,
+        random_state: int = 0,
+    ) -> None:
+        self.pipeline = pipeline
+        self.grid = grid
+        self.counts = counts
+        self.folds = folds
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
+        settings = list(ParameterGrid(dict(self.grid or {})))
+        counts = list(dict.fromkeys(min(count, X.shape[1]) for count in self.counts or ())) or [0]
+        self.folds_ = person_folds(labels, people, self.folds, np.random.default_rng(self.random_state))
+        held_out = np.empty((len(counts) * len(settings), len(labels)))
+        aucs = []
+        for fold in np.unique(self.folds_):
+            test = self.folds_ == fold
+            if len(np.unique(labels[~test])) < 2:
+                raise UsageError(
+                    "An inner fold has only one class to learn from. More people of each are needed."
+                )
+            held_out[:, test] = self._fold_margins(
+                counts, settings, X[~test], labels[~test], people[~test], X[test]
+            )
+            weights = person_weights(people[test])
+            aucs.append([weighted_auc(row, labels[test], weights) for row in held_out[:, test]])
+        best = int(np.argmax(np.nansum(aucs, axis=0).round(10)))
+        count, setting = counts[best // len(settings)], settings[best % len(settings)]
+        self.held_out_margins_ = held_out[best]
+        self.best_params_ = setting | ({"k": count} if count else {})
+        self.best_estimator_ = fit_by_person(self._configured(count, setting), X, labels, people)
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
+        return margins(self.best_estimator_, X)
+
+    def _configured(self, count: int, setting: Mapping[str, Any]) -> Pipeline:
+        pipeline = clone(self.pipeline)
+        pipeline[-1].set_params(**setting)
+        if count:
+            pipeline[-2].set_params(k=count)
+        return pipeline
+
+    def _fold_margins(
+        self,
+        counts: list[int],
+        settings: list[dict[str, Any]],
+        train: np.ndarray,
+        labels: np.ndarray,
+        people: np.ndarray,
+        test: np.ndarray,
+    ) -> np.ndarray:
+        """Shape (counts × settings, test rows)."""
+        *preparation, (_, classifier) = self._configured(max(counts), {}).steps
+        subsets: list[Any] = [slice(None)]
+        for _, step in preparation:
+            fit_by_person(step, train, labels, people)
+            if isinstance(step, MRMR) and self.counts:  # its first picks are the same whatever its k
+                subsets = [np.sort(step.ranking_[:count]) for count in counts]
+            else:
+                train, test = step.transform(train), step.transform(test)
+        return np.concatenate(
+            [
+                _grid_margins(classifier, settings, train[:, kept], labels, people, test[:, kept])
+                for kept in subsets
+            ]
+        )
+
+
+def _grid_margins(
+    classifier: BaseEstimator,
+    settings: list[dict[str, Any]],
+    train: np.ndarray,
+    labels: np.ndarray,
+    people: np.ndarray,
+    test: np.ndarray,
+) -> np.ndarray:
+    if hasattr(classifier, "margins_over_grid"):
+        return classifier.margins_over_grid(settings, train, labels, people, test)
+    fitted = (
+        fit_by_person(clone(classifier).set_params(**setting), train, labels, people) for setting in settings
+    )
+    return np.array([margins(one, test) for one in fitted])

@@ -1,0 +1,69 @@
+"""The answer for one recording, and the words that go with it."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from phonate.model.card import Card
+
+Result = Literal["flagged", "not-flagged", "inconclusive", "refused"]
+RESULTS: tuple[Result, ...] = ("flagged", "not-flagged", "inconclusive", "refused")
+
+SIMULATED_NOTICE = (
+    "This model was trained on simulated voices, so its answer says nothing about anyone's health."
+)
+UNFAMILIAR_REASON = "unfamiliar-voice"
+UNFAMILIAR = (
+    "This recording is too unlike those the model learnt from, in its vowel, voice or microphone, "
+    "to be scored. That says nothing about health."
+)
+_HEADLINE_METRICS = ("auc", "sensitivity", "specificity")
+
+
+@dataclass(frozen=True)
+class Screening:
+    """A screening flag, never a diagnosis. Only "flagged" and "not-flagged" come with a `score`."""
+
+    file: str | None
+    result: Result
+    score: float | None
+    reason: str | None
+    """A stable code for why there is no score."""
+    message: str
+    simulated: bool
+    validated: dict[str, dict[str, float | None]]
+    findings: tuple[dict[str, str], ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def scored(card: Card, file: str | None, *, flagged: bool, score: float) -> Screening:
+    basis = (
+        "This voice"
+        if card.severity is None
+        else "This voice with this severity"
+        if card.recipes
+        else "This severity"
+    )
+    side = "above" if flagged else "below"
+    message = (
+        f"{basis} scores {side} the threshold of a model that screens for {card.condition.name}. "
+        "This is a screening result, not a diagnosis."
+    )
+    return _screening(card, file, "flagged" if flagged else "not-flagged", score, None, message)
+
+
+def inconclusive(card: Card, file: str | None) -> Screening:
+    return _screening(card, file, "inconclusive", None, UNFAMILIAR_REASON, UNFAMILIAR)
+
+
+def refused(card: Card, file: str | None, reason: str, message: str) -> Screening:
+    return _screening(card, file, "refused", None, reason, message)
+
+
+def _screening(
+    card: Card, file: str | None, result: Result, score: float | None, reason: str | None, message: str
+) -> Screening:
+    validated = {name: card.validated[name] for name in _HEADLINE_METRICS if name in card.validated}
+    words = f"{message} {SIMULATED_NOTICE}" if card.simulated else message
+    return Screening(file, result, score, reason, words, card.simulated, validated, card.findings)

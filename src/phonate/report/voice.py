@@ -1,0 +1,55 @@
+"""A picture of one's own recording. It never goes into a study's report."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from phonate.audio.signal import Audio
+from phonate.audio.trim import find_voice
+from phonate.core.errors import UsageError
+from phonate.core.files import atomic_file
+from phonate.dsp.framing import sample_count
+from phonate.dsp.spectra import hann, power_spectra
+from phonate.features.extract import contours
+
+_FORMATS = (".png", ".svg", ".pdf")
+_COLUMNS = 1500
+_TOP_HZ = 5000
+_RANGE_DB = 70
+_INK = "#1f4e79"
+
+
+def plot_voice(audio: Audio, path: Path) -> None:
+    """Waveform, spectrogram and pitch on one time axis, with the part that was measured marked."""
+    if path.suffix.lower() not in _FORMATS:
+        raise UsageError(f"The plot's name must end in {', '.join(_FORMATS)}, not {path.name!r}.")
+    figure = Figure(figsize=(9, 6.5), layout="constrained")
+    wave, spectrum, pitch = figure.subplots(3, sharex=True, height_ratios=(1, 2, 1))
+
+    starts = np.unique(np.arange(_COLUMNS) * len(audio.samples) // _COLUMNS)
+    bounds = (extreme.reduceat(audio.samples, starts) for extreme in (np.minimum, np.maximum))
+    wave.fill_between(starts / audio.rate, *bounds, color=_INK, linewidth=0.3)
+    wave.set(ylabel="Amplitude (full scale 1)", xlim=(0, audio.duration))
+
+    narrow = audio.resampled(min(audio.rate, 2 * _TOP_HZ))
+    window = hann(min(sample_count(0.04, narrow.rate), len(narrow.samples)))
+    hop = max(1, len(narrow.samples) // _COLUMNS)
+    decibels = 10 * np.log10(np.concatenate(list(power_spectra(narrow.samples, window, hop))).T + 1e-12)
+    extent = (0, audio.duration, 0, narrow.rate / 2000)
+    spectrum.imshow(
+        decibels, "Greys", origin="lower", aspect="auto", extent=extent, vmin=decibels.max() - _RANGE_DB
+    )
+    spectrum.set(ylabel="Frequency (kHz)")
+
+    voice = find_voice(audio)
+    if voice.found:
+        start_s, stop_s = voice.start / audio.rate, voice.stop / audio.rate
+        f0_hz = contours(audio, "dysphonia")["f0_hz"]
+        pitch.plot(f0_hz.index + start_s, f0_hz, color=_INK, linewidth=1.2)
+        wave.axvspan(start_s, stop_s, color=_INK, alpha=0.08, linewidth=0, label="measured")
+        wave.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderpad=0)
+    pitch.set(ylabel="Pitch (Hz)", xlabel="Time (s)")
+    figure.align_ylabels()
+    with atomic_file(path) as scratch:
+        figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=130)

@@ -1,0 +1,63 @@
+"""Reasons to stop a study before it gives a misleading answer."""
+
+from collections import Counter
+
+import numpy as np
+
+from phonate.cohort.cohort import Cohort
+from phonate.core.errors import UsageError
+from phonate.core.statistics import person_weights, weighted_auc
+
+LEAST_PEOPLE_PER_CLASS = 5
+RESTATING_AUC = 0.99
+
+
+def people_per_class(cohort: Cohort) -> tuple[int, int]:
+    """The numbers of people with a recording as a case, and as a control."""
+    cases, controls = (len(np.unique(cohort.people[cohort.labels == label])) for label in (1, 0))
+    return cases, controls
+
+
+def require_people(cohort: Cohort, folds: int) -> None:
+    cases, controls = people_per_class(cohort)
+    least = max(LEAST_PEOPLE_PER_CLASS, folds)
+    if min(cases, controls) >= least and len(np.unique(cohort.people)) >= 2 * least:
+        return
+    reasons = Counter(exclusion.reason for exclusion in cohort.excluded)
+    lost = (
+        f" (left out: {', '.join(f'{count} {reason}' for reason, count in reasons.most_common())})"
+        if reasons
+        else ""
+    )
+    if not min(cases, controls):
+        raise UsageError(
+            f"The cohort has only one class: {cases} cases and {controls} controls{lost}. A study needs both; "
+            "check --target and --positive, or score one class with `phonate validate`."
+        )
+    remedy = (
+        "Use fewer --folds"
+        if min(cases, controls) >= LEAST_PEOPLE_PER_CLASS < folds
+        else "Check --person, or add people"
+    )
+    raise UsageError(
+        f"Too few people: {cases} cases and {controls} controls{lost}, where {folds} folds need {least} "
+        f"of each. {remedy}."
+    )
+
+
+def require_honest_predictors(cohort: Cohort) -> None:
+    """Stop at a column that gives the label away, by its values or by where it has none."""
+    if cohort.features is None:
+        return
+    labels, weights = cohort.labels, person_weights(cohort.people)
+    for name, values in zip(cohort.predictors, cohort.features.T, strict=True):
+        present = np.isfinite(values)
+        views = [(values[present], present)] if present.mean() >= 0.5 else []
+        views += [] if present.all() else [(present.astype(float), np.ones_like(present))]
+        for scores, rows in views:
+            auc = float(weighted_auc(scores, labels[rows], weights[rows]))
+            if max(auc, 1 - auc) >= RESTATING_AUC:
+                raise UsageError(
+                    f"The column {name!r} restates the label: by itself it has an AUC of {max(auc, 1 - auc):.3f}. "
+                    f"Leave it out with --ignore {name!r}."
+                )

@@ -1,0 +1,79 @@
+"""The model that a study keeps: its first method, fitted on everyone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from phonate.core.errors import ModelError
+from phonate.core.progress import log
+from phonate.core.version import __version__
+from phonate.evaluation.crossvalidation import Protocol
+from phonate.methods.base import margins
+from phonate.methods.export import holds_training_rows, to_onnx
+from phonate.methods.familiarity import fit_familiarity
+from phonate.methods.method import Fitted, Method
+from phonate.model.card import Card, Condition, Hearing, Severity
+from phonate.model.model import Model, timbre_recipe
+from phonate.workflows.measurement import Measured
+
+_CHECKED_ROWS = 256
+_SCORE_TOLERANCE = 1e-4
+
+
+def final_model(
+    method: Method, X: np.ndarray, measured: Measured, results: Mapping[str, Any], protocol: Protocol
+) -> tuple[Model | None, dict[str, Any]]:
+    """The model, and what the results say of it. There is none if it would hold people's audio."""
+    if method.would_hold_audio():
+        reason = "a kernel SVM keeps its training rows, and these would be participants' waveforms"
+        log.warning(f"{method.name} writes no model: {reason}.")
+        return None, {"method": method.name, "withheld": reason}
+    cohort = measured.cohort
+    with threadpool_limits(1):  # as in the folds, so that the number of cores changes no digit
+        fitted = method.fit(
+            X, cohort.labels, cohort.people, seed=protocol.seed, sensitivity=protocol.sensitivity
+        )
+    severity = cohort.rows["severity"] if method.severity else None
+    card = Card(
+        method=method.name,
+        summary=method.summary,
+        condition=Condition(**results["condition"]),
+        recipes=measured.recipes.get(method.name, ()),
+        predictors=cohort.predictors if method.features else (),
+        hearing=_hearing(method, measured, protocol.seed) if cohort.has_audio else None,
+        severity=None
+        if severity is None
+        else Severity(str(cohort.columns.severity), float(severity.min()), float(severity.max())),
+        calibration=fitted.calibration,
+        cohort={"people": results["people"], "recordings": results["recordings"], **results["cohort"]},
+        validated=results["methods"][method.name],
+        findings=tuple(results["findings"]),
+        simulated=cohort.simulated,
+        holds_training_rows=holds_training_rows(fitted.estimator),
+        phonate_version=__version__,
+    )
+    model = Model(card, to_onnx(fitted.estimator))
+    _check_graph(model, fitted, X[:: -(-len(X) // _CHECKED_ROWS)])
+    return model, {
+        "method": method.name,
+        "withheld": None,
+        "holds_training_rows": card.holds_training_rows,
+        **fitted.choices(),
+    }
+
+
+def _hearing(method: Method, measured: Measured, seed: int) -> Hearing:
+    rate = measured.rates[method.name]
+    familiarity = fit_familiarity(measured.values[timbre_recipe(rate)], measured.cohort.people, seed)
+    return Hearing(rate, measured.bandwidth_hz(rate), familiarity)
+
+
+def _check_graph(model: Model, fitted: Fitted, X: np.ndarray) -> None:
+    scores = fitted.calibration.scores
+    gap = np.abs(scores(model.margins(X)) - scores(margins(fitted.estimator, X))).max()
+    if not gap <= _SCORE_TOLERANCE:
+        raise ModelError(
+            f"The ONNX graph's scores differ from the fitted model's by {gap:.2g}. Please report this fault."
+        )

@@ -1,0 +1,163 @@
+"""From a cohort's files to its matrices: quality, duplicates, one rate and window, then features."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from phonate.audio.fingerprint import first_copies
+from phonate.cohort.cohort import Cohort
+from phonate.core.errors import UsageError
+from phonate.core.progress import log
+from phonate.features.batch import Batch
+from phonate.features.cache import Outcome
+from phonate.features.jobs import Inspect, RoomLevel
+from phonate.features.recipe import Recipe, common_bandwidth, common_rate, feature_names
+from phonate.features.table import describe_recipes
+from phonate.methods.method import Method
+from phonate.model.model import narrow_band, timbre_recipe
+
+FACTS = ("rate", "duration_s", "codec", "voice_s", "level_dbfs", "noise_dbfs", "bandwidth_hz")
+# Two rows that agree on this many different numbers are one recording, not a coincidence.
+_IDENTIFYING_VALUES = 8
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A cohort of usable recordings, with each method's recipes and their values."""
+
+    cohort: Cohort
+    recipes: dict[str, tuple[Recipe, ...]] = field(default_factory=dict)
+    rates: dict[str, int] = field(default_factory=dict)
+    values: dict[Recipe, np.ndarray] = field(default_factory=dict)
+
+    def matrix(self, method: Method) -> np.ndarray:
+        """The method's input, shape (recordings, features)."""
+        parts = [self.values[recipe] for recipe in self.recipes.get(method.name, ())]
+        if method.features and self.cohort.features is not None:
+            parts.append(self.cohort.features)
+        if method.severity:
+            parts.append(self.cohort.rows[["severity"]].to_numpy(np.float32))
+        return parts[0] if len(parts) == 1 else np.hstack(parts)
+
+    def names(self, method: Method) -> list[str]:
+        predictors = self.cohort.predictors if method.features else ()
+        return [
+            *feature_names(self.recipes.get(method.name, ())),
+            *predictors,
+            *["severity"] * bool(method.severity),
+        ]
+
+    def bandwidth_hz(self, rate: int) -> float:
+        """The cohort's cut-off, as far as it matters at this rate."""
+        return _bandwidth_hz(self.cohort, rate)
+
+
+def measure_cohort(
+    cohort: Cohort, methods: Sequence[Method], *, trim: str | None, rate: int | None, batch: Batch
+) -> Measured:
+    if not cohort.has_audio:
+        return Measured(without_repeated_rows(cohort))
+    for method in methods:  # a wrong option should not wait for the files to be read
+        for name in method.features:
+            Recipe.plan(name, rate=rate or 16_000, durations=[1], trim=trim)
+    cohort = inspected(cohort, batch)
+    run_rate = rate or common_rate(cohort.rows["rate"].tolist())
+    rates = {method.name: min(run_rate, method.max_rate or run_rate) for method in methods}
+    cut_off = _bandwidth_hz(cohort, max(rates.values()))
+    cohort = without_problems(cohort, [narrow_band(hz, cut_off) for hz in cohort.rows["bandwidth_hz"]])
+    durations = cohort.rows["duration_s" if trim in (None, "none") else "voice_s"].tolist()
+    recipes = {
+        method.name: tuple(
+            Recipe.plan(
+                name, rate=rates[method.name], durations=durations, trim=trim, levelled=method.levelled
+            )
+            for name in method.features
+        )
+        for method in methods
+    }
+    wanted = [timbre_recipe(rates[methods[0].name]), *(recipe for own in recipes.values() for recipe in own)]
+    log.info(describe_recipes(wanted))
+    values, problems = batch.matrices(cohort.rows["path"].tolist(), wanted)
+    if any(problems):
+        usable = np.array([problem is None for problem in problems])
+        cohort, values = (
+            without_problems(cohort, problems),
+            {recipe: rows[usable] for recipe, rows in values.items()},
+        )
+    return Measured(cohort, recipes, rates, values)
+
+
+def inspected(cohort: Cohort, batch: Batch) -> Cohort:
+    """The cohort less what the quality gate refuses and less shared audio, with each recording's `FACTS`."""
+    outcomes = [outcome for (outcome,) in batch.run(cohort.rows["path"].tolist(), [Inspect()], "Checking")]
+    cohort = without_problems(cohort, [outcome if outcome.reason else None for outcome in outcomes])
+    usable = [outcome for outcome in outcomes if not outcome.reason]
+    cohort = cohort.with_columns(
+        **{name: [(outcome.facts or {})[name] for outcome in usable] for name in FACTS}
+    )
+    if "room_path" in cohort.rows:
+        rooms = cohort.rows["room_path"].dropna()
+        levels = [
+            (outcome.facts or {}).get("room_dbfs")
+            for (outcome,) in batch.run(rooms.tolist(), [RoomLevel()], "Rooms")
+        ]
+        cohort = cohort.with_columns(room_dbfs=pd.Series(levels, rooms.index, float))
+    return _without_shared(cohort, first_copies(np.array([outcome.values for outcome in usable])))
+
+
+def without_problems(cohort: Cohort, problems: Sequence[Outcome | None]) -> Cohort:
+    if all(problems):
+        first = problems[0]
+        raise UsageError(
+            f"No recording is usable. The first, {cohort.rows['file'].iloc[0]}: {first and first.message}"
+        )
+    return cohort.without(
+        [problem is not None for problem in problems],
+        [problem.reason if problem else "" for problem in problems],
+        [problem.message if problem else "" for problem in problems],
+    )
+
+
+def without_repeated_rows(cohort: Cohort) -> Cohort:
+    """A table of ready features, less rows that are one recording under two people."""
+    assert cohort.features is not None
+    first: dict[bytes, int] = {}
+    copies = np.array(
+        [first.setdefault(hashlib.sha256(row).digest(), index) for index, row in enumerate(cohort.features)]
+    )
+    for index in np.flatnonzero(copies != np.arange(len(copies))):
+        if len(np.unique(cohort.features[index])) < _IDENTIFYING_VALUES:
+            copies[index] = index
+    return _without_shared(cohort, copies)
+
+
+def _without_shared(cohort: Cohort, copies: np.ndarray) -> Cohort:
+    """Nobody can tell whose a shared recording is, so every copy goes; and its owners may be one person."""
+    people = cohort.people
+    owners = pd.DataFrame({"person": people, "label": cohort.labels}).groupby(copies)
+    shared = (owners.transform("nunique") > 1).any(axis=1).to_numpy()
+    if not shared.any():
+        return cohort
+    if shared.all():
+        raise UsageError(
+            "Every recording is filed under more than one person or label. Check --file and --person."
+        )
+    links = coo_array((np.ones(len(people)), (people, people[copies])), shape=(people.max() + 1,) * 2)
+    files = cohort.rows["file"].to_numpy()
+    _, from_end = np.unique(copies[::-1], return_index=True)
+    last = dict(zip(np.unique(copies), len(copies) - 1 - from_end, strict=True))
+    twins = [files[last[first] if first == row else first] for row, first in enumerate(copies)]
+    messages = [f"The same recording as {twin}, under another person or label." for twin in twins]
+    merged = replace(
+        cohort, rows=cohort.rows.assign(group=connected_components(links, directed=False)[1][people])
+    )
+    return merged.without(shared, "duplicate-audio", messages)
+
+
+def _bandwidth_hz(cohort: Cohort, rate: int) -> float:
+    return min(common_bandwidth(cohort.rows["bandwidth_hz"].fillna(rate / 2).tolist()), rate / 2)
