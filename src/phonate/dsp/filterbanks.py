@@ -45,7 +45,7 @@ def band_weights(frequencies: np.ndarray, low_hz: float, high_hz: float) -> np.n
 
 def cosine_basis(orders: ArrayLike, bands: int) -> np.ndarray:
     """Rows of the DCT-II scaled by √(2/bands), shape (len(orders), bands)."""
-    return np.sqrt(2 / bands) * np.cos(np.pi * np.outer(orders, np.arange(bands) + 0.5) / bands)
+    return np.sqrt(2 / bands) * np.cos(np.pi * np.outer(np.asarray(orders), np.arange(bands) + 0.5) / bands)
 
 
 def equal_loudness(hertz: np.ndarray) -> np.ndarray:

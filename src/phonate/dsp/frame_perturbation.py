@@ -118,11 +118,12 @@ def _walk(
 
 @formula
 def _highest_peak(values: np.ndarray) -> int:
-    """Its index, or 0 if there is none."""
+    """Its index, or 0 if there is none. A correlation of 0 marks digital silence, which makes no peak."""
     best, height = 0, np.float32(-np.inf)
     for i in range(len(values) - 2):
-        if is_peak(values[i], values[i + 1], values[i + 2]) and values[i + 1] > height:
-            best, height = i + 1, values[i + 1]
+        before, here, after = values[i], values[i + 1], values[i + 2]
+        if is_peak(before, here, after) and here > height and before != 0 and here != 0 and after != 0:
+            best, height = i + 1, here
     return best
 
 

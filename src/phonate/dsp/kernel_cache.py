@@ -25,6 +25,7 @@ from phonate.core.files import atomic_file
 from phonate.core.progress import log
 
 _DIGEST_BYTES = 32
+_SETTINGS = ("BOUNDSCHECK", "OPT")
 # These files say how every kernel is compiled.
 _COMPILER = [Path(__file__).with_name(name).read_bytes() for name in ("jit.py", "lanes.py")]
 
@@ -67,7 +68,7 @@ class KernelCache(NullCache):
     def _path(self, signature: Any, codegen: Any) -> Path:
         assert self._store is not None
         platform = (sys.version, numba.__version__, np.__version__, codegen.magic_tuple())
-        settings = (numba.config.BOUNDSCHECK, numba.config.OPT, _COMPILER)
+        settings = ([getattr(numba.config, name) for name in _SETTINGS], _COMPILER)
         recipe = repr((platform, settings, str(signature), list(_ingredients(self._function, set()))))
         name = f"{self._function.__name__}-{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.kernel"
         return Path(self._store.locator.get_cache_path()) / name
@@ -116,7 +117,7 @@ def _announce_compilation(folder: Path | None) -> None:
         return
     from filelock import FileLock, Timeout
 
-    lock = folder and FileLock(folder / "compiling.lock", thread_local=False)
+    lock = FileLock(folder / "compiling.lock", thread_local=False) if folder else None
     _announcements.append(lock)
     if lock is None:
         log.warning(

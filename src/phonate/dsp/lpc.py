@@ -15,7 +15,7 @@ _ROOT_TOLERANCE = 1e-5
 def autocorrelation(frames: np.ndarray, order: int) -> np.ndarray:
     """Plain float64 sums of lagged products for lags 0..order, shape (frames, order + 1)."""
     sums = np.empty((len(frames), order + 1))
-    _lagged_products(np.require(frames, np.float64, ["C", "W"]), sums)
+    _lagged_products(np.array(frames, np.float64, order="C"), sums)
     return sums
 
 

@@ -12,7 +12,7 @@ from phonate.dsp.framing import Framing
 from phonate.dsp.harmonics import UNDEFINED_DB, autocorrelation_hnr, harmonic_levels
 from phonate.dsp.lanes import LANES, from_blocks, new_block
 from phonate.dsp.spectra import hamming
-from phonate.dsp.spectral_shape import BinWeights, spectral_flux
+from phonate.dsp.spectral_shape import BinWeights, spectral_flux, strongest_bin
 from phonate.features import standard_steps as steps
 from phonate.features.analysis import Analysis
 
@@ -90,7 +90,8 @@ def spectral_contours(analysis: Analysis) -> dict[str, np.ndarray]:
         np.square(magnitudes, out=power)
         weights.bands.apply(power, bands[block])
         weights.slopes.apply(10 * np.log10(np.maximum(power[:slope_bins], _POWER_FLOOR)), slopes[block])
-        peaks[block] = power[:split].max(axis=0), power[split:peak_bins].max(axis=0, initial=0)
+        strongest_bin(power[:split], peaks[block, 0])
+        strongest_bin(power[split:peak_bins], peaks[block, 1])
         spectral_flux(magnitudes[:flux_bins], previous, flux[block])
         weights.resampling.apply(fft.spectrum, resampled)
         correlations[block] = lpc.autocorrelation(resampled.T, _LPC_ORDER)
