@@ -1,0 +1,48 @@
+"""Single numbers as a report writes them. What could not be measured is a dash."""
+
+_MISSING = "–"
+
+
+def number(value: float | None, form: str = ".2f") -> str:
+    """
+    >>> number(-0.031), number(-0.001, "+.2f"), number(None)
+    ('−0.03', '+0.00', '–')
+    """
+    if value is None:
+        return _MISSING
+    text = format(value, form)
+    rounds_to_zero = not any(digit in text for digit in "123456789")
+    return (format(0 * abs(value), form) if rounds_to_zero else text).replace("-", "−")
+
+
+def percent(share: float | None) -> str:
+    """A percentage with the digits that keep a rare event from reading as 0% or a common one as 100%.
+
+    >>> [percent(share) for share in (0, 0.00004, 0.003, 0.0123, 0.05, 0.756, 0.9987, 0.99999, 1)]
+    ['0%', '<0.01%', '0.3%', '1.2%', '5%', '76%', '99.9%', '>99.9%', '100%']
+    """
+    if share is None:
+        return _MISSING
+    if 0 < share < 0.0001:
+        return "<0.01%"
+    if 0.9995 <= share < 1:
+        return ">99.9%"
+    return f"{100 * share:.{3 if share > 0.99 else 2}g}%"
+
+
+def p_value(p: float | None) -> str:
+    """
+    >>> p_value(0.0004), p_value(0.0486), p_value(0.31)
+    ('p < 0.001', 'p = 0.049', 'p = 0.31')
+    """
+    if p is None:
+        return _MISSING
+    return "p < 0.001" if p < 0.001 else f"p = {p:.{3 if p < 0.1 else 2}f}"
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    """
+    >>> counted(1, "person", "people"), counted(1200, "recording")
+    ('1 person', '1,200 recordings')
+    """
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

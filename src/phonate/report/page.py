@@ -1,0 +1,40 @@
+"""What every report shares: the templates' environment, and writing a page with its figures."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from phonate.core.version import __version__
+from phonate.core.wording import listed, with_interval
+from phonate.report import numbers
+from phonate.report.drawing import Drawing
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("phonate.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.globals["version"] = __version__
+_TEMPLATES.filters |= {
+    "with_interval": with_interval,
+    "listed": listed,
+    "number": numbers.number,
+    "percent": numbers.percent,
+    "p_value": numbers.p_value,
+    "counted": numbers.counted,
+}
+
+
+def write_page(
+    template: str, context: Mapping[str, Any], drawings: Mapping[str, Drawing], directory: Path
+) -> None:
+    """Write report.html, and each drawing as figures/NAME.svg. Templates find them under `drawings`."""
+    (directory / "figures").mkdir(exist_ok=True)
+    for name, drawing in drawings.items():
+        (directory / "figures" / f"{name}.svg").write_bytes(drawing.svg.encode())
+    page = _TEMPLATES.get_template(template).render(context, drawings=drawings)
+    (directory / "report.html").write_bytes(page.encode())
