@@ -25,6 +25,7 @@ _HOMES = {
     "UsageError": "core.errors",
     "contours": "features.extract",
     "extract": "features.extract",
+    "import_mpower": "cohort.mpower.importer",
     "load_audio": "audio.decode",
     "load_model": "model.model",
     "measure": "workflows.measure",
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from phonate.audio.decode import load_audio as load_audio
     from phonate.audio.signal import Audio as Audio
     from phonate.cohort.cohort import Cohort as Cohort
+    from phonate.cohort.mpower.importer import import_mpower as import_mpower
     from phonate.cohort.read import read_cohort as read_cohort
     from phonate.cohort.simulate import simulate as simulate
     from phonate.core.errors import AudioError as AudioError

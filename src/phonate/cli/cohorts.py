@@ -1,11 +1,12 @@
 """Commands that make a cohort table."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from phonate.cli import options
-from phonate.cli.printing import say
+from phonate.cli.printing import printable, say
 
 
 def dataset(
@@ -20,7 +21,7 @@ def dataset(
 def simulate(
     output: options.OutputFolder,
     people: Annotated[int, Option(help="How many people.")] = 60,
-    recordings: Annotated[int, Option(help="Recordings of each person.")] = 1,
+    recordings: Annotated[int, Option(help="Recordings of each person; for mpower, on average.")] = 1,
     effect: Annotated[
         float, Option(help="How much illness and mood change the voice; 0 is not at all.")
     ] = 1.0,
@@ -30,13 +31,16 @@ def simulate(
     case_share: Annotated[float, Option(help="The share of people with Parkinson's.")] = 0.5,
     seconds: Annotated[float, Option(help="Each recording's length.")] = 10.0,
     rate: Annotated[int, Option(help="The sample rate in Hz.")] = 44_100,
+    layout: Annotated[
+        str, Option(help="A cohort table, or an export for `phonate import mpower`.", metavar="plain|mpower")
+    ] = "plain",
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
 ) -> None:
     """Write a cohort of simulated voices, whose truth is known."""
     from phonate.cohort import simulate as simulator
 
-    table = simulator.simulate(
+    written = simulator.simulate(
         output,
         people=people,
         recordings=recordings,
@@ -45,7 +49,26 @@ def simulate(
         case_share=case_share,
         seconds=seconds,
         rate=rate,
+        layout=layout,
         seed=seed,
         jobs=jobs,
     )
-    say(str(table))
+    say(str(written))
+
+
+def mpower(
+    directory: Annotated[Path, Argument(help="The folder with the exported tables.", metavar="DIR")],
+    output: Annotated[Path, Option("--output", "-o", help="The cohort table to write.", metavar="OUT.csv")],
+    audio: Annotated[
+        Path | None,
+        Option(help="The recordings' folder, such as ~/.synapseCache. By default DIR.", metavar="DIR"),
+    ] = None,
+    window: Annotated[
+        float, Option(help="How far from a recording a survey may lie, before or after.", metavar="DAYS")
+    ] = 30,
+) -> None:
+    """Join mPower's tables and audio into one cohort table."""
+    from phonate.cohort.mpower.importer import import_mpower
+
+    for line in import_mpower(directory, output, audio=audio, window_days=window).summary():
+        print(printable(line))

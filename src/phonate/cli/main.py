@@ -35,6 +35,9 @@ for command in (
     recordings.cache,
 ):
     app.command()(with_groups(command))
+_imports = typer.Typer(help="Turn a study's own export into a cohort table.", no_args_is_help=True)
+_imports.command()(cohorts.mpower)
+app.add_typer(_imports, name="import")
 
 
 @app.callback(invoke_without_command=True)

@@ -4,7 +4,7 @@ import csv
 import datetime
 import itertools
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
@@ -37,6 +37,17 @@ def read_table(
     """Read a table by its content. The header is the row that holds one of the `expect`ed column names."""
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, "the table")
+    return _read_file(source, expect, lambda path, keys: [_read_workbook(path, keys, sheet)])[0]
+
+
+def read_every_table(path: PathLike, *, expect: Collection[str]) -> list[Table]:
+    """Like `read_table`, but a workbook gives each of its sheets that holds an `expect`ed name."""
+    return _read_file(path, expect, _read_fitting_sheets)
+
+
+def _read_file(
+    source: PathLike, expect: Collection[str], read_workbook: Callable[[Path, set[str]], list[Table]]
+) -> list[Table]:
     path = existing_path(source)
     if not path.is_file():
         raise UsageError(f"{path} is not a file. Give a table: CSV, TSV, xlsx or Parquet.")
@@ -45,10 +56,10 @@ def read_table(
         start = file.read(_SAMPLE_BYTES)
     try:
         if start.startswith(b"PAR1"):
-            return _read_parquet(path)
+            return [_read_parquet(path)]
         if start.startswith(_WORKBOOK_SIGNATURES):
-            return _read_workbook(path, keys, sheet)
-        return _read_text(path, start, keys)
+            return read_workbook(path, keys)
+        return [_read_text(path, start, keys)]
     except UsageError:
         raise
     except (
@@ -87,7 +98,7 @@ def _fit(lines: list[str], separator: str, keys: set[str]) -> tuple[bool, int, i
     return any(_names_any(cells, keys) for cells in rows), count, width
 
 
-def _read_workbook(path: Path, keys: set[str], sheet: str | None) -> Table:
+def _sheets(path: Path, sheet: str | None = None) -> dict[str, list[list[str]]]:
     if is_zipfile(path):
         with ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_WORKBOOK_BYTES:
@@ -99,13 +110,27 @@ def _read_workbook(path: Path, keys: set[str], sheet: str | None) -> Table:
         raise UsageError(
             f"{path.name} has no sheet {sheet!r}. Its sheets are: {', '.join(book.sheet_names)}."
         )
-    sheets = {
+    return {
         name: [[_cell_text(cell) for cell in row] for row in book.get_sheet_by_name(name).to_python(False)]
         for name in names
     }
-    fitting = [
-        name for name, rows in sheets.items() if any(_names_any(row, keys) for row in rows[:_HEAD_ROWS])
+
+
+def _fitting(sheets: dict[str, list[list[str]]], keys: set[str]) -> list[str]:
+    return [name for name, rows in sheets.items() if any(_names_any(row, keys) for row in rows[:_HEAD_ROWS])]
+
+
+def _read_fitting_sheets(path: Path, keys: set[str]) -> list[Table]:
+    sheets = _sheets(path)
+    return [
+        _from_rows(enumerate(sheets[name], 1), keys, f"{path.name} [{name}]")
+        for name in _fitting(sheets, keys)
     ]
+
+
+def _read_workbook(path: Path, keys: set[str], sheet: str | None) -> Table:
+    sheets = _sheets(path, sheet)
+    fitting = _fitting(sheets, keys)
     if len(fitting) > 1:
         log.warning(
             f"Reading the sheet {fitting[0]!r} only, not {fitting[1]!r}. Choose another with --sheet."

@@ -1,5 +1,6 @@
 """Writing a simulated cohort: a folder of recordings and its table."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -7,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from phonate.audio.encode import encode
+from phonate.cohort.mpower.simulated_export import write_export
 from phonate.cohort.voices import Person, draw_person, record
 from phonate.core.errors import UsageError
-from phonate.core.files import PathLike, staged_directory
+from phonate.core.files import PathLike, require_writable, staged_directory
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
 from phonate.core.progress import track
@@ -28,6 +30,7 @@ def simulate(
     case_share: float = 0.5,
     seconds: float = 10.0,
     rate: int = 44_100,
+    layout: str = "plain",
     seed: int = 0,
     jobs: int | None = None,
 ) -> Path:
@@ -35,26 +38,54 @@ def simulate(
 
     `effect` scales how much illness and mood change the voice: 0 is not at all. `confounding` makes cases
     older (by 20 years at 1), and more often male and on one phone. The table marks every row as simulated.
+
+    `layout="mpower"` writes the same people as an mPower export, with its gaps and an uneven number of
+    recordings each, and returns the folder, for `import_mpower`.
     """
     require_within(people=people, recordings=recordings, effect=effect, confounding=confounding)
     require_within(case_share=case_share, seconds=seconds, rate=rate, seed=seed)
-    table = Path(directory) / TABLE_NAME
-    if table.exists() and not table.read_bytes().partition(b"\n")[0].strip().endswith(b",simulated"):
-        raise UsageError(
-            f"{table} is not a simulated cohort, and would be overwritten. Choose another folder."
-        )
+    writers = {"plain": _write_plain, "mpower": write_export}
+    if layout not in writers:
+        raise UsageError(f"--layout must be {' or '.join(writers)}, not {layout!r}.")
+    require_writable(directory)
     random = np.random.default_rng(seed)
     is_case = random.permutation(people) < round(case_share * people)
     drawn = [
         draw_person(random, parkinsons=bool(case), effect=effect, confounding=confounding) for case in is_case
     ]
-    names = [f"sim{number:0{max(3, len(str(people)))}d}" for number in range(1, people + 1)]
+    return writers[layout](
+        Path(directory),
+        drawn,
+        recordings=recordings,
+        seconds=seconds,
+        rate=rate,
+        seed=seed,
+        workers=Workers(jobs),
+    )
+
+
+def _write_plain(
+    directory: Path,
+    people: Sequence[Person],
+    *,
+    recordings: int,
+    seconds: float,
+    rate: int,
+    seed: int,
+    workers: Workers,
+) -> Path:
+    table = directory / TABLE_NAME
+    if table.exists() and not table.read_bytes().partition(b"\n")[0].strip().endswith(b",simulated"):
+        raise UsageError(
+            f"{table} is not a simulated cohort, and would be overwritten. Choose another folder."
+        )
+    names = [f"sim{number:0{max(3, len(str(len(people))))}d}" for number in range(1, len(people) + 1)]
     visits = [
         (name, f"audio/{name}_{visit}.flac", person, (seed, number, visit))
-        for number, (name, person) in enumerate(zip(names, drawn, strict=True))
+        for number, (name, person) in enumerate(zip(names, people, strict=True))
         for visit in range(1, recordings + 1)
     ]
-    files = Workers(jobs).map(partial(_flac, seconds=seconds, rate=rate), [visit[2:] for visit in visits])
+    files = workers.map(partial(_flac, seconds=seconds, rate=rate), [visit[2:] for visit in visits])
     with staged_directory(directory, owned=("audio/sim*_*.flac",)) as scratch:
         (scratch / "audio").mkdir()
         for content, (_, file, _, _) in zip(track(files, "Simulating", len(visits)), visits, strict=True):

@@ -17,6 +17,7 @@ RANGES: dict[str, tuple[float, float]] = {
     "case_share": (0, 1),
     "seconds": (2, 60),
     "rate": (4_000, 384_000),
+    "window": (0, 36_500),
     "jobs": (1, 1_024),
 }
 

@@ -1,0 +1,1 @@
+"""The mPower study's export: reading one, and writing a simulated one."""
