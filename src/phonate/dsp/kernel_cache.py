@@ -93,7 +93,7 @@ def _ingredients(value: Any, seen: set[Callable]) -> Iterator[Any]:
             yield from _ingredients(item, seen)
     elif isinstance(value, np.ndarray):
         yield value.dtype, value.shape, value.tobytes()
-    elif isinstance(value, int | float | complex | str | np.generic | None):
+    elif isinstance(value, int | float | complex | str | np.generic | np.dtype | numba.types.Type | None):
         yield value
     else:
         yield getattr(value, "__name__", type(value).__name__), getattr(value, "_fields", None)
