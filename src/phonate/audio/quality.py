@@ -8,8 +8,8 @@ import numpy as np
 from phonate.audio import limits, vowel
 from phonate.audio.channel import bandwidth_hz, clipped_share
 from phonate.audio.signal import Audio
-from phonate.audio.trim import NO_VOICE, Voice, find_voice
-from phonate.dsp.runs import neighbourhoods, runs
+from phonate.audio.trim import NO_VOICE, Voice, find_voice, is_mains_pitch
+from phonate.dsp.runs import runs, widened
 from phonate.dsp.voice_pitch import FRAME_RATE_HZ, SILENCE_DBFS
 
 _NOT_A_VOICE = (
@@ -31,9 +31,9 @@ _REMEDIES = {
 _FULL_SCALE_16_BIT = 32767
 _PAUSE_REACH = 10  # frames beside the voice, which hold its breath and its echo
 _PAUSE_PERCENTILE = 25
-# Background nearly as loud as the voice is told from aperiodic voice by having no period at all.
+# Background nearly as loud as the voice is told from aperiodic voice by having no period, or the mains'.
 _FORMLESS_PERIODICITY = 0.25
-_FORMLESS_MARGIN_DB = 2.0
+_PAUSE_MARGIN_DB = 2.0
 
 
 @dataclass(frozen=True)
@@ -113,11 +113,10 @@ def _room_dbfs(room: Audio) -> float:
 def _pause_dbfs(voice: Voice) -> float:
     """The level before and after the voice. Quiet or aperiodic frames within it may be the illness."""
     level, seeded = voice.track.level_dbfs, runs(voice.seeds)
-    pause = (voice.track.periodicity < _FORMLESS_PERIODICITY) & (
-        level < voice.level_dbfs - _FORMLESS_MARGIN_DB
-    )
+    pause = (voice.track.periodicity < _FORMLESS_PERIODICITY) | is_mains_pitch(voice.track.f0_hz)
+    pause &= level < voice.level_dbfs - _PAUSE_MARGIN_DB
     pause[max(0, seeded[0, 0] - _PAUSE_REACH) : seeded[-1, 1] + _PAUSE_REACH] = False
-    outside = ~neighbourhoods(voice.kept, _PAUSE_REACH).any(axis=1)
+    outside = ~widened(voice.kept, _PAUSE_REACH)
     outside[voice.span] = False
     pauses = level[(pause | outside) & (level > SILENCE_DBFS)]
     if len(pauses) < limits.MIN_PAUSE_S * FRAME_RATE_HZ:

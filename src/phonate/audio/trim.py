@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from phonate.audio import limits
 from phonate.audio.signal import Audio
@@ -30,7 +31,9 @@ _HOP = PITCH_RATE_HZ // FRAME_RATE_HZ
 _LOWEST_TRACKED_HZ = 48.0
 _LOUDEST_FRAMES = 50
 _CHANCE_REACH = 7
-_HUM_BELOW_VOICE_DB = 10.0
+# How far under the voice a hum is sought, in dB, and how much its pitch may then vary, as a fraction:
+# the nearer it is to the voice, the more exactly it must keep the pitch of the mains.
+_HUM_SEARCHES = ((10.0, 0.006), (2.0, 0.003))
 _HUM_SPREAD_DB = 2.0
 
 
@@ -116,8 +119,8 @@ def trim(audio: Audio, mode: Trim, voice: Voice | None = None) -> Audio:
     return audio.with_samples(speech)
 
 
-def is_mains_pitch(f0_hz: float) -> bool:
-    return any(abs(f0_hz / mains_hz - 1) < limits.MAINS_TOLERANCE for mains_hz in limits.MAINS_PITCHES_HZ)
+def is_mains_pitch(f0_hz: ArrayLike) -> np.ndarray:
+    return (np.abs(np.divide.outer(f0_hz, limits.MAINS_PITCHES_HZ) - 1) < limits.MAINS_TOLERANCE).any(axis=-1)
 
 
 def _seeds(band: np.ndarray, track: PitchTrack) -> np.ndarray:
@@ -131,7 +134,9 @@ def _seeds(band: np.ndarray, track: PitchTrack) -> np.ndarray:
     # The loudest half second, and not a percentile, which would move with the amount of silence.
     top = np.median(np.sort(level[seeds])[-_LOUDEST_FRAMES:])
     seeds &= level >= top - limits.VOICE_RANGE_DB
-    return seeds & (level > _hum_level(track, seeds, top - _HUM_BELOW_VOICE_DB))
+    mains = seeds & is_mains_pitch(track.f0_hz)
+    hum = max(_hum_level(track, mains, top - below_db, spread) for below_db, spread in _HUM_SEARCHES)
+    return seeds & (level > hum)
 
 
 def _beyond_chance(band: np.ndarray, track: PitchTrack) -> np.ndarray:
@@ -146,16 +151,17 @@ def _beyond_chance(band: np.ndarray, track: PitchTrack) -> np.ndarray:
     return is_smooth | (running_median(track.periodicity, _CHANCE_REACH) >= needed)
 
 
-def _hum_level(track: PitchTrack, seeds: np.ndarray, ceiling_dbfs: float) -> float:
-    """A level just above the seeds under the ceiling if they are a hum behind the voice, or else -∞."""
-    quiet = seeds & (track.level_dbfs < ceiling_dbfs)
+def _hum_level(track: PitchTrack, mains: np.ndarray, ceiling_dbfs: float, pitch_spread: float) -> float:
+    """A level just above the `mains`-pitched frames under the ceiling if they are a hum, or else -∞."""
+    quiet = mains & (track.level_dbfs < ceiling_dbfs)
     if quiet.sum() < limits.MIN_PAUSE_S * FRAME_RATE_HZ:
         return -np.inf
     low, high = np.percentile(track.level_dbfs[quiet], [25, 75])
     # A fading voice would reach up to the ceiling; a hum is a plateau clear of it.
     is_plateau = high - low < _HUM_SPREAD_DB < ceiling_dbfs - high
-    is_hum = is_plateau and is_mains_pitch(float(np.median(track.f0_hz[quiet])))
-    return high + limits.BACKGROUND_MARGIN_DB if is_hum else -np.inf
+    flat_hz, f0_hz, sharp_hz = np.percentile(track.f0_hz[quiet], [25, 50, 75])
+    is_hum = is_plateau and sharp_hz - flat_hz < pitch_spread * f0_hz
+    return min(high + limits.BACKGROUND_MARGIN_DB, ceiling_dbfs) if is_hum else -np.inf
 
 
 def _grow(seeds: np.ndarray, level: np.ndarray) -> np.ndarray:

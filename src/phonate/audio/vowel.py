@@ -51,7 +51,7 @@ def is_tone(spectra: np.ndarray) -> bool:
 
 def is_hum(voice: Voice) -> bool:
     """At a pitch of the mains, and as like itself half a second later as one period later. No voice is."""
-    if not is_mains_pitch(float(np.median(voice.track.f0_hz[voice.seeds]))):
+    if not is_mains_pitch(np.median(voice.track.f0_hz[voice.seeds])):
         return False
     lag = round(limits.MAINS_LOCK_S * PITCH_RATE_HZ)
     reach = round(lag * limits.MAINS_TOLERANCE)

@@ -55,7 +55,7 @@ def _squared_distance(samples: np.ndarray, time: int, delay: int) -> float:
     for dimension in range(_DIMENSIONS):
         step = samples[np.uintp(dimension * delay + time)] - samples[np.uintp(dimension * delay)]
         total += step * step
-    return total
+    return float(total)
 
 
 def fluctuation_exponent(samples: np.ndarray, rate: int) -> float:

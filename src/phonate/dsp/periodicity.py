@@ -132,6 +132,8 @@ def _best_peaks(
     for at in range(_SINC_REACH, len(curve) - _SINC_REACH):
         if _WEAKEST_PEAK < curve[at] < 2 and curve[at - 1] < curve[at] >= curve[at + 1]:
             shift, height = parabola_vertex(curve[at - 1], curve[at], curve[at + 1])
+            if not abs(shift) <= 1:  # not a number
+                continue
             rank = height - _RANK_PER_LOG_LAG * np.log(np.float32(first_lag + at))
             place = found
             found = min(found + 1, len(lags))

@@ -13,11 +13,12 @@ from phonate.dsp.peaks import parabola_vertex
 MAX_PERIOD_RATIO = 1.3
 MAX_AMPLITUDE_RATIO = 1.6
 
+_SHORTEST_PERIOD = 8  # samples
 _SEARCH_RATIO = 1.25
 _MIN_MATCH = 0.3
 _MIN_COMPARISONS = 5
 # A cycle starts this share of a period before its peak, so that it holds one pulse's sound and no other's.
-_PEAK_AT = 0.3
+_PEAK_AT = 0.4
 _PULL_TO_PEAK = 0.05
 _AMPLITUDE_REACH = 0.25  # of a period, on both sides of the peak
 
@@ -25,9 +26,13 @@ _AMPLITUDE_REACH = 0.25  # of a period, on both sides of the peak
 def find_cycles(samples: np.ndarray, expected_periods: np.ndarray, hop: int) -> tuple[np.ndarray, np.ndarray]:
     """The period in samples and the amplitude of successive cycles, with NaN wherever the chain breaks.
 
-    `expected_periods` has a value for every `hop` samples: at least 8, or NaN where there is no voice.
+    `expected_periods` has a value for every `hop` samples, NaN where there is no voice.
     """
-    room = len(expected_periods) + int(2 * hop * np.nansum(1 / expected_periods)) + 1
+    room = (
+        len(expected_periods)
+        + int(2 * hop * (1 / expected_periods[expected_periods >= _SHORTEST_PERIOD]).sum())
+        + 1
+    )
     periods, amplitudes = np.full(room, np.nan), np.full(room, np.nan)
     count = _follow_cycles(samples, expected_periods, hop, periods, amplitudes)
     return periods[:count], amplitudes[:count]
@@ -40,7 +45,7 @@ def _follow_cycles(
     start, count, in_step = 0.0, 0, False
     while count < len(periods) and start < hop * len(expected_periods):
         expected = expected_periods[int(start / hop)]
-        if not expected >= 8:
+        if not _SHORTEST_PERIOD <= expected < len(samples):
             start, count, in_step = hop * (start // hop + 1), count + in_step, False
             continue
         shortest, longest = int(expected / _SEARCH_RATIO), int(expected * _SEARCH_RATIO) + 1

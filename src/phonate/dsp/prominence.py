@@ -10,6 +10,8 @@ from phonate.dsp.spectra import gaussian, power_spectra
 
 _FRAME_S = 0.064
 _WINDOW_SIGMA = 0.16
+# Outside this band lie the slopes of filters, whose ripple in the cepstrum would pass for a peak.
+_BAND_HZ = (60.0, 3500.0)
 _FRAMES_SMOOTHED = 2
 _QUEFRENCY_REACH_S = 0.00025
 _TREND_FROM_S = 0.001
@@ -21,15 +23,21 @@ def cepstral_prominence_db(
 ) -> np.ndarray:
     """For each whole hop, the height of the power cepstrum's peak above the cepstrum's straight trend."""
     window = gaussian(sample_count(_FRAME_S, rate), _WINDOW_SIGMA)
-    reach = sample_count(_QUEFRENCY_REACH_S, rate)
-    first = sample_count(_TREND_FROM_S, rate)
-    search = slice(math.floor(rate / max_f0_hz) - first, math.ceil(rate / min_f0_hz) - first + 1)
+    lowest, highest = (round(hz * len(window) / rate) for hz in _BAND_HZ)
+    steps_per_s = 2 * highest * rate // len(window)
+    reach, first = sample_count(_QUEFRENCY_REACH_S, steps_per_s), sample_count(_TREND_FROM_S, steps_per_s)
+    search = slice(
+        math.floor(steps_per_s / max_f0_hz) - first, math.ceil(steps_per_s / min_f0_hz) - first + 1
+    )
     emphasised = np.diff(samples, prepend=np.float32(0))
     padded = centred(emphasised, len(window) + (_FRAMES_SMOOTHED - 1) * hop, hop)
-    prominences, carried = [np.zeros(0)], np.zeros((0, len(window) // 2), np.float32)
-    for power in power_spectra(padded, window, hop, len(window)):
+    prominences = [np.zeros(0)]
+    carried: np.ndarray = np.zeros((0, highest), np.float32)
+    for spectra in power_spectra(padded, window, hop, len(window)):
+        power = spectra[:, : highest + 1]
+        power[:, :lowest] = power[:, lowest, None]
         top = np.maximum(power.max(axis=1, keepdims=True), np.float32(1e-30))
-        cepstra = np.fft.irfft(np.log(power / top + np.float32(_FLOOR)))[:, : len(window) // 2] ** 2
+        cepstra = np.fft.irfft(np.log(power / top + np.float32(_FLOOR)))[:, :highest] ** 2
         cepstra = np.concatenate([carried, cepstra])
         carried = cepstra[len(cepstra) - _FRAMES_SMOOTHED + 1 :]
         smooth = _moving_sum(_moving_sum(cepstra, _FRAMES_SMOOTHED).T[first - reach :], 2 * reach + 1).T

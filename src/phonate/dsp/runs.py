@@ -23,6 +23,11 @@ def neighbourhoods(values: np.ndarray, reach: int) -> np.ndarray:
     return sliding_window_view(padded, 2 * reach + 1)
 
 
+def widened(mask: np.ndarray, reach: int) -> np.ndarray:
+    """True within `reach` places of any True."""
+    return neighbourhoods(mask, reach).max(axis=1)
+
+
 def running_median(values: np.ndarray, reach: int) -> np.ndarray:
     return np.sort(neighbourhoods(values, reach), axis=1)[:, reach]
 

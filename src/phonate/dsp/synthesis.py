@@ -112,7 +112,8 @@ def _contours(
 
 def _wander(clock_s: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """A slow random curve with mean 0 and standard deviation 1."""
-    rates_hz = np.exp(random.uniform(*np.log(_DRIFT_BAND_HZ), (6, 1)))
+    slowest, fastest = np.log(_DRIFT_BAND_HZ)
+    rates_hz = np.exp(random.uniform(slowest, fastest, (6, 1)))
     curve = np.sin(2 * np.pi * (rates_hz * clock_s + random.random((6, 1)))).sum(axis=0)
     return (curve - curve.mean()) / curve.std()
 

@@ -14,7 +14,7 @@ from phonate.dsp.perturbation import (
     local_perturbation_db,
     perturbation_quotient,
 )
-from phonate.dsp.runs import neighbourhoods, runs
+from phonate.dsp.runs import runs, widened
 from phonate.dsp.voice_pitch import FRAME_RATE_HZ, PITCH_BLUR_S, voice_band
 from phonate.features import phonation
 from phonate.features.analysis import Analysis
@@ -68,7 +68,7 @@ def contours(analysis: Analysis) -> dict[str, np.ndarray]:
 
 def _steady(voiced: np.ndarray) -> np.ndarray:
     """The voiced frames away from all edges, or all of them if a broken voice has too few."""
-    steady = neighbourhoods(voiced, _BREAK_MARGIN).all(axis=1)
+    steady = ~widened(~voiced, _BREAK_MARGIN)
     edges = runs(voiced)
     steady[: edges[0, 0] + _END_MARGIN] = steady[max(0, edges[-1, 1] - _END_MARGIN) :] = False
     return steady if steady.sum() >= _MIN_STEADY_FRAMES else voiced

@@ -25,7 +25,7 @@ _HOP = PITCH_RATE_HZ // FRAME_RATE_HZ
 _VOICED_PERIODICITY = 0.45
 _VOICED_RANGE_DB = 30.0
 _SHORTEST_RUN = 3  # frames, voiced or unvoiced
-_STRAY_REACH = 50  # frames
+_STRAY_REACH = 25  # frames
 _STRAY_ST = 7.0
 
 # Three periods of the deepest voice. A shorter window ripples at F0, which would alias into a false tremor.
