@@ -96,13 +96,13 @@ SINGH_XU = (
     _image("cnn", lambda: [_network("ConvolutionalClassifier")], "convolutional network", deep=True),
     _image(
         "autoencoder-svm",
-        lambda: [_network("AutoencoderCode"), Scale("min-max"), KernelSVM(C=SINGH_XU_COST)],
+        lambda: [_network("AutoencoderCode"), KernelSVM(C=SINGH_XU_COST)],
         "convolutional autoencoder, RBF SVM",
         deep=True,
     ),
     _image(
         "autoencoder-linear-svm",
-        lambda: [_network("AutoencoderCode"), Scale("min-max"), KernelSVM("linear")],
+        lambda: [_network("AutoencoderCode"), KernelSVM("linear")],
         "convolutional autoencoder, linear SVM",
         deep=True,
     ),
