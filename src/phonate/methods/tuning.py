@@ -13,6 +13,8 @@ from phonate.core.statistics import person_folds, person_weights, weighted_auc
 from phonate.methods.base import BinaryClassifier, fit_by_person, margins
 from phonate.methods.mrmr import MRMR
 
+INNER_FOLDS = 3
+
 
 class Tuned(BinaryClassifier):
     """A pipeline with the best of `grid`'s settings for its last step, by AUC in folds that keep people apart.
@@ -28,7 +30,7 @@ class Tuned(BinaryClassifier):
         pipeline: Pipeline,
         grid: Mapping[str, Sequence[Any]] | None = None,
         counts: Sequence[int] | None = None,
-        folds: int = 3,
+        folds: int = INNER_FOLDS,
         random_state: int = 0,
     ) -> None:
         self.pipeline = pipeline

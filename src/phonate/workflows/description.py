@@ -96,6 +96,7 @@ def describe(cohort: Cohort, context: Context) -> dict[str, Any]:
     changing = changing_people(cohort.labels, cohort.people)
     return described | {
         "target": cohort.columns.target,
+        "positive": cohort.positive,
         "people_whose_label_changes": len(np.unique(cohort.people[changing])),
         "share_of_cases": float(np.average(cohort.labels, weights=person_weights(cohort.people))),
     }
