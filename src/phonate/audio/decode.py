@@ -9,7 +9,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from phonate.audio.signal import Audio, check_duration, checked_rate
+from phonate.audio.signal import MAX_DURATION_S, Audio, check_duration, checked_rate
 from phonate.core.errors import AudioError
 from phonate.core.files import PathLike
 
@@ -19,17 +19,19 @@ AudioSource = Audio | PathLike | bytes
 # and so is every protocol, so a file can never make the decoder open another file or an address.
 _DEMUXERS = "wav,w64,aiff,caf,au,nistsphere,flac,mov,aac,mp3,ogg,matroska,amr,asf,avi,mpegts,wv"
 _OPEN_OPTIONS = {"format_whitelist": _DEMUXERS, "protocol_whitelist": "none"}
+# Four channels at 48 kHz. Silence compresses so well that a small file of many channels could fill the memory.
+_VALUES_PER_S = 192_000
 
 
-def load_audio(source: AudioSource) -> Audio:
+def load_audio(source: AudioSource, *, max_duration_s: int = MAX_DURATION_S) -> Audio:
     """Decode a recording from a path or from a file's bytes, at its own rate, mixed to mono.
 
-    Raises `AudioError` when the file is missing, empty, damaged, not audio or too long.
+    Raises `AudioError` when the file is missing, empty, damaged, not audio or longer than `max_duration_s`.
     """
     if isinstance(source, Audio):
         return source
     if isinstance(source, bytes | bytearray | memoryview):
-        return _decode(io.BytesIO(source))
+        return _decode(io.BytesIO(source), max_duration_s)
     if isinstance(source, np.ndarray):
         raise AudioError("not-audio", "An array needs its sample rate: pass phonate.Audio(samples, rate).")
     path = Path(source)
@@ -37,7 +39,7 @@ def load_audio(source: AudioSource) -> Audio:
         if not path.is_file():
             raise AudioError("missing", f"{path} is not a file. Check the path.")
         with path.open("rb") as file:
-            return _decode(file)
+            return _decode(file, max_duration_s)
     except OSError as error:
         raise AudioError("unreadable", f"{path} cannot be read: {error.strerror}.") from error
 
@@ -96,7 +98,7 @@ def _open(file: BinaryIO, options: dict[str, str]) -> InputContainer:
     return container
 
 
-def _decode(file: BinaryIO) -> Audio:
+def _decode(file: BinaryIO, max_duration_s: int) -> Audio:
     if not file.read(1):
         raise AudioError("empty", "The file is empty. Record or copy it again.")
     file.seek(0)
@@ -104,20 +106,22 @@ def _decode(file: BinaryIO) -> Audio:
     with _open(file, options) as container:
         stream = container.streams.audio[0]
         try:
-            return _gather(container.decode(stream), stream.codec_context.codec.canonical_name)
+            return _gather(container.decode(stream), stream.codec_context.codec.canonical_name, max_duration_s)
         except (av.FFmpegError, ValueError) as error:
             raise AudioError("damaged", "The audio is damaged part-way. Record or copy it again.") from error
 
 
-def _gather(frames: Iterator[av.AudioFrame], codec: str) -> Audio:
+def _gather(frames: Iterator[av.AudioFrame], codec: str, max_duration_s: int) -> Audio:
     to_float = av.AudioResampler(format="flt")
     blocks: list[np.ndarray] = []
     count = rate = 0
     for frame in frames:
         rate = checked_rate(frame.sample_rate)
         count += frame.samples
-        check_duration(count, rate)
+        check_duration(count, rate, max_duration_s)
         channels = frame.layout.nb_channels
+        if count * channels > max_duration_s * _VALUES_PER_S:
+            raise AudioError("too-long", "The recording holds too many samples. Export it as mono at 48 kHz.")
         for block in to_float.resample(frame):
             samples = np.frombuffer(cast(bytes, block.planes[0]), np.float32, block.samples * channels)
             blocks.append(samples.reshape(-1, channels))

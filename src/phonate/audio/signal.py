@@ -61,11 +61,11 @@ def checked_rate(rate: float) -> int:
     return int(rate)
 
 
-def check_duration(samples: int, rate: int) -> None:
-    if samples > MAX_DURATION_S * rate:
+def check_duration(samples: int, rate: int, max_duration_s: int = MAX_DURATION_S) -> None:
+    if samples > max_duration_s * rate:
         raise AudioError(
             "too-long",
-            f"The recording is over {MAX_DURATION_S // 60} minutes long. Cut it to the held vowel.",
+            f"The recording is over {max_duration_s} seconds long. Cut it to the held vowel.",
         )
 
 

@@ -80,9 +80,13 @@ class Recipe:
             raise UsageError(f"The set {self.features} has no frame-level contours.")
         return cast(dict[str, np.ndarray], self._call("contours", analysis))
 
+    def prepared(self, analysis: Analysis) -> Analysis:
+        """The audio as the set is given it, with the analyses that the set has made of it."""
+        return analysis.of(_prepared, self.trim, self.rate, self.levelled, self.window_samples)
+
     def _call(self, function: str, analysis: Analysis) -> object:
         entry = feature_set(self.features)
-        prepared = analysis.of(_prepared, self.trim, self.rate, self.levelled, self.window_samples)
+        prepared = self.prepared(analysis)
         return getattr(entry.module, function)(*((prepared, self) if entry.windowed else (prepared,)))
 
 

@@ -40,15 +40,16 @@ JOBS: tuple[Job, ...] = (Inspect(), Measure())
 def measure(audio: AudioSource, *, room: AudioSource | None = None) -> Measurement:
     """Judge and measure a path, a file's bytes or `Audio`. `room` is the same place with nobody speaking."""
     recording = Recording(audio, room)
-    return _measurement(recording.name, (attempt(job, recording) for job in JOBS))
+    return measurement_of(recording.name, (attempt(job, recording) for job in JOBS))
 
 
 def measure_files(paths: Sequence[Path], batch: Batch) -> Iterator[Measurement]:
     for path, outcomes in zip(paths, batch.run(paths, JOBS, "Measuring"), strict=True):
-        yield _measurement(str(path), outcomes)
+        yield measurement_of(str(path), outcomes)
 
 
-def _measurement(file: str | None, outcomes: Iterable[Outcome]) -> Measurement:
+def measurement_of(file: str | None, outcomes: Iterable[Outcome]) -> Measurement:
+    """From the outcomes of `JOBS`. It stops taking them at the first refusal."""
     facts: dict[str, Any] = {}
     for outcome in outcomes:
         if outcome.values is None:
