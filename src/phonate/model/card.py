@@ -60,9 +60,13 @@ class Severity:
     low: float
     high: float
 
-    def admits(self, severity: float) -> bool:
+    @property
+    def admitted(self) -> tuple[float, float]:
         """Questionnaires have room above any cohort's highest score, but a value far outside is a slip."""
-        return min(self.low, 0) <= severity <= self.high + 2 * (self.high - self.low)
+        return min(self.low, 0), self.high + 2 * (self.high - self.low)
+
+    def admits(self, severity: float) -> bool:
+        return self.admitted[0] <= severity <= self.admitted[1]
 
 
 @dataclass(frozen=True)
