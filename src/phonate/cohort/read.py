@@ -119,7 +119,7 @@ def _labelled(
 ) -> Cohort:
     assert columns.person
     by_line = pd.Series([f"line {line}" for line in table.lines], table.lines, dtype=object)
-    files = table.text(columns.file) if columns.file else by_line
+    files = table.text(columns.file, normalise=False) if columns.file else by_line
     rows = pd.DataFrame({"file": files.where(files != "", by_line), "person": table.text(columns.person)})
     cohort = Cohort(rows.assign(label=fields.MISSING_LABEL), columns, tuple(positive))
     for name, wanted in where.items():
@@ -167,7 +167,7 @@ def _with_paths(cohort: Cohort, table: Table, folder: AudioFolder) -> Cohort:
     if cohort.columns.room:
         rooms = [
             _found(folder, name) if name else None
-            for name in table.text(cohort.columns.room)[cohort.rows.index]
+            for name in table.text(cohort.columns.room, normalise=False)[cohort.rows.index]
         ]
         cohort = cohort.with_columns(
             room_path=np.array([room if isinstance(room, Path) else None for room in rooms])

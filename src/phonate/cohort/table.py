@@ -107,12 +107,14 @@ class Table:
         """The headers whose `name_key` is one of `keys`."""
         return [header for header, key in self._keys.items() if key in keys]
 
-    def text(self, column: str) -> pd.Series:
-        """The cells as typed, less outer spaces; "" where empty."""
+    def text(self, column: str, *, normalise: bool = True) -> pd.Series:
+        """The cells as typed, less outer spaces; "" where empty. A path must keep its very characters."""
         cells = self._columns[column]
         if pd.api.types.is_numeric_dtype(cells):
             return cells.astype(str).str.removesuffix(".0").where(cells.notna(), "").astype(object)
-        cleaned = pc.utf8_trim_whitespace(pc.utf8_normalize(pa.array(cells), "NFKC"))
+        cleaned = pc.utf8_trim_whitespace(
+            pc.utf8_normalize(pa.array(cells), "NFKC") if normalise else pa.array(cells)
+        )
         unguarded = pc.replace_substring_regex(cleaned, f"^'([{re.escape(FORMULA_STARTS)}])", r"\1")
         return pd.Series(unguarded.to_pylist(), self.lines, dtype=object)
 
