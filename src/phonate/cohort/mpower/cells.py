@@ -16,7 +16,11 @@ _MAX_EXACT_INTEGER = 2**53
 
 def header_of(table: Table, name: str, *, required: bool = False) -> str | None:
     """The table's spelling of a column, if it has it."""
-    return table.column(name, "part of mPower") if required or table.named([name_key(name)]) else None
+    if table.named([name_key(name)]):
+        return table.column(name, "an mPower table has one")
+    if required:
+        raise UsageError(f"{table.name} has no column {name!r}. Export the table again with all its columns.")
+    return None
 
 
 def read_texts(table: Table, name: str, *, required: bool = False) -> pd.Series:

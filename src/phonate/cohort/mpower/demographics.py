@@ -4,7 +4,7 @@ import pandas as pd
 
 from phonate.cohort import fields
 from phonate.cohort.mpower import schema
-from phonate.cohort.mpower.cells import BOOLEANS, header_of, read_answers
+from phonate.cohort.mpower.cells import BOOLEANS, header_of, read_answers, refuse
 from phonate.cohort.mpower.tables import read_records
 from phonate.cohort.mpower.tally import Tally
 from phonate.cohort.table import Table
@@ -35,6 +35,9 @@ def read_people(tables: list[Table], medicated: pd.Series) -> tuple[pd.DataFrame
 def _answers(table: Table) -> pd.DataFrame:
     answers = pd.DataFrame(index=table.lines, columns=_ANSWERS, dtype=float)
     if age := header_of(table, schema.AGE):
+        unread = pd.Series(table.parse_numbers(age)[1], table.lines)
+        if unread.any():
+            refuse(table, age, unread, "is no age in years. Correct or empty the cell")
         answers["age"] = fields.read_ages(table, age, table.lines)
     if gender := header_of(table, schema.GENDER):
         sexes = fields.read_sexes(table, gender, table.lines).str.strip('[]"')

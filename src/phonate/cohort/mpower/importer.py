@@ -175,7 +175,7 @@ def _cohort_table(rows: pd.DataFrame, target: Path) -> pd.DataFrame:
         table[name] = table[name].map(lambda path: path.as_posix().removeprefix(home), na_action="ignore")
     if rows["simulated"].any():
         table["simulated"] = rows["simulated"].map({True: "yes", False: "no"})
-    return table.convert_dtypes(convert_string=False)
+    return table.convert_dtypes()
 
 
 def _counted(counts: Counts) -> Iterator[str]:

@@ -47,7 +47,7 @@ def voice_table(
     """Everyone records once, and a keen few make most of the rest."""
     keenness = random.lognormal(0, 1.2, len(participants))
     counts = 1 + random.multinomial(len(participants) * (recordings - 1), keenness / keenness.sum())
-    rows = []
+    rows: list[dict[str, object]] = []
     for one, count in zip(participants, counts, strict=True):
         timings = ["before", "after", "other"] if one.person.parkinsons else ["none"]
         for day in (0, *np.sort(random.uniform(0, _ACTIVE_DAYS, count - 1))):

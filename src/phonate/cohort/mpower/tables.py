@@ -15,9 +15,9 @@ from phonate.cohort.sheets import read_every_table
 from phonate.cohort.table import Table, name_key
 from phonate.core.errors import UsageError
 
-_HEAD_BYTES = 1 << 16
+_HEAD_BYTES = 1 << 14
 _PACKED_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
-_COMMON_COLUMN = re.compile(rb"health.?code|created.?on|record.?id", re.IGNORECASE)
+_COMMON_COLUMNS = (schema.PERSON, schema.RECORD, schema.TIME)
 
 
 def find_tables(files: Iterable[Path]) -> dict[str, list[Table]]:
@@ -25,15 +25,14 @@ def find_tables(files: Iterable[Path]) -> dict[str, list[Table]]:
     found = defaultdict(list)
     for path in filter(may_be_table, files):
         for table in read_every_table(path, expect=[schema.PERSON, schema.RECORD]):
-            kinds = [kind for kind, names in schema.TELLING_COLUMNS.items() if _has_any(table, names)]
-            if not kinds or not _has_any(table, (schema.PERSON, schema.RECORD, schema.TIME)):
-                continue
+            kinds = _kinds(table.columns)
             if len(kinds) > 1:
                 raise UsageError(
                     f"{table.name} has columns of both the {kinds[0]} and the {kinds[1]} table, so it is unclear "
                     "what its dates belong to. Keep only the tables as they were exported in the folder."
                 )
-            found[kinds[0]].append(table)
+            if kinds:
+                found[kinds[0]].append(table)
     return dict(found)
 
 
@@ -43,8 +42,8 @@ def may_be_table(path: Path) -> bool:
     if suffix not in TABLE_SUFFIXES or path.name.startswith("~$") or not path.is_file():  # ~$: Excel's lock
         return False
     with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES).replace(b"\0", b"")  # as in UTF-16
-    return suffix in _PACKED_SUFFIXES or bool(_COMMON_COLUMN.search(head))
+        head = file.read(_HEAD_BYTES).decode("ascii", "ignore")  # the names are ASCII in any encoding
+    return suffix in _PACKED_SUFFIXES or bool(_kinds(re.split(r"[,;|\t\r\n]", head)))
 
 
 def read_records(tables: list[Table], read: Callable[[Table], pd.DataFrame]) -> tuple[pd.DataFrame, Tally]:
@@ -75,5 +74,10 @@ def _require_one_version(records: pd.Series, tables: list[Table]) -> None:
             )
 
 
-def _has_any(table: Table, names: Iterable[str]) -> bool:
-    return bool(table.named({name_key(name) for name in names}))
+def _kinds(headers: Iterable[str]) -> list[str]:
+    keys = set(map(name_key, headers))
+    if keys.isdisjoint(map(name_key, _COMMON_COLUMNS)):
+        return []
+    return [
+        kind for kind, names in schema.TELLING_COLUMNS.items() if not keys.isdisjoint(map(name_key, names))
+    ]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from phonate.cohort.mpower import schema
-from phonate.cohort.mpower.cells import read_texts, refuse, require_digits
+from phonate.cohort.mpower.cells import header_of, read_texts, refuse, require_digits
 from phonate.cohort.table import Table
 
 DAY_S = 86_400
@@ -14,14 +14,18 @@ _EARLIEST_S, _LATEST_S = 1_262_304_000, 4_102_444_800
 _EXCEL_DAYS_AT_1970 = 25_569
 _EPOCH = pd.Timestamp(0, tz="UTC")
 _YEAR_LAST = r"^(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})(?!\d),?(.*)$"
-# With a full year first, or a named month, the parts can be read in one order only.
-_IN_ONE_ORDER = r"(?i)\d{4}\D|.*\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\b20\d\d\b"
+# With a full year first, or a named month, a date reads in one order only. Parsers invent a missing day.
+_WHOLE_DATE = (
+    r"(?i)\d{4}[/.-]\d\d?[/.-]\d\d?"
+    r"|(?:[a-z]+,? )?(?:\d\d?[ -][a-z]{3,}\.?|[a-z]{3,}\.? \d\d?),?[ -]20\d\d\b"
+)
 _REMEDY = "Write dates as 2015-03-09 14:30, or export the table again"
 
 
 def read_times(table: Table) -> pd.Series:
     """Whole seconds since 1970, NaN where missing. A date with no time zone is taken as UTC."""
-    header = table.column(schema.TIME, "part of mPower")
+    header = header_of(table, schema.TIME, required=True)
+    assert header
     texts = read_texts(table, header)
     counts, is_text = table.parse_numbers(header)
     require_digits(table, header, step=1000 * DAY_S)
@@ -43,7 +47,7 @@ def _count_in_seconds(counts: np.ndarray) -> np.ndarray:
 
 def _date_in_seconds(table: Table, header: str, texts: pd.Series) -> pd.Series:
     texts = _with_year_first(table, header, texts).str.removesuffix(" UTC")
-    texts = texts.where(texts.str.match(_IN_ONE_ORDER), "")
+    texts = texts.where(texts.str.match(_WHOLE_DATE), "")
     seconds = _parsed(texts, "ISO8601")
     return seconds.fillna(_parsed(texts[seconds.isna()], "mixed"))
 
