@@ -1,0 +1,138 @@
+"""Figures of how well the first method does. Each is None where the cohort cannot give it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator, NullLocator
+
+from phonate.evaluation.metrics import predictive_values
+from phonate.report import labels
+from phonate.report.charts import Row, forest, key, keyed_panel, percent_axes, shortened
+from phonate.report.drawing import BLUE, GREEN, INK, MUTED, PURPLE, VERMILION, Drawing, finished, panel
+from phonate.report.numbers import number, percent
+
+Results = Mapping[str, Any]
+
+_BASELINE_STYLES = ((VERMILION, "--"), (MUTED, ":"), (GREEN, "-."), (PURPLE, (0, (6, 2))))
+_PREVALENCE_TICKS = (0.001, 0.01, 0.1, 0.5)
+_SCREENED = 1000
+
+
+def accuracy_figures(results: Results, method: str) -> dict[str, Drawing | None]:
+    details = results["details"][method]
+    if results["methods"][method]["auc"]["value"] is None:
+        return {}
+    return {
+        "auc": _aucs(results),
+        "roc": _roc(results, method),
+        "predictive-value": _predictive_value(results["methods"][method], results["prevalence"]["value"]),
+        "calibration": _calibration(details["calibration"]),
+        "decision": _decision(details["decision"], results["prevalence"]["value"]),
+        "features": _features(details),
+    }
+
+
+def _aucs(results: Results) -> Drawing | None:
+    rows = [Row(name, figures["auc"]) for name, figures in results["methods"].items()]
+    if results["kind"] == "validation":
+        rows.append(Row("The same, in its own study", results["model"]["validated"]["auc"], MUTED))
+    rows += [
+        Row(f"{labels.baseline(name, results)} alone", figures["auc"], VERMILION)
+        for name, figures in results["baselines"].items()
+    ]
+    return forest(rows, "AUC (0.5 is chance)")
+
+
+def _roc(results: Results, method: str) -> Drawing:
+    curves = [(shortened(method, 22), results["details"][method]["roc"], BLUE, "-", 2.0)]
+    for (name, baseline), style in zip(results["baseline_details"].items(), _BASELINE_STYLES, strict=False):
+        curves.append((labels.baseline(name, results), baseline["roc"], *style, 1.2))
+    axes = keyed_panel(175, len(curves))
+    percent_axes(axes, "Controls flagged (1 − specificity)", "Cases flagged (sensitivity)")
+    for label, curve, colour, dashes, width in curves:
+        across, up = [0, *curve["false_positive_rate"]], [0, *curve["sensitivity"]]
+        axes.plot(across, up, color=colour, linestyle=dashes, linewidth=width, label=label, clip_on=False)
+    figures = results["methods"][method]
+    threshold = 1 - figures["specificity"]["value"], figures["sensitivity"]["value"]
+    axes.plot(*threshold, "o", color=INK, markeredgecolor="white", markersize=7, clip_on=False)
+    key(axes)
+    return finished(
+        axes, f"ROC curves of {method} and the baselines. Its AUC is {number(figures['auc']['value'])}."
+    )
+
+
+def _predictive_value(figures: Results, prevalence: float) -> Drawing | None:
+    stated = predictive_values(dict(figures), prevalence)["positive"]
+    if stated["value"] is None:
+        return None
+    grid = np.geomspace(min(prevalence, _PREVALENCE_TICKS[0]), max(prevalence, _PREVALENCE_TICKS[-1]), 40)
+    points = [predictive_values(dict(figures), share)["positive"] for share in grid]
+    value, low, high = np.array([list(point.values()) for point in points], float).T
+    axes = keyed_panel(150, 2)
+    axes.set_xscale("log")
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xticks(_PREVALENCE_TICKS, [percent(tick) for tick in _PREVALENCE_TICKS])
+    axes.set_yticks(np.linspace(0, 1, 5), [percent(tick) for tick in np.linspace(0, 1, 5)])
+    axes.set(xlim=(grid[0], grid[-1]), ylim=(0, 1), xlabel="Prevalence", ylabel="Flags that are right")
+    axes.fill_between(grid, low, high, color=BLUE, alpha=0.15, linewidth=0)
+    axes.plot(grid, value, color=BLUE, linewidth=2, label="Model", clip_on=False)
+    axes.plot(grid, grid, color=VERMILION, linestyle="--", linewidth=1.2, label="Flag at random")
+    axes.plot(
+        prevalence, stated["value"], "o", color=INK, markeredgecolor="white", markersize=7, clip_on=False
+    )
+    key(axes)
+    return finished(
+        axes, f"Positive predictive value by prevalence: {percent(stated['value'])} at {percent(prevalence)}."
+    )
+
+
+def _calibration(bins: list[Results]) -> Drawing:
+    points = [
+        (one["score"], *one["observed"].values()) for one in bins if one["observed"]["value"] is not None
+    ]
+    score, observed, low, high = np.array(points).reshape(-1, 4).T
+    axes = panel(162, top_pt=10)
+    percent_axes(axes, "Mean score", "Share who are cases")
+    axes.vlines(score, low, high, color=BLUE, linewidth=1)
+    axes.plot(score, observed, "o-", color=BLUE, clip_on=False)
+    spoken = "; ".join(
+        f"{percent(y)} at a score of {percent(x)}" for x, y in zip(score, observed, strict=True)
+    )
+    return finished(axes, f"Calibration. Share who are cases: {spoken}.")
+
+
+def _decision(points: list[Results], prevalence: float) -> Drawing:
+    risk = np.array([100 * point["risk"] for point in points])
+    value, low, high, everyone = (
+        _SCREENED * np.array([(*point["model"].values(), point["refer_all"]) for point in points], float).T
+    )
+    best = _SCREENED * prevalence
+    axes = keyed_panel(150, 3)
+    axes.set(xlim=(0, risk[-1]), ylim=(-0.25 * best, 1.05 * best))
+    axes.set(xlabel="Risk worth a referral (%)", ylabel=f"Net benefit per {_SCREENED:,}")
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.fill_between(risk, low, high, color=BLUE, alpha=0.15, linewidth=0)
+    axes.plot(risk, value, color=BLUE, linewidth=2, label="Refer by score")
+    axes.plot(risk, everyone, color=VERMILION, linestyle="--", linewidth=1.2, label="Refer everyone")
+    axes.plot([0, risk[-1]], [0, 0], color=INK, linestyle=":", linewidth=1, label="Refer nobody")
+    key(axes)
+    better = int((low > np.maximum(everyone, 0)).sum())
+    return finished(
+        axes,
+        f"Decision curve. The score’s interval lies above both referring everyone and referring nobody at {better} "
+        f"of {len(risk)} risks.",
+    )
+
+
+def _features(details: Results) -> Drawing | None:
+    rows = [
+        Row(
+            labels.feature(one["name"], details),
+            {"value": one["correlation"], "low": one["lowest"], "high": one["highest"]},
+            figure=number(one["correlation"], "+.2f"),
+        )
+        for one in details.get("leading_features", ())
+    ]
+    return forest(rows, "Correlation with the score", ticks=(-1, -0.5, 0, 0.5, 1), reference=0)

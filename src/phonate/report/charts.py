@@ -1,0 +1,97 @@
+"""Kinds of chart that several figures share. Call them inside `figure_style`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from phonate.report.drawing import BLUE, INK, MUTED, Drawing, finished, panel
+from phonate.report.numbers import number
+
+_ROW_PT = 27
+_LINE_LETTERS = 58  # that fit across a figure at the size of a row's label
+_LEGEND_ROW_PT = 12
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of a forest plot. `figure` is written at its right; by default, the estimate."""
+
+    label: str
+    estimate: Mapping[str, Any] | None
+    colour: str = BLUE
+    figure: str | None = None
+
+
+def shortened(text: str, letters: int) -> str:
+    """Without its middle, since long feature names differ at both ends.
+
+    >>> shortened("F0semitoneFrom27.5Hz_sma3nz_amean", 16)
+    'F0semito…z_amean'
+    """
+    text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+    return text if len(text) <= letters else f"{text[: letters // 2]}…{text[-((letters - 1) // 2) :]}"
+
+
+def forest(
+    rows: Sequence[Row],
+    axis: str,
+    *,
+    ticks: Sequence[float] = (0, 0.25, 0.5, 0.75, 1),
+    reference: float = 0.5,
+) -> Drawing | None:
+    """Estimates and intervals, each under its label so that the plot fits a phone. None if there are none."""
+    known = [(row, row.estimate) for row in rows if row.estimate and row.estimate["value"] is not None]
+    if not known:
+        return None
+    axes = panel(_ROW_PT * len(known) + 3, left_pt=8, right_pt=8, top_pt=2)
+    axes.set(xlim=(ticks[0], ticks[-1]), ylim=(len(known) - 0.35, -0.5), xlabel=axis)
+    axes.set_xticks(ticks, [number(tick, "g") for tick in ticks])
+    axes.yaxis.set_visible(False)
+    axes.spines["left"].set_visible(False)
+    places = np.arange(len(known)) + 0.25
+    values, lows, highs = ([estimate[part] for _, estimate in known] for part in ("value", "low", "high"))
+    colours = [row.colour for row, _ in known]
+    axes.hlines(places, ticks[0], ticks[-1], color="#eef1f5", linewidth=8)
+    axes.vlines([reference] * len(known), places - 0.2, places + 0.2, color=INK, linewidth=0.7)
+    axes.hlines(places, lows, highs, colors=colours, linewidth=1.6)
+    axes.scatter(values, places, s=26, c=colours, linewidths=0, clip_on=False, zorder=3)
+    spoken = []
+    for place, (row, estimate) in zip(places - 0.28, known, strict=True):
+        figure = row.figure or "{} ({} to {})".format(
+            *(number(estimate[part]) for part in ("value", "low", "high"))
+        )
+        axes.text(ticks[0], place, shortened(row.label, _LINE_LETTERS - len(figure) - 2), size=8.5)
+        axes.text(ticks[-1], place, figure, size=8, color=MUTED, ha="right")
+        spoken.append(f"{row.label}: {figure}")
+    return finished(axes, f"{axis}. {'; '.join(spoken)}.")
+
+
+def keyed_panel(height_pt: float, series: int, *, bottom_pt: float = 34) -> Axes:
+    """Axes with room above them for `key`, where no data can run into it."""
+    return panel(height_pt, top_pt=10 + _LEGEND_ROW_PT * -(-series // 2), bottom_pt=bottom_pt)
+
+
+def key(axes: Axes) -> None:
+    axes.legend(
+        loc="lower left",
+        bbox_to_anchor=(-0.04, 1),
+        ncols=2,
+        fontsize=8,
+        borderaxespad=0.3,
+        labelspacing=0.4,
+        columnspacing=1.2,
+        handletextpad=0.5,
+    )
+
+
+def percent_axes(axes: Axes, across: str, up: str) -> None:
+    """From 0 to 100% both ways, with the diagonal."""
+    ticks = np.linspace(0, 1, 5)
+    names = [f"{tick:.0%}" for tick in ticks]
+    axes.set(xlim=(0, 1), ylim=(0, 1), xlabel=across, ylabel=up)
+    axes.set_xticks(ticks, names)
+    axes.set_yticks(ticks, names)
+    axes.plot([0, 1], [0, 1], color=MUTED, linewidth=0.5, zorder=1)

@@ -1,0 +1,110 @@
+"""What a reader sees in place of the codes in results.json."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from phonate.core.wording import listed
+from phonate.features.glossary import GLOSSARY
+from phonate.report.numbers import number
+
+REASONS = {
+    "filtered": "Outside the chosen subset",
+    "missing-label": "No label",
+    "other-label": "Neither case nor control",
+    "missing-person": "No person named",
+    "missing-severity": "No usable severity score",
+    "not-sampled": "Not drawn in sampling",
+    "missing": "File not found",
+    "ambiguous": "Several files match",
+    "unreadable": "File cannot be read",
+    "empty": "Empty file",
+    "damaged": "Damaged file",
+    "not-audio": "Not audio",
+    "no-voice": "No voice",
+    "too-short": "Too little voice",
+    "clipped": "Heavy clipping",
+    "not-a-vowel": "Not a held vowel",
+    "noisy": "Loud background",
+    "narrow-band": "Too little bandwidth",
+    "duplicate-audio": "Also filed under another person or label",
+    "unfamiliar-voice": "Unlike the training voices (inconclusive)",
+}
+FINDINGS = {
+    "age-confounding": "Cases and controls differ in age",
+    "sex-confounding": "Cases and controls differ in sex",
+    "device-confounding": "Cases and controls differ in device or site",
+    "recording-confounding": "Cases and controls may have been recorded differently",
+    "identity-inflation": "A split by recording would overstate the result",
+    "added-value-not-shown": "Added value of the voice is not shown",
+    "unequal-exclusion": "One class lost more recordings",
+    "duplicate-audio": "Some recordings were filed twice",
+    "small-sample": "The sample is small",
+}
+METRICS = {
+    "auc": "AUC",
+    "auc_per_person": "AUC, each person’s recordings averaged",
+    "auc_within_person": "AUC within people whose label changes",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "balanced_accuracy": "Balanced accuracy",
+    "accuracy": "Accuracy",
+    "f_score_cases": "F-score, cases",
+    "f_score_controls": "F-score, controls",
+    "brier": "Brier score",
+}
+PERCENTAGES = ("sensitivity", "specificity", "balanced_accuracy", "accuracy")
+_COVARIATES = {"device": "device or site"}
+_UNITS = {
+    "age": "years",
+    "duration": "s",
+    "sample rate": "Hz",
+    "bandwidth": "Hz",
+    "level": "dBFS",
+    "noise floor": "dBFS",
+    "room noise": "dBFS",
+}
+
+
+def sentence_case(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
+
+
+def spelled(code: str, known: Mapping[str, str]) -> str:
+    """
+    >>> spelled("no-voice", REASONS), spelled("timed-out", REASONS)
+    ('No voice', 'Timed out')
+    """
+    return known.get(code) or sentence_case(code.replace("-", " "))
+
+
+def covariate(name: str) -> str:
+    return _COVARIATES.get(name, name)
+
+
+def with_unit(name: str) -> str:
+    """
+    >>> with_unit("age"), with_unit("device")
+    ('Age (years)', 'Device or site')
+    """
+    return sentence_case(covariate(name)) + (f" ({_UNITS[name]})" if name in _UNITS else "")
+
+
+def baseline(name: str, results: Mapping[str, Any]) -> str:
+    """By what it really holds: "age-sex" is age alone in a cohort of one sex."""
+    if name == "recording-conditions":
+        return "Recording conditions"
+    return sentence_case(listed([covariate(one) for one in results["baseline_details"][name]["covariates"]]))
+
+
+def feature(name: str, details: Mapping[str, Any]) -> str:
+    """A clinical measure's plain name. Standard sets and users' columns keep theirs."""
+    if not any(recipe["features"] == "dysphonia" for recipe in details["recipes"]):
+        return name
+    measure = GLOSSARY.get(name.removeprefix("dysphonia."))
+    return measure.label if measure else name
+
+
+def bin_name(bounds: str | list[float]) -> str:
+    """A level, or a range of numbers."""
+    return bounds if isinstance(bounds, str) else " to ".join(number(bound, "g") for bound in bounds)
