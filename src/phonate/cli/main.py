@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from phonate.cli import cohorts, recordings, studies
+from phonate.cli.app import export, serve
 from phonate.cli.options import with_groups
 from phonate.cli.printing import printable
 from phonate.core.errors import PhonateError
@@ -29,6 +30,8 @@ for command in (
     studies.study,
     studies.validate,
     recordings.screen,
+    serve,
+    export,
     cohorts.dataset,
     cohorts.simulate,
     studies.methods,

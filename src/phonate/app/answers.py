@@ -1,0 +1,77 @@
+"""What the server says of an upload. It is decoded once, and each analysis of it runs once."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from phonate.app.upload import Upload
+from phonate.audio.decode import load_audio
+from phonate.audio.signal import Audio
+from phonate.core.errors import AudioError
+from phonate.core.jsonable import plain
+from phonate.dsp.voice_pitch import FRAME_RATE_HZ
+from phonate.features.cache import Outcome
+from phonate.features.jobs import Job, Recording, attempt
+from phonate.features.phonation import phonation
+from phonate.features.recipe import Recipe
+from phonate.model.model import Model
+from phonate.workflows.measure import JOBS, measurement_of
+
+MAX_RECORDING_S = 60
+
+
+class Answers:
+    """The answers for one upload, each as JSON."""
+
+    def __init__(self, upload: Upload, model: Model | None) -> None:
+        self._upload = upload
+        self._model = model
+        self._done: dict[Job, Outcome] = {}
+        self._recording = _decoded(upload)
+
+    @property
+    def readable(self) -> bool:
+        return isinstance(self._recording, Recording)
+
+    def screening(self) -> dict[str, Any] | None:
+        if self._model is None:
+            return None
+        outcomes = self._outcomes(self._model.jobs)
+        return self._model.decide(self._upload.name, outcomes, self._upload.severity).to_json()
+
+    def measurement(self) -> dict[str, Any]:
+        return measurement_of(self._upload.name, self._outcomes(JOBS)).to_json()
+
+    def report(self) -> dict[str, Any]:
+        measurement = self.measurement()
+        pitch = self._pitch() if measurement["measures"] else None
+        return {"screening": self.screening(), "measurement": measurement, "pitch": pitch}
+
+    def _pitch(self) -> dict[str, Any] | None:
+        assert isinstance(self._recording, Recording)
+        analysis = self._recording.analysis
+        held = Recipe.plan("dysphonia", rate=analysis.audio.rate).prepared(analysis).of(phonation)
+        return held and {"step_s": 1 / FRAME_RATE_HZ, "f0_hz": plain(np.round(held.f0_hz, 1))}
+
+    def _outcomes(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
+        recording = self._recording
+        for job in jobs:
+            if job not in self._done:
+                self._done[job] = attempt(job, recording) if isinstance(recording, Recording) else recording
+            yield self._done[job]
+
+
+def _decoded(upload: Upload) -> Recording | Outcome:
+    """The recording, or its refusal."""
+    preface = ""
+    try:
+        audio = _load(upload.audio)
+        preface = "The recording of the room is unusable. "
+        return Recording(audio, None if upload.room is None else _load(upload.room))
+    except AudioError as error:
+        return Outcome(reason=error.reason, message=preface + error.message)
+
+
+def _load(file: bytes) -> Audio:
+    return load_audio(file, max_duration_s=MAX_RECORDING_S)

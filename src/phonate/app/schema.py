@@ -1,0 +1,60 @@
+"""The API's bodies, for its OpenAPI description."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from phonate.model.screening import Screening
+from phonate.workflows.measure import Measurement
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A stable code, and what to do about it."""
+
+    reason: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Pitch:
+    """From the start of the voice; null where it is unvoiced."""
+
+    step_s: float
+    f0_hz: list[float | None]
+
+
+@dataclass(frozen=True)
+class Report:
+    """`screening` is null on a server with no model."""
+
+    screening: Screening | None
+    measurement: Measurement
+    pitch: Pitch | None
+
+
+_FILE = {"type": "string", "format": "binary"}
+_FORM = {
+    "type": "object",
+    "required": ["audio"],
+    "properties": {
+        "audio": _FILE | {"description": "A held “aaah”."},
+        "room": _FILE | {"description": "The same place with nobody speaking."},
+        "severity": {"type": "number", "description": "Required if the model's card has `severity`."},
+    },
+}
+UPLOAD_BODY = {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}}
+_PROBLEMS = {
+    400: "The multipart body is malformed, or the Host is not this server's.",
+    401: "The access token is missing or wrong.",
+    403: "The request comes from another site's page.",
+    408: "The upload is too slow.",
+    413: "The upload is too large.",
+    415: "The body is not multipart/form-data.",
+    422: "A field is missing or wrong, or a file cannot be decoded or is too long.",
+    503: "The server is busy. Try again.",
+}
+
+
+def responses(answer: type) -> dict[int | str, dict[str, Any]]:
+    problems = {status: {"model": Problem, "description": text} for status, text in _PROBLEMS.items()}
+    return {200: {"model": answer}} | problems  # type: ignore[return-value]

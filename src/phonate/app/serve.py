@@ -1,0 +1,104 @@
+"""Running the server: warm first, then listening, until interrupted."""
+
+import asyncio
+import socket
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from threadpoolctl import threadpool_limits
+from uvicorn.protocols.http.h11_impl import H11Protocol
+
+from phonate.app.certificate import write_self_signed
+from phonate.app.listening import Listening
+from phonate.app.server import create_app
+from phonate.core.errors import UsageError
+from phonate.core.files import existing_path
+from phonate.core.progress import log
+from phonate.model.model import Model
+
+MAX_HEADERS_S = 10.0
+_SHUTDOWN_S = 3
+
+
+def serve(model: Model | None, listening: Listening, ready: Callable[[list[str]], None]) -> None:
+    """`ready` is given the links to the page once the server answers."""
+    access = listening.access()
+    with tempfile.TemporaryDirectory() as private:
+        cert, key = (path and existing_path(path) for path in (listening.cert, listening.key))
+        if listening.self_signed:
+            cert = Path(private) / "trial.pem"
+            fingerprint = write_self_signed(listening.hosts(), cert)
+            log.info(f"Browsers will warn of this certificate. Its SHA-256 fingerprint is {fingerprint}.")
+        config = uvicorn.Config(
+            create_app(model, access),
+            http=_Impatient,
+            ws="none",
+            lifespan="on",
+            ssl_certfile=cert,
+            ssl_keyfile=key,
+            access_log=False,  # who took a health check, and when, is private too
+            log_level="error",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=_SHUTDOWN_S,
+        )
+        try:
+            config.load()
+        except OSError as error:
+            raise UsageError(
+                f"{cert} and its key cannot be used. Give a matching pair of PEM files with --cert and --key."
+            ) from error
+
+    # Requests run side by side, so each takes one core.
+    with _bound(listening) as bound, threadpool_limits(1), suppress(KeyboardInterrupt):
+        links = listening.links(bound.getsockname()[1], access.token)
+        _Server(config, lambda: ready(links)).run([bound])
+
+
+def _bound(listening: Listening) -> socket.socket:
+    """A socket that holds the port, so that a clash shows at once, but takes no connection yet."""
+    family = socket.AF_INET6 if ":" in listening.host else socket.AF_INET
+    bound = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        bound.bind((listening.host, listening.port))
+    except OSError as error:
+        bound.close()
+        raise UsageError(
+            f"Cannot listen on {listening.host} port {listening.port}: {error.strerror}. "
+            "Choose another --port or --host."
+        ) from error
+    return bound
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, ready: Callable[[], None]) -> None:
+        super().__init__(config)
+        self._ready = ready
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._ready()
+
+
+class _Impatient(H11Protocol):
+    """Closes a connection that starts no request. uvicorn would wait for its headers for ever."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._await_request()
+
+    def on_response_complete(self) -> None:
+        self._await_request()
+        super().on_response_complete()
+
+    def _await_request(self) -> None:
+        self.loop.call_later(MAX_HEADERS_S, self._close_if_still_at, self.cycle)
+
+    def _close_if_still_at(self, cycle: Any) -> None:
+        if self.cycle is cycle:
+            self.transport.close()

@@ -1,0 +1,136 @@
+"""The page and the API, as an ASGI application."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import JSONResponse
+from joblib import cpu_count
+
+from phonate.app import schema, site
+from phonate.app.access import TOKEN_COOKIE, Access, Guard, refusal
+from phonate.app.answers import Answers
+from phonate.app.upload import RequestError, Upload, read_upload
+from phonate.audio.encode import encode
+from phonate.audio.signal import Audio
+from phonate.core.errors import UsageError
+from phonate.core.version import __version__
+from phonate.dsp.synthesis import Vowel, synthesise
+from phonate.features.jobs import Recording, attempt
+from phonate.model.model import Model
+from phonate.model.screening import Screening
+from phonate.workflows.measure import Measurement
+
+# Uploads being read, waiting or analysed. With the size limit, this bounds the memory.
+MAX_UPLOADS = 24
+_MAX_THREADS = 4  # more would only wait for the interpreter's lock
+
+Question = Callable[[Answers], Any]
+
+
+class Desk:
+    """Takes a bounded number of uploads, and analyses them on a few threads in order of arrival."""
+
+    def __init__(self, model: Model | None) -> None:
+        self._model = model
+        self._threads = ThreadPoolExecutor(min(cpu_count(), _MAX_THREADS))
+        self._uploads = 0
+
+    @asynccontextmanager
+    async def opened(self, app: FastAPI) -> AsyncIterator[None]:
+        with self._threads:
+            await asyncio.wrap_future(self._threads.submit(self._warm_up))
+            yield
+
+    async def answer(self, request: Request, question: Question) -> Response:
+        if self._uploads >= MAX_UPLOADS:
+            return refusal(RequestError(503, "busy", "The server is busy. Try again in a moment."))
+        self._uploads += 1
+        try:
+            upload = await read_upload(request)
+            if question is not Answers.measurement:
+                self._check_severity(upload.severity)
+            return await asyncio.wrap_future(self._threads.submit(self._analyse, upload, question))
+        except RequestError as error:
+            return refusal(error)
+        finally:
+            self._uploads -= 1
+
+    def _analyse(self, upload: Upload, question: Question) -> Response:
+        answers = Answers(upload, self._model)
+        return JSONResponse(question(answers), 200 if answers.readable else 422)
+
+    def _check_severity(self, severity: float | None) -> None:
+        try:
+            if self._model:
+                self._model.check_severity(severity)
+        except UsageError as error:
+            message = str(error).replace("with --severity", "in the field `severity`")
+            raise RequestError(422, "severity", message) from error
+
+    def _warm_up(self) -> None:
+        """Load every kernel now, so that the first person waits no longer than the rest."""
+        rate = 48_000
+        vowel = Audio(synthesise(Vowel(), seconds=2, rate=rate, seed=0), rate)
+        room = encode(vowel.with_samples(vowel.samples / 1000))
+        Answers(Upload(encode(vowel, container="wav", codec="pcm_s16le"), room=room), None).report()
+        recording = Recording(vowel)
+        for job in self._model.jobs if self._model else ():
+            attempt(job, recording)
+
+
+def create_app(model: Model | None, access: Access | None = None) -> FastAPI:
+    """With no `model`, it only measures. Raises `UsageError` for a model that cannot screen audio."""
+    if model:
+        _ = model.jobs
+    desk = Desk(model)
+    app = FastAPI(
+        title="phonate",
+        summary="Screening from a held vowel. A research tool, not a medical device.",
+        version=__version__,
+        lifespan=desk.opened,
+        # The interactive pages would load scripts from a third party.
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    app.add_middleware(Guard, access=access or Access())
+    no_model = RequestError(404, "no-model", "This server has no model. Use /api/measure, or serve a model.")
+
+    @app.post("/api/screen", responses=schema.responses(Screening), openapi_extra=schema.UPLOAD_BODY)
+    async def screen(request: Request) -> Response:
+        """The JSON of `phonate screen`."""
+        return await desk.answer(request, Answers.screening) if model else refusal(no_model)
+
+    @app.post("/api/measure", responses=schema.responses(Measurement), openapi_extra=schema.UPLOAD_BODY)
+    async def measure(request: Request) -> Response:
+        """The JSON of `phonate measure`."""
+        return await desk.answer(request, Answers.measurement)
+
+    @app.post("/api/report", responses=schema.responses(schema.Report), openapi_extra=schema.UPLOAD_BODY)
+    async def report(request: Request) -> Response:
+        """Both, and the pitch trace, from one analysis."""
+        return await desk.answer(request, Answers.report)
+
+    @app.get("/api/model", name="model")
+    async def describe_model() -> Response:
+        """What the model screens for, what it needs, how often it was right, and its audit's findings."""
+        return JSONResponse(site.describe(model.card)) if model else refusal(no_model)
+
+    @app.get("/healthz")
+    async def health() -> dict[str, str]:
+        """Answers once the server is warm."""
+        return {"status": "ok"}
+
+    files = site.server_files(TOKEN_COOKIE)
+
+    async def page(request: Request) -> Response:
+        name = request.scope["path"].removeprefix("/") or site.INDEX
+        return Response(files[name], media_type=site.media_type(name))
+
+    for name in ("", *files):
+        app.add_route(f"/{name}", page, include_in_schema=False)
+    return app

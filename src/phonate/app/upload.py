@@ -1,0 +1,100 @@
+"""Reading an upload into memory, within limits of size and time. No part of it touches the disk."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+
+from starlette.datastructures import FormData, UploadFile
+from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.requests import ClientDisconnect, Request
+
+from phonate.core.errors import PhonateError
+
+MAX_UPLOAD_BYTES = 16_000_000
+MAX_SILENCE_S = 5.0
+MIN_BYTES_PER_S = 16_000  # a poor mobile connection
+MAX_UPLOAD_S = 180.0
+_MAX_FIELD_BYTES = 100
+_FORM = "Send multipart/form-data with the file `audio`, and optionally the file `room` and the number `severity`."
+
+
+class RequestError(PhonateError):
+    """A request that is turned away with an HTTP `status`. `reason` is a stable code."""
+
+    def __init__(self, status: int, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Upload:
+    audio: bytes
+    name: str | None = None
+    room: bytes | None = None
+    severity: float | None = None
+
+
+class _InMemoryParser(MultiPartParser):
+    spool_max_size = MAX_UPLOAD_BYTES  # Starlette moves larger parts to temporary files
+
+
+async def read_upload(request: Request) -> Upload:
+    """Raises `RequestError` for one that is too large, too slow or malformed."""
+    _check_size(int(request.headers.get("content-length", 0)))
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        raise RequestError(415, "malformed", _FORM)
+    parser = _InMemoryParser(
+        request.headers, _bounded(request), max_files=2, max_fields=3, max_part_size=_MAX_FIELD_BYTES
+    )
+    try:
+        form = await parser.parse()
+    except (MultiPartException, ClientDisconnect, ValueError) as error:
+        raise RequestError(400, "malformed", f"The upload cannot be read. {_FORM}") from error
+    try:
+        return await _fields(form)
+    finally:
+        await form.close()
+
+
+async def _bounded(request: Request) -> AsyncGenerator[bytes, None]:
+    chunks, size, start = request.stream(), 0, time.monotonic()
+    while True:
+        allowed_s = min(MAX_SILENCE_S + size / MIN_BYTES_PER_S, MAX_UPLOAD_S)
+        try:
+            async with asyncio.timeout(min(MAX_SILENCE_S, start + allowed_s - time.monotonic())):
+                chunk = await anext(chunks, None)
+        except TimeoutError as error:
+            raise RequestError(
+                408, "too-slow", "The upload was too slow. Find a better connection."
+            ) from error
+        if chunk is None:
+            return
+        size += len(chunk)
+        _check_size(size)
+        yield chunk
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_UPLOAD_BYTES:
+        message = f"The upload is over {MAX_UPLOAD_BYTES / 1e6:g} MB. Cut the recording to the held vowel."
+        raise RequestError(413, "too-large", message)
+
+
+async def _fields(form: FormData) -> Upload:
+    # Forms send what was left blank as an empty field. A misspelt `room` must not pass as no room.
+    given = [(name, value) for name, value in form.multi_items() if value != ""]
+    fields = dict(given)
+    audio, room, severity = (fields.pop(name, None) for name in ("audio", "room", "severity"))
+    repeated = len(dict(given)) < len(given)
+    if fields or repeated or not isinstance(audio, UploadFile) or isinstance(room, str):
+        raise RequestError(422, "malformed", _FORM)
+    return Upload(await audio.read(), audio.filename, await room.read() if room else None, _number(severity))
+
+
+def _number(severity: UploadFile | str | None) -> float | None:
+    try:
+        return None if severity is None else float(str(severity))
+    except ValueError as error:
+        raise RequestError(422, "severity", "The severity must be a number, such as 12.") from error

@@ -1,0 +1,84 @@
+"""Commands that put a model on a phone: serve and export."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from phonate.cli import options
+from phonate.cli.printing import say
+from phonate.core.progress import log
+
+
+def _network(help: str, *names: str, metavar: str | None = None, envvar: str | None = None) -> Any:
+    return Option(*names, help=help, metavar=metavar, envvar=envvar, rich_help_panel="Beyond this computer")
+
+
+def serve(
+    model: Annotated[
+        Path | None, Argument(help="A model.phonate. Without one, it only measures.", metavar="[MODEL]")
+    ] = None,
+    host: Annotated[str, Option(help="The address to listen on.", metavar="H")] = "127.0.0.1",
+    port: Annotated[int, Option(help="The port to listen on; 0 takes a free one.", metavar="P")] = 8000,
+    cert: Annotated[Path | None, _network("Serve HTTPS with this PEM certificate.", metavar="FILE")] = None,
+    key: Annotated[Path | None, _network("The certificate's private key.", metavar="FILE")] = None,
+    self_signed: Annotated[
+        bool, _network("Serve HTTPS with a certificate made now, for a trial.", "--self-signed")
+    ] = False,
+    behind_proxy: Annotated[bool, _network("A proxy in front provides HTTPS.", "--behind-proxy")] = False,
+    url: Annotated[
+        str | None, _network("The https address that people will open.", metavar="ADDRESS")
+    ] = None,
+    token: Annotated[
+        str | None,
+        _network("The access token. By default a new one.", metavar="TEXT", envvar="PHONATE_TOKEN"),
+    ] = None,
+) -> None:
+    """Serve the phone app and its API."""
+    import segno
+
+    from phonate.app import serve as server
+    from phonate.app.listening import Listening
+    from phonate.model.model import load_model
+
+    listening = Listening(host, port, token, cert, key, self_signed, behind_proxy, url)
+
+    def ready(links: list[str]) -> None:
+        print(*links, sep="\n", flush=True)
+        if not listening.public:
+            log.info("Only this computer can open that. For a phone, add --host 0.0.0.0 --self-signed.")
+        elif behind_proxy and not url:
+            log.info("Point the proxy there. Give its public address with --url to get the link and QR code.")
+        else:
+            log.info("Scan this with the phone's camera. Anyone with the link can use the server.")
+            segno.make_qr(links[0]).terminal(sys.stderr, compact=True)
+        log.info("Press Ctrl-C to stop.")
+
+    server.serve(load_model(model) if model else None, listening, ready)
+
+
+def export(
+    model: options.ModelFile,
+    output: options.OutputFolder,
+    runtime: Annotated[
+        Path | None, Option(help="A folder with onnxruntime-web. By default it is downloaded.", metavar="DIR")
+    ] = None,
+    publish_training_rows: Annotated[
+        bool,
+        Option(
+            "--publish-training-rows", help="Accept that an SVM's graph holds participants' feature values."
+        ),
+    ] = False,
+) -> None:
+    """Write a static web app that scores on the phone and works offline."""
+    from phonate.app.export import export_site
+    from phonate.model.model import load_model
+
+    page = export_site(
+        load_model(model), output, runtime=runtime, publish_training_rows=publish_training_rows
+    )
+    say(str(page))
+    log.info(
+        "Put that folder on any HTTPS host. To try it here, run in it: python -m http.server -b 127.0.0.1"
+    )
