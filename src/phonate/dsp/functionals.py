@@ -7,13 +7,13 @@ import numpy as np
 
 from phonate.dsp.jit import formula, kernel
 from phonate.dsp.lpc import autocorrelation, levinson
-from phonate.dsp.peaks import extremes
 from phonate.dsp.turning_points import describe_peaks, describe_slopes, find_turning_points
 
 _PERCENTILES = {
     **{f"percentile{percent}.0": percent for percent in (1, 20, 50, 80, 99)},
     **{f"quartile{n}": 25 * n for n in (1, 2, 3)},
 }
+_PERCENTS = tuple(_PERCENTILES.values())
 MOMENTS = ("amean", "stddevNorm", "flatness", "posamean", "rqmean", "stddev", "skewness", "kurtosis")
 PEAKS = ("meanPeakDist", "peakDistStddev", "peakRangeRel", "peakMeanRel", "minRangeRel")
 SLOPES = ("meanRisingSlope", "stddevRisingSlope", "meanFallingSlope", "stddevFallingSlope")
@@ -34,23 +34,13 @@ def functionals(contours: np.ndarray, hop_s: float, *, skip_zeros: bool = False)
     With `skip_zeros`, each row's non-zero values are first joined into one sequence.
     """
     counted = contours != 0 if skip_zeros else np.ones(contours.shape, bool)
-    counts = np.count_nonzero(counted, axis=1)
-    records = np.zeros(len(contours), _RECORD)
     values = contours[counted].astype(np.float64)
-    _describe(values, counts, hop_s, np.empty(contours.shape[1], np.int64), records)
-    table = records.view(np.float64).reshape(len(contours), -1)
-    return dict(zip(_RECORD.names or (), table.T, strict=True)) | _percentiles(contours, counted, counts)
-
-
-def _percentiles(contours: np.ndarray, counted: np.ndarray, counts: np.ndarray) -> dict[str, np.ndarray]:
-    """With linear interpolation, as NumPy's default."""
-    values = np.zeros((len(contours), len(_PERCENTILES)))
-    rows = np.flatnonzero(counts)[:, None]
-    ordered = np.sort(np.where(counted, contours, np.inf), axis=1)
-    positions = (counts[rows] - 1) * np.array(list(_PERCENTILES.values())) / 100
-    below, above = ordered[rows, positions.astype(int)], ordered[rows, np.ceil(positions).astype(int)]
-    values[rows[:, 0]] = below + (above - below) * (positions % 1)
-    found = dict(zip(_PERCENTILES, values.T, strict=True))
+    ordered = np.sort(np.where(counted, contours, np.inf), axis=1).astype(np.float64, order="C")
+    records, percentiles = np.zeros(len(contours), _RECORD), np.zeros((len(contours), len(_PERCENTS)))
+    scratch = np.empty(contours.shape[1], np.int64)
+    _describe(values, ordered, counted.sum(axis=1), hop_s, scratch, records, percentiles)
+    found = {name: records[name] for name in _RECORD.names or ()}
+    found |= zip(_PERCENTILES, percentiles.T, strict=True)
     return found | {
         "iqr1-2": found["quartile2"] - found["quartile1"],
         "iqr2-3": found["quartile3"] - found["quartile2"],
@@ -82,16 +72,24 @@ def length_statistics(lengths: np.ndarray) -> dict[str, float]:
 
 @kernel
 def _describe(
-    values: np.ndarray, counts: np.ndarray, hop_s: float, scratch: np.ndarray, out: np.ndarray
+    values: np.ndarray,
+    ordered: np.ndarray,
+    counts: np.ndarray,
+    hop_s: float,
+    scratch: np.ndarray,
+    out: np.ndarray,
+    percentiles: np.ndarray,
 ) -> None:
-    """`values` holds the sequences end to end."""
+    """`values` holds the sequences end to end, and each row of `ordered` begins with one of them, sorted."""
     start = 0
     for row in range(len(counts)):
         x = values[start : start + counts[row]]
         start += len(x)
         if len(x) == 0:
             continue
-        low, high = extremes(x)
+        low, high = ordered[row, 0], ordered[row, len(x) - 1]
+        for i in range(len(_PERCENTS)):
+            percentiles[row, i] = _percentile(ordered[row, : len(x)], _PERCENTS[i])
         _moments(x, high > low, out[row])
         _times(x, low, high - low, out[row])
         _level_segments(x, low + 0.25 * (high - low), hop_s, out[row])
@@ -100,6 +98,14 @@ def _describe(
         points = scratch[: find_turning_points(x, high - low, scratch)]
         describe_peaks(x, points, high - low, hop_s, out[row])
         describe_slopes(x, points, hop_s, out[row])
+
+
+@formula
+def _percentile(ordered: np.ndarray, percent: int) -> float:
+    """With linear interpolation, as NumPy's default."""
+    index, hundredths = divmod((len(ordered) - 1) * percent, 100)
+    below, above = ordered[index], ordered[min(index + 1, len(ordered) - 1)]
+    return below + (above - below) * hundredths / 100
 
 
 @formula

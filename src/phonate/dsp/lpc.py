@@ -35,16 +35,25 @@ def levinson(correlations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     The recursion stops where no error is left, so a silent frame gives [1, 0, …].
     """
-    r = np.array(correlations.T, np.float64, order="C")
-    a = np.zeros_like(r)
-    a[0] = 1
-    error = r[0].copy()
-    for m in range(1, len(r)):
-        residual = np.einsum("kt,kt->t", a[:m], r[m:0:-1])
-        reflection = np.divide(-residual, error, out=np.zeros_like(error), where=error > 0)
-        a[1 : m + 1] += reflection * a[m - 1 :: -1]
-        error *= 1 - reflection**2
-    return a.T, np.maximum(error, 0)
+    predictors, errors = np.zeros(correlations.shape), np.empty(len(correlations))
+    _levinson(np.array(correlations, np.float64, order="C"), predictors, errors)
+    return predictors, errors
+
+
+@kernel
+def _levinson(correlations: np.ndarray, predictors: np.ndarray, errors: np.ndarray) -> None:
+    for t in range(len(correlations)):
+        r, a = correlations[t], predictors[t]
+        a[0], error = 1, r[0]
+        for m in range(1, len(r)):
+            residual = 0.0
+            for k in range(m):
+                residual += a[k] * r[m - k]
+            reflection = -residual / error if error > 0 else 0.0
+            for k in range(m // 2 + 1):
+                a[k], a[m - k] = a[k] + reflection * a[m - k], a[m - k] + reflection * a[k]
+            error *= 1 - reflection * reflection
+        errors[t] = max(error, 0.0)
 
 
 def polynomial_roots(coefficients: np.ndarray) -> np.ndarray:
