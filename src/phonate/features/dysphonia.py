@@ -26,6 +26,7 @@ NAMES = tuple(GLOSSARY)
 # Frames beside a break, and at the onset and the ending, swing far more than any tremor.
 _BREAK_MARGIN = 3
 _END_MARGIN = 10
+_CYCLE_MARGIN = 2
 _MIN_STEADY_FRAMES = 10
 _MIN_MODULATION_FRAMES = 60  # two cycles of a slow tremor
 _MIN_TREMOR_DEPTH = 0.005  # st or dB; a smaller swing is rounding, and has no rate
@@ -110,7 +111,9 @@ def _swings(name: str, unit: str, contour: np.ndarray, blur_s: float) -> dict[st
 
 
 def _perturbation(held: Phonation) -> dict[str, float]:
-    periods, amplitudes = find_cycles(held.wave, WAVE_RATE_HZ / held.f0_hz, WAVE_HOP)
+    # A frame at the edge of a break is partly breath, whose chance matches would count as cycles.
+    f0_hz = np.where(widened(~held.voiced, _CYCLE_MARGIN), np.nan, held.f0_hz)
+    periods, amplitudes = find_cycles(held.wave, WAVE_RATE_HZ / f0_hz, WAVE_HOP)
     return {
         "jitter_local_pct": 100 * local_perturbation(periods, MAX_PERIOD_RATIO),
         "jitter_rap_pct": 100 * perturbation_quotient(periods, 3, MAX_PERIOD_RATIO),
