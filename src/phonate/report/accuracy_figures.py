@@ -29,7 +29,8 @@ def accuracy_figures(results: Results, method: str) -> dict[str, Drawing | None]
         "predictive-value": _predictive_value(results["methods"][method], results["prevalence"]["value"]),
         "calibration": _calibration(details["calibration"]),
         "decision": _decision(details["decision"], results["prevalence"]["value"]),
-        "features": _features(details),
+        "features": None if method == "severity" else _features(details, "leading_features"),
+        "clinical-features": _features(details, "leading_clinical_features"),
     }
 
 
@@ -92,7 +93,7 @@ def _calibration(bins: list[Results]) -> Drawing:
         (one["score"], *one["observed"].values()) for one in bins if one["observed"]["value"] is not None
     ]
     score, observed, low, high = np.array(points).reshape(-1, 4).T
-    axes = panel(162, top_pt=10)
+    axes = panel(150)
     percent_axes(axes, "Mean score", "Share who are cases")
     axes.vlines(score, low, high, color=BLUE, linewidth=1)
     axes.plot(score, observed, "o-", color=BLUE, clip_on=False)
@@ -108,7 +109,7 @@ def _decision(points: list[Results], prevalence: float) -> Drawing:
         _SCREENED * np.array([(*point["model"].values(), point["refer_all"]) for point in points], float).T
     )
     best = _SCREENED * prevalence
-    axes = keyed_panel(150, 3)
+    axes = keyed_panel(150, 2)
     axes.set(xlim=(0, risk[-1]), ylim=(-0.25 * best, 1.05 * best))
     axes.set(xlabel="Risk worth a referral (%)", ylabel=f"Net benefit per {_SCREENED:,}")
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
@@ -116,7 +117,7 @@ def _decision(points: list[Results], prevalence: float) -> Drawing:
     axes.fill_between(risk, low, high, color=BLUE, alpha=0.15, linewidth=0)
     axes.plot(risk, value, color=BLUE, linewidth=2, label="Refer by score")
     axes.plot(risk, everyone, color=VERMILION, linestyle="--", linewidth=1.2, label="Refer everyone")
-    axes.plot([0, risk[-1]], [0, 0], color=INK, linestyle=":", linewidth=1, label="Refer nobody")
+    axes.plot([0, risk[-1]], [0, 0], color=INK, linestyle=":", linewidth=1)
     key(axes)
     better = int((low > np.maximum(everyone, 0)).sum())
     return finished(
@@ -126,13 +127,13 @@ def _decision(points: list[Results], prevalence: float) -> Drawing:
     )
 
 
-def _features(details: Results) -> Drawing | None:
+def _features(details: Results, leaders: str) -> Drawing | None:
     rows = [
         Row(
             labels.feature(one["name"], details),
             {"value": one["correlation"], "low": one["lowest"], "high": one["highest"]},
             figure=number(one["correlation"], "+.2f"),
         )
-        for one in details.get("leading_features", ())
+        for one in details.get(leaders, ())
     ]
     return forest(rows, "Correlation with the score", ticks=(-1, -0.5, 0, 0.5, 1), reference=0)

@@ -50,6 +50,12 @@ class Drawing:
     svg: str
     description: str
 
+    def stamped(self, text: str) -> "Drawing":
+        """With a few words in its lower left corner, which stay with it when it is used elsewhere."""
+        stamp = Markup('<text x="1" y="99%" style="font: italic 7px {}; fill: {}">{}</text>')
+        svg = self.svg.replace("</svg>", f"{stamp.format(_FONTS, MUTED, text)}\n</svg>")
+        return Drawing(svg, f"{self.description} ({text})")
+
     def inline(self, name: str) -> Markup:
         """The <svg> element for a page, its ids prefixed with `name` so that figures do not share any."""
 
@@ -75,7 +81,7 @@ def panel(
     height_pt: float,
     *,
     width_pt: float = WIDTH_PT,
-    left_pt: float = 42,
+    left_pt: float = 48,
     right_pt: float = 14,
     top_pt: float = 8,
     bottom_pt: float = 34,

@@ -53,7 +53,13 @@ METRICS = {
     "brier": "Brier score",
 }
 PERCENTAGES = ("sensitivity", "specificity", "balanced_accuracy", "accuracy")
-_COVARIATES = {"device": "device or site"}
+_COVARIATES = {
+    "device": "device/site",
+    "id layout": "layout of ids",
+    "id prefix": "start of ids",
+    "file name layout": "layout of file names",
+    "file name prefix": "start of file names",
+}
 _UNITS = {
     "age": "years",
     "duration": "s",
@@ -85,7 +91,7 @@ def covariate(name: str) -> str:
 def with_unit(name: str) -> str:
     """
     >>> with_unit("age"), with_unit("device")
-    ('Age (years)', 'Device or site')
+    ('Age (years)', 'Device/site')
     """
     return sentence_case(covariate(name)) + (f" ({_UNITS[name]})" if name in _UNITS else "")
 
@@ -99,10 +105,10 @@ def baseline(name: str, results: Mapping[str, Any]) -> str:
 
 def feature(name: str, details: Mapping[str, Any]) -> str:
     """A clinical measure's plain name. Standard sets and users' columns keep theirs."""
-    if not any(recipe["features"] == "dysphonia" for recipe in details["recipes"]):
-        return name
-    measure = GLOSSARY.get(name.removeprefix("dysphonia."))
-    return measure.label if measure else name
+    sets = [recipe["features"] for recipe in details["recipes"]]
+    for prefix in sets:
+        name = name.removeprefix(f"{prefix}.")
+    return GLOSSARY[name].label if "dysphonia" in sets and name in GLOSSARY else name
 
 
 def bin_name(bounds: str | list[float]) -> str:

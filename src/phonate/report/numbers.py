@@ -5,14 +5,14 @@ _MISSING = "–"
 
 def number(value: float | None, form: str = ".2f") -> str:
     """
-    >>> number(-0.031), number(-0.001, "+.2f"), number(None)
-    ('−0.03', '+0.00', '–')
+    >>> number(-0.031), number(-0.001), number(-0.001, "+.2f"), number(None)
+    ('−0.03', '0.00', '−0.00', '–')
     """
     if value is None:
         return _MISSING
     text = format(value, form)
-    rounds_to_zero = not any(digit in text for digit in "123456789")
-    return (format(0 * abs(value), form) if rounds_to_zero else text).replace("-", "−")
+    # A signed form keeps the sign of a rounded zero: it says whether an interval reaches zero.
+    return (text if "+" in form or text.strip("-0.") else text.lstrip("-")).replace("-", "−")
 
 
 def percent(share: float | None) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from phonate.core.wording import listed, with_interval
+from phonate.core.wording import listed
 from phonate.evaluation.audit import ALPHA
 from phonate.report.labels import covariate
 from phonate.report.numbers import counted, percent
@@ -14,9 +14,10 @@ Standing = Literal["unsupported", "qualified", "supported"]
 
 _DO_NOT_SCREEN = "Do not screen with this model"
 _NOT_YET = "Do not rely on this model yet"
+_NOTABLE_UNSCORED_SHARE = 0.1
 _CAVEATS = {
-    "recording-confounding": "cases and controls may have been recorded differently",
-    "unequal-exclusion": "one class lost more recordings than the other",
+    "recording-confounding": "the two groups may have been recorded differently",
+    "unequal-exclusion": "one group lost more recordings than the other",
     "duplicate-audio": "some recordings were filed twice",
     "small-sample": "the sample is small",
 }
@@ -116,6 +117,9 @@ def _caveats(method: str, results: Results) -> Iterator[str]:
         yield "at its threshold the flags are not shown to beat chance"
     if "auc_within_person" in figures and not _beats_chance(figures["auc_within_person"]):
         yield "it is not shown to follow change within a person"
+    unscored = max(results["audit"]["exclusion"][side] or 0 for side in ("cases", "controls"))
+    if unscored > _NOTABLE_UNSCORED_SHARE:
+        yield f"up to {percent(unscored)} of a group’s recordings got no score"
     for finding in results["findings"]:
         if finding["code"] not in _NO_CAVEAT:
             yield _CAVEATS.get(finding["code"], f"the audit reports {finding['code'].replace('-', ' ')}")
@@ -142,21 +146,26 @@ def _accuracy(figures: Results, results: Results) -> str:
         )
     else:
         # Nothing says that this cohort's cases have the model's condition, so they go by their column.
+        offered = sum(sum(side.values()) for side in results["counts"].values())
         opening = (
-            f"Among the {counted(results['people'], 'person', 'people')} it could score, labelled by the "
-            f"column “{cohort['target']}”, it flagged"
+            f"It scored {results['recordings']:,} of {counted(offered, 'recording')} and, going by the column "
+            f"“{cohort['target']}”, flagged"
         )
         shares = {"cases": sensitivity, "controls": false_alarms}
         rates = listed(
             [f"{percent(share)} of the {side}" for side, share in shares.items() if share is not None]
         )
     auc = figures["auc"]
-    return f"{opening} {rates}{'' if auc['value'] is None else ', for an AUC of ' + with_interval(auc)}."
+    if auc["value"] is None:
+        return f"{opening} {rates}."
+    return f"{opening} {rates} (AUC {auc['value']:.2f}, 95% interval {auc['low']:.2f} to {auc['high']:.2f})."
 
 
 def _flags(figures: Results, right: Results, results: Results, standing: Standing) -> str:
     prevalence, specificity = results["prevalence"]["value"], figures["specificity"]["value"]
     setting = f"where {percent(prevalence)} of people have {results['condition']['name']}"
+    if results["prevalence"]["source"] == "cohort":
+        setting += " (as in the model’s own cohort)"
     if specificity is None:
         return f"Without controls, nobody can say how many flags would be right {setting}."
     if figures["sensitivity"]["value"] is None:

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -150,6 +150,9 @@ def command(verb: str, cohort: Cohort, settings: Mapping[str, Any], methods: Seq
 
 def _method_details(method: Method, measured: Measured, held: HeldOut) -> dict[str, Any]:
     names = measured.names(method)
+    # Beside a large set, the measures that a clinician knows would seldom be among the leaders.
+    clinical = [place for place, name in enumerate(names) if name.startswith("dysphonia.")]
+    among_clinical = replace(held, patterns=None if held.patterns is None else held.patterns[:, clinical])
     return {
         "summary": method.summary,
         "recipes": [asdict(recipe) for recipe in measured.recipes.get(method.name, ())],
@@ -159,6 +162,9 @@ def _method_details(method: Method, measured: Measured, held: HeldOut) -> dict[s
         "severity": method.severity,
         "fits": held.fits,
         "leading_features": curves.leading_features(held, names),
+        "leading_clinical_features": curves.leading_features(
+            among_clinical, [names[one] for one in clinical]
+        ),
     }
 
 

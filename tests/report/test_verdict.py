@@ -1,0 +1,65 @@
+import copy
+import re
+
+import pytest
+
+from phonate.report.labels import FINDINGS
+from phonate.report.verdict import verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "standing", "words"),
+    [
+        ("clean", "supported", "independent cohort"),
+        ("validation", "supported", "prospectively"),
+        ("chance", "unsupported", "better than chance"),
+        ("confounded", "unsupported", "not shown to add anything to age and sex"),
+        ("no age or sex", "unsupported", "lacks age and sex"),
+        ("simulated", "unsupported", "simulated voices"),
+        ("hostile", "qualified", "also differ in device"),
+        ("severity alone", "qualified", "no conclusion about the voice"),
+        ("controls alone", "unsupported", "no case was scored"),
+        ("cases alone", "unsupported", "no control was scored"),
+    ],
+)
+def test_the_advice_follows_what_was_planted(run, name, standing, words):
+    found = verdict(run(name).results)
+    assert found.standing == standing
+    assert words in f"{found.advice}: {found.grounds}"
+
+
+def test_there_are_three_sentences(run, any_run):
+    found = verdict(run(any_run).results)
+    text = f"{found.advice}: {found.grounds}. {found.accuracy} {found.flags}"
+    assert len(re.findall(r"\.(?: |$)", text)) == 3
+
+
+@pytest.mark.parametrize(
+    "code", ["recording-confounding", "unequal-exclusion", "duplicate-audio", "small-sample", "not-yet-known"]
+)
+def test_any_finding_qualifies_a_good_result(run, code):
+    assert verdict(run("clean").results | {"findings": [{"code": code}]}).standing == "qualified"
+
+
+def test_a_validation_is_qualified_by_the_models_past_and_by_unscored_recordings(run):
+    results = copy.deepcopy(run("validation").results)
+    results["model"]["findings"] = [{"code": next(iter(FINDINGS))}]
+    results["audit"]["exclusion"] |= {"cases": 0.4, "controls": 0.4}
+    found = verdict(results)
+    assert found.standing == "qualified"
+    assert "own study was confounded" in found.grounds
+    assert "40% of a group’s recordings got no score" in found.grounds
+
+
+def test_flags_follow_bayes_rule(run):
+    results = run("clean").results
+    figures = results["methods"]["table-logistic"]
+    right, wrong = 0.003 * figures["sensitivity"]["value"], 0.997 * (1 - figures["specificity"]["value"])
+    one_in = int(re.search(r"0\.3% of people .* 1 flag in (\d+)", verdict(results).flags)[1])
+    assert one_in == pytest.approx((right + wrong) / right, rel=0.05)
+
+
+def test_a_perfect_cohort_does_not_promise_perfect_flags(run):
+    results = run("perfect").results
+    assert results["methods"]["table-logistic"]["specificity"]["value"] == 1
+    assert float(re.search(r"as few as ([\d.]+)%", verdict(results).flags)[1]) < 10
