@@ -32,7 +32,7 @@ OZKANCA_GRID = {
 MRMR_COUNTS = (10, 25, 70, 200)
 
 
-def _mfcc_svm(name: str, selection: Callable[[], BaseEstimator] | None, how: str) -> Method:
+def mfcc_svm(name: str, selection: Callable[[], BaseEstimator] | None, how: str) -> Method:
     return Method(
         name,
         ("mfcc",),
@@ -79,10 +79,10 @@ def _classifiers(features: str, title: str, *, mrmr: bool = False) -> Iterator[M
 
 
 SINGH_XU = (
-    _mfcc_svm("mfcc-l1-svm", l1_selection, "L1 selection"),
-    _mfcc_svm("mfcc-l2-svm", l2_selection, "L2 selection"),
-    _mfcc_svm("mfcc-svm", None, "no selection"),
-    _mfcc_svm("mfcc-tree-svm", tree_selection, "tree-based selection"),
+    mfcc_svm("mfcc-l1-svm", l1_selection, "L1 selection"),
+    mfcc_svm("mfcc-l2-svm", l2_selection, "L2 selection"),
+    mfcc_svm("mfcc-svm", None, "no selection"),
+    mfcc_svm("mfcc-tree-svm", tree_selection, "tree-based selection"),
     Method(
         "mfcc-linear-svm",
         ("mfcc",),

@@ -33,22 +33,26 @@ class Fitted:
 
     def choices(self) -> dict[str, Any]:
         """What fitting decided: the tuned settings, any severity thresholds, and the threshold on the score."""
-        estimator = self.estimator
-        rule = estimator if isinstance(estimator, SeverityRule) else None
-        tuned = rule.voice_ if rule else estimator
-        chosen = dict(tuned.best_params_)
-        for _, step in tuned.best_estimator_.steps:
-            if isinstance(step, SelectorMixin):
-                chosen["features_kept"] = int(step.get_support().sum())
-            elif isinstance(step, SeverityThreshold):
-                chosen["severity_threshold"] = step.threshold_
-        if rule:
-            chosen |= {
-                "severity_threshold": rule.rule_.threshold_,
-                "severity_low": rule.low_,
-                "severity_high": rule.high_,
-            }
-        return chosen | {"threshold": self.calibration.threshold}
+        return choices_of(self.estimator) | {"threshold": self.calibration.threshold}
+
+
+def choices_of(estimator: Tuned | SeverityRule) -> dict[str, Any]:
+    """The tuned settings, the number of features kept, and any severity thresholds."""
+    rule = estimator if isinstance(estimator, SeverityRule) else None
+    tuned = rule.voice_ if rule else estimator
+    chosen = dict(tuned.best_params_)
+    for _, step in tuned.best_estimator_.steps:
+        if isinstance(step, SelectorMixin):
+            chosen["features_kept"] = int(step.get_support().sum())
+        elif isinstance(step, SeverityThreshold):
+            chosen["severity_threshold"] = step.threshold_
+    if rule:
+        chosen |= {
+            "severity_threshold": rule.rule_.threshold_,
+            "severity_low": rule.low_,
+            "severity_high": rule.high_,
+        }
+    return chosen
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,26 @@
 """Selection by the weights of another model, as Singh & Xu do it."""
 
-import warnings
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import SelectFromModel
-from sklearn.svm import LinearSVC
+
+from phonate.methods.base import fit_by_person
+from phonate.methods.linear_svm import LinearSVM
 
 
 class SelectByWeight(SelectFromModel):
     """`SelectFromModel` that keeps every feature rather than none, since a classifier needs something to fit."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        # The paper's selector is liblinear at its default number of iterations, converged or not.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            return super().fit(X, y, sample_weight=sample_weight)
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """`groups` names each row's person, so that every person counts once."""
+        rows = np.asarray(X)
+        people = np.arange(len(rows)) if groups is None else np.asarray(groups)
+        self.estimator_ = fit_by_person(clone(self.estimator), rows, np.asarray(y), people)
+        return self
 
     def _get_support_mask(self) -> np.ndarray:
         mask = super()._get_support_mask()
@@ -26,12 +29,12 @@ class SelectByWeight(SelectFromModel):
 
 def l1_selection(cost: float = 1) -> SelectByWeight:
     """Keeps the features with a weight in an L1-penalised linear SVM."""
-    return SelectByWeight(LinearSVC(C=cost, penalty="l1", dual=False), threshold=1e-5)
+    return SelectByWeight(LinearSVM("l1", cost), threshold=1e-5)
 
 
 def l2_selection(cost: float = 0.05) -> SelectByWeight:
     """Keeps the features with more than the mean weight in an L2-penalised linear SVM."""
-    return SelectByWeight(LinearSVC(C=cost, penalty="l2", dual=False), threshold="mean")
+    return SelectByWeight(LinearSVM("l2", cost), threshold="mean")
 
 
 def tree_selection() -> SelectByWeight:

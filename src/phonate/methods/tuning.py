@@ -21,6 +21,7 @@ class Tuned(BinaryClassifier):
 
     `counts` are the numbers of features to try for an `MRMR` just before that step. Everything else in the
     pipeline is fitted once per fold, not once per setting. Ties go to the earliest setting.
+    Without `keep_held_out`, a pipeline that leaves nothing to choose is fitted once and has no held-out margins.
     """
 
     _allows_nan = True
@@ -32,16 +33,33 @@ class Tuned(BinaryClassifier):
         counts: Sequence[int] | None = None,
         folds: int = INNER_FOLDS,
         random_state: int = 0,
+        keep_held_out: bool = True,
     ) -> None:
         self.pipeline = pipeline
         self.grid = grid
         self.counts = counts
         self.folds = folds
         self.random_state = random_state
+        self.keep_held_out = keep_held_out
 
     def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
         settings = list(ParameterGrid(dict(self.grid or {})))
         counts = list(dict.fromkeys(min(count, X.shape[1]) for count in self.counts or ())) or [0]
+        needs_folds = self.keep_held_out or len(counts) * len(settings) > 1
+        best = self._cross_validate(counts, settings, X, labels, people) if needs_folds else 0
+        count, setting = counts[best // len(settings)], settings[best % len(settings)]
+        self.best_params_ = setting | ({"k": count} if count else {})
+        self.best_estimator_ = fit_by_person(self._configured(count, setting), X, labels, people)
+
+    def _cross_validate(
+        self,
+        counts: list[int],
+        settings: list[dict[str, Any]],
+        X: np.ndarray,
+        labels: np.ndarray,
+        people: np.ndarray,
+    ) -> int:
+        """The place of the best among counts × settings."""
         self.folds_ = person_folds(labels, people, self.folds, np.random.default_rng(self.random_state))
         held_out = np.empty((len(counts) * len(settings), len(labels)))
         aucs = []
@@ -57,10 +75,8 @@ class Tuned(BinaryClassifier):
             weights = person_weights(people[test])
             aucs.append([weighted_auc(row, labels[test], weights) for row in held_out[:, test]])
         best = int(np.argmax(np.nansum(aucs, axis=0).round(10)))
-        count, setting = counts[best // len(settings)], settings[best % len(settings)]
         self.held_out_margins_ = held_out[best]
-        self.best_params_ = setting | ({"k": count} if count else {})
-        self.best_estimator_ = fit_by_person(self._configured(count, setting), X, labels, people)
+        return best
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
         return margins(self.best_estimator_, X)
