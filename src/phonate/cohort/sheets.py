@@ -69,6 +69,9 @@ def _read_file(
         pa.ArrowException,
         python_calamine.CalamineError,
         BadZipFile,
+        NotImplementedError,  # a zip whose version is damaged
+        KeyError,  # this and the next: a Parquet file whose pandas metadata is damaged
+        TypeError,
     ) as error:
         raise UsageError(
             f"{path.name} cannot be read as a table ({str(error)[:120]}). Save it again as CSV (UTF-8) or xlsx."
