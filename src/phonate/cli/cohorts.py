@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from phonate.cli import options
 from phonate.cli.printing import printable, say
+from phonate.cohort.mpower.schema import WINDOW_DAYS
 
 
 def dataset(
@@ -65,7 +66,7 @@ def mpower(
     ] = None,
     window: Annotated[
         float, Option(help="How far from a recording a survey may lie, before or after.", metavar="DAYS")
-    ] = 30,
+    ] = WINDOW_DAYS,
 ) -> None:
     """Join mPower's tables and audio into one cohort table."""
     from phonate.cohort.mpower.importer import import_mpower

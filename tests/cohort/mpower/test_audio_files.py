@@ -15,6 +15,7 @@ def role(column):
 LAYOUTS = {
     "cache": in_cache,
     "hidden-cache": lambda *names: in_cache(*names).replace("cache", ".synapseCache"),
+    "cache-renamed": lambda handle, record, column: f"{handle % 1000}/{handle}/{record}.m4a",
     "handle": lambda handle, record, column: f"{handle}.m4a",
     "handle-in-shards": lambda handle, record, column: f"{handle % 1000}/{handle}.M4A",
     "handle-as-float": lambda handle, record, column: f"audio/{handle}.0.m4a",

@@ -1,4 +1,7 @@
+import contextlib
+
 import av
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -57,6 +60,22 @@ def test_the_audio_is_alac_in_the_cache_layout_and_some_is_broken(result):
     assert len(whole) == len(files) - 1
     with av.open(whole[0]) as file:
         assert file.streams.audio[0].codec_context.name == "alac"
+
+
+def test_each_row_has_its_own_persons_voice_and_room(result):
+    rows = pd.read_csv(result.path).dropna(subset="room_file").drop_duplicates("person")
+    measured = []
+    for row in rows.itertuples():
+        with contextlib.suppress(phonate.AudioError):
+            voice, room = (
+                phonate.load_audio(result.path.parent / name).samples for name in (row.file, row.room_file)
+            )
+            lags = np.fft.irfft(np.abs(np.fft.rfft(voice[-4000:])) ** 2)[25:100]  # 80 to 320 Hz
+            period = 25 + np.argmax(lags > 0.8 * lags.max())
+            measured.append((row.sex, 8000 / period, row.device, 20 * np.log10(room.std())))
+    table = pd.DataFrame(measured, columns=["sex", "f0_hz", "device", "room_db"])
+    assert ((table["f0_hz"] > 155) == (table["sex"] == "female")).mean() > 0.8
+    assert ((table["room_db"] > -65) == (table["device"] == "phone-b")).mean() > 0.8
 
 
 def test_the_simulated_mark_reaches_the_cohort(result):

@@ -6,6 +6,7 @@ import random
 import re
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 import phonate
@@ -115,6 +116,7 @@ def test_two_versions_of_a_table_stop_the_import(tmp_path):
         ("pdq8", "createdOn", ["2015-03-09", "2015-03"], "Line 3 .* no date"),
         ("pdq8", "createdOn", ["2015-03-09", "March 2015"], "Line 3 .* no date"),
         ("pdq8", "createdOn", ["2015-03-09", "1970-01-17 12:05"], "Line 3 .* no date"),
+        ("pdq8", "createdOn", ["2015-03-09", "9999-12-31"], "Line 3 .* no date"),
         ("pdq8", "PDQ8-3", ["Never", "1"], "Line 3 .* none of: Never"),
         ("updrs", "MDS-UPDRS2.1", [1, 5], "'5' in the column 'MDS-UPDRS2.1'"),
         ("updrs", "MDS-UPDRS2.1", [1, -1], "'-1'"),
@@ -154,6 +156,20 @@ def test_a_damaged_survey_is_not_taken_for_an_absent_one(tmp_path):
     write(tmp_path)
     (tmp_path / "updrs.xlsx").write_bytes(b"PK\x03\x04 cut short")
     with pytest.raises(phonate.UsageError, match=r"updrs\.xlsx cannot be read"):
+        imported(tmp_path)
+
+
+@pytest.mark.parametrize("form", ["xlsx", "parquet"])
+def test_a_table_with_damaged_metadata_is_named(tmp_path, form):
+    write(tmp_path, save=FORMS[form])
+    path = tmp_path / f"table2.{form}"
+    if form == "xlsx":  # the zip version that each entry needs
+        path.write_bytes(re.sub(rb"(PK\x01\x02..).", rb"\1z", path.read_bytes(), flags=re.DOTALL))
+    else:
+        table = pq.read_table(path)
+        damaged = table.schema.metadata[b"pandas"].replace(b"Int64", b"In~64")
+        pq.write_table(table.replace_schema_metadata({b"pandas": damaged}), path)
+    with pytest.raises(phonate.UsageError, match=f"table2.{form} cannot be read"):
         imported(tmp_path)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path, PureWindowsPath
 from phonate.cohort.locate import AUDIO_SUFFIXES, files_below
 from phonate.core.errors import UsageError
 
-_CLIENT_CACHE = ".synapseCache"
+CLIENT_CACHE = ".synapseCache"
 _ORIGINAL_SUFFIXES = (".m4a", ".tmp")
 _SUFFIXES = AUDIO_SUFFIXES | {".tmp"}
 _CLIENT_NAME = re.compile(r"audio_(audio|countdown)")
@@ -22,7 +22,7 @@ _HEAD_BYTES = 256
 
 def export_files(folder: Path) -> list[Path]:
     """Every file below a folder, the Synapse client's hidden cache included."""
-    return files_below(folder) + files_below(folder / _CLIENT_CACHE)
+    return files_below(folder) + files_below(folder / CLIENT_CACHE)
 
 
 class AudioFiles:
@@ -53,6 +53,9 @@ class AudioFiles:
     def _index(self, path: Path, *, is_countdown: bool) -> None:
         if client_name := _CLIENT_NAME.match(path.name.lower()):
             self._by_id[path.parent.name.casefold(), client_name[1] == "countdown"].append(path)
+        elif _is_cache_folder(path.parent):
+            for countdown in (False, True):
+                self._by_id[path.parent.name, countdown].append(path)
         elif renamed := _RENAMED.fullmatch(path.stem.casefold()):
             # A handle says which of the two files it is. A record has both, so its path must say.
             for countdown in (False, True) if renamed[1].isdigit() else (is_countdown,):
@@ -82,6 +85,15 @@ def is_mapping(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return bool(_MAPPING_START.match(file.read(_HEAD_BYTES).replace(b"\0", b"")))
+
+
+def _is_cache_folder(folder: Path) -> bool:
+    """Whether a folder is `<handle % 1000>/<handle>`."""
+    return (
+        len(folder.name) > 3
+        and folder.name.isdecimal()
+        and folder.parent.name == str(int(folder.name) % 1000)
+    )
 
 
 def _read_mapping(path: Path) -> dict[str, str]:

@@ -18,9 +18,6 @@ from phonate.core.files import PathLike, existing_path, require_writable
 from phonate.core.options import require_within
 from phonate.core.spreadsheet import write_csv
 
-# The surveys were offered monthly, and PDQ-8 asks about the last month.
-WINDOW_DAYS = 30.0
-
 _COLUMNS = (
     *("person", "file", "age", "sex", "device", "parkinsons", "depressed", "mood_frequency"),
     *(
@@ -69,7 +66,11 @@ class Imported:
 
 
 def import_mpower(
-    directory: PathLike, output: PathLike, *, audio: PathLike | None = None, window_days: float = WINDOW_DAYS
+    directory: PathLike,
+    output: PathLike,
+    *,
+    audio: PathLike | None = None,
+    window_days: float = schema.WINDOW_DAYS,
 ) -> Imported:
     """Join the tables in `directory` into the CSV `output`, with one row per recording whose audio is found.
 

@@ -24,6 +24,9 @@ UPDRS_ITEMS = UPDRS_PART1 + UPDRS_PART2
 UPDRS_MOOD = "MDS-UPDRS1.3"
 MAX_ANSWER = 4
 
+# How far a survey may lie from a recording, by default. PDQ-8 asks about the last month.
+WINDOW_DAYS = 30
+
 VOICE, DEMOGRAPHICS, PDQ8, UPDRS = "voice", "demographics", "PDQ-8", "UPDRS"
 # A table is of a kind if it has any of these columns.
 TELLING_COLUMNS = {

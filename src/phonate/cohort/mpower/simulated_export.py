@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from phonate.audio.encode import encode
+from phonate.cohort.locate import files_below
 from phonate.cohort.mpower import schema, simulated_tables
-from phonate.cohort.mpower.audio_files import export_files
+from phonate.cohort.mpower.audio_files import CLIENT_CACHE
 from phonate.cohort.mpower.tables import may_be_table
 from phonate.cohort.voices import Person, record, record_room
 from phonate.core.errors import UsageError
@@ -67,18 +68,19 @@ def write_export(
 
 def _require_no_real_export(directory: Path) -> None:
     """Real tables or downloads must be neither replaced nor mixed with simulated ones."""
-    for path in export_files(directory):
-        if path.parent == directory and path.name in _TABLE_NAMES:
-            rows = path.read_bytes().splitlines()[1:]
-            is_foreign = not rows or not all(simulated_tables.APP_VERSION.encode() in row for row in rows)
-        elif path.is_relative_to(directory / _CACHE) or path.suffix == ".tmp":
-            is_foreign = not path.name.endswith(_AUDIO_ENDING)
-        else:
-            is_foreign = path.parent == directory and may_be_table(path)
-        if is_foreign:
-            raise UsageError(
-                f"{path} is not simulated, and may be part of a real export. Choose another folder."
-            )
+    foreign = [path for path in sorted(directory.glob("*")) if _is_foreign(path)]
+    foreign += [path for path in files_below(directory / _CACHE) if not path.name.endswith(_AUDIO_ENDING)]
+    if foreign:
+        raise UsageError(
+            f"{foreign[0]} is not simulated, and may be part of a real export. Choose another folder."
+        )
+
+
+def _is_foreign(path: Path) -> bool:
+    if path.name not in _TABLE_NAMES:
+        return path.name == CLIENT_CACHE or may_be_table(path)
+    rows = path.read_bytes().splitlines()[1:]
+    return not rows or not all(simulated_tables.APP_VERSION.encode() in row for row in rows)
 
 
 def _alac_files(visit: tuple[Person, tuple[int, ...]], *, seconds: float, rate: int) -> tuple[bytes, bytes]:

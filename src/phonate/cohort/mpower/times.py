@@ -12,7 +12,7 @@ DAY_S = 86_400
 # From 2010 to 2100. So narrow a span tells the units apart, and catches a year that was misread.
 _EARLIEST_S, _LATEST_S = 1_262_304_000, 4_102_444_800
 _EXCEL_DAYS_AT_1970 = 25_569
-_EPOCH = pd.Timestamp(0, tz="UTC")
+_EPOCH = pd.Timestamp(0, tz="UTC").as_unit("ms")  # nanoseconds would overflow on a mistyped year
 _YEAR_LAST = r"^(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})(?!\d),?(.*)$"
 # With a full year first, or a named month, a date reads in one order only. Parsers invent a missing day.
 _WHOLE_DATE = (
