@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+# Tests already run one to a core, where idle threads that spin only take time from the others.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 @pytest.fixture(scope="session")
 def data():
@@ -30,3 +33,36 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("PHONATE_FORBID_SKIPS"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """No test reads or fills the user's own feature cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PHONATE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def voices_table(tmp_path_factory):
+    """The table of 40 simulated people with a strong effect, and one short recording each. Do not change it."""
+    import phonate
+
+    return phonate.simulate(
+        tmp_path_factory.mktemp("voices"), people=40, effect=2.5, seconds=2.5, rate=16_000, jobs=1
+    )
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process, and returns its exit status, standard output and standard error."""
+    from phonate.cli.main import main
+    from phonate.core.progress import log
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        return stopped.value.code, *capsys.readouterr()
+
+    yield run
+    log.handlers.clear()

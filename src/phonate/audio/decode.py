@@ -1,6 +1,7 @@
 """Opening recordings, judged by content and never by name."""
 
 import io
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -21,6 +22,8 @@ _DEMUXERS = "wav,w64,aiff,caf,au,nistsphere,flac,mov,aac,mp3,ogg,matroska,amr,as
 _OPEN_OPTIONS = {"format_whitelist": _DEMUXERS, "protocol_whitelist": "none"}
 # Four channels at 48 kHz. Silence compresses so well that a small file of many channels could fill the memory.
 _VALUES_PER_S = 192_000
+_LOSSLESS = ("alac", "flac")
+_LARGEST_GAP_S = 0.005  # containers round their timestamps to the millisecond
 
 
 def load_audio(source: AudioSource, *, max_duration_s: int = MAX_DURATION_S) -> Audio:
@@ -51,8 +54,8 @@ def stated_length(path: Path) -> tuple[int, float] | None:
     try:
         with path.open("rb") as file, _open(file, _OPEN_OPTIONS) as container:
             stream = container.streams.audio[0]
-            if stream.codec_context.name in ("alac", "flac") and stream.duration and stream.time_base:
-                return checked_rate(stream.rate), float(stream.duration * stream.time_base)
+            if duration_s := _exact_duration_s(stream):
+                return checked_rate(stream.rate), duration_s
     except (OSError, AudioError):
         pass
     return None
@@ -105,18 +108,50 @@ def _decode(file: BinaryIO, max_duration_s: int) -> Audio:
     options = _OPEN_OPTIONS | ({"ignore_length": "1"} if _wav_length_is_wrong(file) else {})
     with _open(file, options) as container:
         stream = container.streams.audio[0]
+        codec, stated_s = stream.codec_context.codec.canonical_name, _exact_duration_s(stream)
+        if codec in _LOSSLESS:
+            stream.codec_context.options = {"err_detect": "crccheck+explode"}
         try:
-            return _gather(container.decode(stream), stream.codec_context.codec.canonical_name, max_duration_s)
+            audio = _gather(_frames(container), codec, max_duration_s)
+            if stated_s and audio.duration < stated_s - _LARGEST_GAP_S:
+                raise ValueError("the end is missing")
         except (av.FFmpegError, ValueError) as error:
             raise AudioError("damaged", "The audio is damaged part-way. Record or copy it again.") from error
+    return audio
+
+
+def _exact_duration_s(stream: av.AudioStream) -> float | None:
+    if stream.codec_context.name in _LOSSLESS and stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return None
+
+
+def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
+    """Tags and cut-off recordings leave junk at either end, which is passed over. A hole in the sound is not."""
+    started, fault = False, None
+    for packet in container.demux(container.streams.audio[0]):
+        try:
+            frames = packet.decode()
+        except av.InvalidDataError as error:
+            fault = error if started else None
+            continue
+        if frames and fault:
+            raise fault
+        started |= bool(frames)
+        yield from frames
 
 
 def _gather(frames: Iterator[av.AudioFrame], codec: str, max_duration_s: int) -> Audio:
     to_float = av.AudioResampler(format="flt")
     blocks: list[np.ndarray] = []
     count = rate = 0
+    due_s = math.inf
     for frame in frames:
         rate = checked_rate(frame.sample_rate)
+        # FLAC's reader steps over frames that it cannot parse, and only their numbering shows the hole.
+        if codec == "flac" and (frame.time or 0) > due_s + _LARGEST_GAP_S:
+            raise ValueError("frames are missing")
+        due_s = (frame.time or 0) + frame.samples / rate
         count += frame.samples
         check_duration(count, rate, max_duration_s)
         channels = frame.layout.nb_channels

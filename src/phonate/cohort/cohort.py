@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from phonate.cohort.columns import Columns
+from phonate.core.statistics import turns
 
 Texts = str | Sequence[str | None]
 
@@ -73,19 +74,13 @@ class Cohort:
     def with_columns(self, **columns: ArrayLike) -> "Cohort":
         return replace(self, rows=self.rows.assign(**columns))
 
-    def turns(self, seed: int) -> np.ndarray:
-        """Each row's place (0, 1, …) in a random order of its person's rows, plus a random fraction."""
-        draws = pd.Series(np.random.default_rng(seed).random(len(self.rows)))
-        shuffle = np.random.default_rng([seed, 1]).random(len(self.rows))
-        return draws.groupby(self.people).rank(method="first").to_numpy() - 1 + shuffle
-
     def at_most_per_person(self, count: int, seed: int) -> "Cohort":
         message = f"Not among the {count} drawn at random for this person."
-        return self.without(self.turns(seed) >= count, "not-sampled", message)
+        return self.without(turns(self.people, seed) >= count, "not-sampled", message)
 
     def at_most(self, count: int, seed: int) -> "Cohort":
         """A random sample of recordings in which nobody gets a second before everybody has a first."""
-        order = self.turns(seed).argsort().argsort()
+        order = turns(self.people, seed).argsort().argsort()
         return self.without(
             order >= count, "not-sampled", f"Not among the {count:,} recordings drawn at random."
         )

@@ -14,7 +14,7 @@ PathLike = str | os.PathLike[str]
 
 
 def cache_directory() -> Path:
-    """Where features and compiled kernels are kept: `PHONATE_CACHE`, or the user's cache folder."""
+    """Where features and downloads are kept: `PHONATE_CACHE`, or the user's cache folder."""
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("PHONATE_CACHE") or user_cache_path("phonate", appauthor=False))

@@ -68,3 +68,15 @@ def person_folds(
 def commonest_labels(labels: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """For people numbered from 0. A tie counts as a case."""
     return (2 * np.bincount(codes, labels) >= np.bincount(codes)).astype(np.int64)
+
+
+def turns(people: np.ndarray, seed: int) -> np.ndarray:
+    """Each row's place (0, 1, …) in a random order of its person's rows, plus a random fraction.
+
+    Sorted by this, nobody has a second row before everybody has a first.
+    """
+    draws, fractions = np.random.default_rng(seed).random((2, len(people)))
+    order = np.lexsort((draws, people))
+    places = np.empty(len(people))
+    places[order] = np.arange(len(people)) - np.searchsorted(people[order], people[order])
+    return places + fractions

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from phonate.core.statistics import commonest_labels, fit_logistic, sigmoid
 from phonate.evaluation.covariates import by_person, design, is_numeric, known, standardised
@@ -45,7 +45,8 @@ def _regression_auc(margins: np.ndarray, values: np.ndarray, sample: Resampler) 
     with np.errstate(invalid="ignore", divide="ignore"):
         centred = values[controls] - (weights @ values[controls] / weights.sum(axis=1))[:, np.newaxis]
         leverage = weights * centred / (weights * centred**2).sum(axis=1, keepdims=True)
-    slopes = [leverage @ row[controls] for row in _aligned_margins(margins, sample)]
+    margins = _normal_scores(margins, sample)
+    slopes = [leverage @ row[controls] for row in margins]
     aucs = []
     for repeat, test in sample.tests(present):
         residuals = margins[repeat, test] - np.outer(slopes[repeat], values[test])
@@ -126,6 +127,12 @@ def added_value_p(
     variance = np.maximum((scores**2).sum(axis=0), (weights * information) @ new**2)
     z = scores.sum(axis=0) / np.sqrt(np.maximum(sample.inflation * variance, 1e-300))
     return float(ndtr(-z.mean()))
+
+
+def _normal_scores(margins: np.ndarray, sample: Resampler) -> np.ndarray:
+    """Ranks on a normal scale. Like the AUC, they depend on neither the margins' units nor a few wild ones."""
+    ranks = pd.DataFrame(_aligned_margins(margins, sample)).rank(axis=1).to_numpy()
+    return ndtri((ranks - 0.5) / ranks.shape[1])
 
 
 def _aligned_margins(margins: np.ndarray, sample: Resampler) -> np.ndarray:

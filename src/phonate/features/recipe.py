@@ -7,6 +7,7 @@ from typing import cast, get_args
 
 import numpy as np
 
+from phonate.audio.signal import MIN_RATE_HZ
 from phonate.audio.trim import Trim, Voice, find_voice, trim
 from phonate.core.errors import AudioError, UsageError
 from phonate.core.options import require_within
@@ -18,6 +19,8 @@ MAX_WINDOW_S = 10.0
 # The share of a cohort that may fall short of its rate or its window.
 SHORTFALL_SHARE = 0.05
 LEVELLED_RMS = 0.05  # −26 dBFS leaves room for a voice's peaks
+# The top of the band shows the resampler or codec that a recording went through, more than the voice.
+_SHARED_BAND = 0.9
 _SHORTEST_S = 0.06
 
 
@@ -31,7 +34,7 @@ class Recipe:
     window_s: float | None = None
     """The fixed length of a windowed set's input: longer clips are cut, shorter ones repeated."""
     levelled: bool = False
-    """Whether the audio is first brought to one level, so that a phone's gain cannot matter."""
+    """Whether the audio is first brought to one level and band edge, so that a phone's gain and rate cannot matter."""
     frame_s: float = 0.02
     stride_s: float = 0.01
     """The frames of `mfcc`. Other sets define their own."""
@@ -123,6 +126,7 @@ def _low_end(values: Sequence[float]) -> float:
 def _prepared(analysis: Analysis, mode: Trim, rate: int, levelled: bool, window: int) -> Analysis:
     audio = analysis.of(_trimmed, mode, rate).audio
     if levelled:
+        audio = audio.resampled(max(MIN_RATE_HZ, round(_SHARED_BAND * rate))).resampled(rate)
         rms = float(np.std(audio.samples))
         gain = min(LEVELLED_RMS / rms, 1 / float(np.abs(audio.samples).max())) if rms > 0 else 1.0
         audio = audio.with_samples(audio.samples * np.float32(gain))

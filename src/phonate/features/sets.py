@@ -37,7 +37,7 @@ FEATURE_SETS = {
         FeatureSet("waveform-image", 1, "a 592 × 192 greyscale picture of the waveform", windowed=True),
         FeatureSet("samples", 1, "the samples themselves", windowed=True),
         FeatureSet(
-            "timbre", 1, "the mean spectral shape below 4 kHz, by which a model knows unfamiliar voices"
+            "timbre", 1, "the shares of energy in four broad bands, by which a model knows unfamiliar voices"
         ),
     )
 }

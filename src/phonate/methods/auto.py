@@ -1,17 +1,42 @@
-"""The default method."""
+"""The default method: one recipe for every cohort.
 
+Clinical measures are few and steady; AVEC 2013 is broad and finds what they miss. Each gets a linear model and
+trees, with fixed regularisation, since tuning on a hundred people fits noise. All that the cohort chooses is
+whether to lean towards one set, and never so far as to drop the other.
+"""
+
+from sklearn.base import BaseEstimator
+
+from phonate.methods.blend import Blend
 from phonate.methods.logistic import ShrunkLogistic
 from phonate.methods.method import TABLE, Method
 from phonate.methods.scaling import Scale
+from phonate.methods.trees import BoostedTrees, ExtraTrees
+
+PHONE_RATE_HZ = 16_000  # every phone delivers this much
+_BROAD = 2268  # the columns of AVEC 2013; the clinical measures follow them
+_LEANINGS = ((1, 1, 1, 1), (4, 4, 1, 1), (1, 1, 4, 4))
+
+
+def _for_recordings() -> list[BaseEstimator]:
+    broad = [(ShrunkLogistic(), 0, _BROAD), (BoostedTrees(), 0, _BROAD)]
+    clinical = [(ShrunkLogistic(), _BROAD, None), (ExtraTrees(), _BROAD, None)]
+    return [Scale("robust"), Blend([*broad, *clinical])]
+
 
 FOR_RECORDINGS = Method(
     "auto",
-    ("dysphonia",),
-    lambda: [Scale("robust"), ShrunkLogistic()],
-    "clinical voice measures, robustly scaled, regularised logistic regression",
-    max_rate=16_000,
+    ("avec2013", "dysphonia"),
+    _for_recordings,
+    "a blend of logistic regression and boosted trees on AVEC 2013 with logistic regression and extra trees "
+    "on clinical voice measures, all robustly scaled",
+    grid={"weights": _LEANINGS},
+    max_rate=PHONE_RATE_HZ,
     levelled=True,
 )
 FOR_TABLES = Method(
-    "auto", (TABLE,), FOR_RECORDINGS.steps, "ready features, robustly scaled, regularised logistic regression"
+    "auto",
+    (TABLE,),
+    lambda: [Scale("robust"), Blend([(ShrunkLogistic(), 0, None), (BoostedTrees(), 0, None)])],
+    "a blend of logistic regression and boosted trees on ready features, robustly scaled",
 )

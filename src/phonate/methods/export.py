@@ -14,12 +14,14 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
+from phonate.methods.blend import Blend
 from phonate.methods.graph import Graph
 from phonate.methods.logistic import ShrunkLogistic
 from phonate.methods.mlp import OversampledMLP
 from phonate.methods.scaling import Scale
 from phonate.methods.severity import SeverityRule, SeverityThreshold
 from phonate.methods.svm import KernelSVM
+from phonate.methods.trees import VOTE_LOG_ODDS, BoostedTrees, ExtraTrees
 from phonate.methods.tuning import Tuned
 from phonate.model.model import GRAPH_INPUT, GRAPH_OUTPUT
 
@@ -105,36 +107,27 @@ def _mlp(estimator: OversampledMLP, graph: Graph, x: str) -> str:
 
 @emit.register
 def _forest(estimator: RandomForestClassifier | ExtraTreesClassifier, graph: Graph, x: str) -> str:
-    trees = [member.tree_ for member in estimator.estimators_]
-    tree_ids = np.repeat(np.arange(len(trees)), [tree.node_count for tree in trees])
-    node_ids = np.concatenate([np.arange(tree.node_count) for tree in trees])
-    left, right, feature, threshold, value = (
-        np.concatenate([getattr(tree, part) for tree in trees])
-        for part in ("children_left", "children_right", "feature", "threshold", "value")
-    )
-    leaves = left < 0
-    # Trees compare float32 features with float64 thresholds; rounding these down keeps every answer.
-    rounded = threshold.astype(np.float32)
-    rounded = np.where(rounded > threshold, np.nextafter(rounded, np.float32(-np.inf)), rounded)
-    share = graph.add(
-        "TreeEnsembleRegressor",
-        graph.cast(x, np.float32),
-        domain="ai.onnx.ml",
-        n_targets=1,
-        aggregate_function="AVERAGE",
-        nodes_treeids=tree_ids.tolist(),
-        nodes_nodeids=node_ids.tolist(),
-        nodes_modes=np.where(leaves, "LEAF", "BRANCH_LEQ").tolist(),
-        nodes_featureids=np.maximum(feature, 0).tolist(),
-        nodes_values=rounded.tolist(),
-        nodes_truenodeids=np.maximum(left, 0).tolist(),
-        nodes_falsenodeids=np.maximum(right, 0).tolist(),
-        target_treeids=tree_ids[leaves].tolist(),
-        target_nodeids=node_ids[leaves].tolist(),
-        target_ids=[0] * int(leaves.sum()),
-        target_weights=value[leaves, 0, 1].tolist(),
-    )
-    return graph.add("Sub", graph.cast(share, np.float64), 0.5)
+    votes = _sum_of_trees(graph, x, [member.tree_ for member in estimator.estimators_])
+    return graph.add("Sub", graph.add("Div", votes, float(len(estimator.estimators_))), 0.5)
+
+
+@emit.register
+def _extra_trees(estimator: ExtraTrees, graph: Graph, x: str) -> str:
+    return graph.add("Mul", emit(estimator.ensemble_, graph, x), VOTE_LOG_ODDS)
+
+
+@emit.register
+def _boosted_trees(estimator: BoostedTrees, graph: Graph, x: str) -> str:
+    steps = _sum_of_trees(graph, x, [member.tree_ for member in estimator.ensemble_.estimators_[:, 0]])
+    return graph.add("Mul", steps, estimator.ensemble_.learning_rate)
+
+
+@emit.register
+def _blend(estimator: Blend, graph: Graph, x: str) -> str:
+    every = np.arange(estimator.n_features_in_)
+    each = [emit(member, graph, columns(graph, x, every[own])) for member, own in estimator.members_]
+    weights = np.array(estimator.weights or [1] * len(each))[:, np.newaxis]
+    return affine(graph, graph.add("Concat", *each, axis=1), weights / weights.sum(), 0)
 
 
 @emit.register
@@ -159,3 +152,35 @@ def columns(graph: Graph, x: str, indices: Any) -> str:
 
 def affine(graph: Graph, x: str, weights: np.ndarray, bias: np.ndarray | float) -> str:
     return graph.add("Add", graph.add("MatMul", x, weights.astype(np.float64)), np.asarray(bias, np.float64))
+
+
+def _sum_of_trees(graph: Graph, x: str, trees: list[Any]) -> str:
+    """Of the leaves' values: a regression tree's output, or a classifier's share of the second class."""
+    tree_ids = np.repeat(np.arange(len(trees)), [tree.node_count for tree in trees])
+    node_ids = np.concatenate([np.arange(tree.node_count) for tree in trees])
+    left, right, feature, threshold, value = (
+        np.concatenate([getattr(tree, part) for tree in trees])
+        for part in ("children_left", "children_right", "feature", "threshold", "value")
+    )
+    leaves = left < 0
+    # Trees compare float32 features with float64 thresholds; rounding these down keeps every answer.
+    rounded = threshold.astype(np.float32)
+    rounded = np.where(rounded > threshold, np.nextafter(rounded, np.float32(-np.inf)), rounded)
+    total = graph.add(
+        "TreeEnsembleRegressor",
+        graph.cast(x, np.float32),
+        domain="ai.onnx.ml",
+        n_targets=1,
+        nodes_treeids=tree_ids.tolist(),
+        nodes_nodeids=node_ids.tolist(),
+        nodes_modes=np.where(leaves, "LEAF", "BRANCH_LEQ").tolist(),
+        nodes_featureids=np.maximum(feature, 0).tolist(),
+        nodes_values=rounded.tolist(),
+        nodes_truenodeids=np.maximum(left, 0).tolist(),
+        nodes_falsenodeids=np.maximum(right, 0).tolist(),
+        target_treeids=tree_ids[leaves].tolist(),
+        target_nodeids=node_ids[leaves].tolist(),
+        target_ids=[0] * int(leaves.sum()),
+        target_weights=value[leaves, 0, -1].tolist(),
+    )
+    return graph.cast(total, np.float64)

@@ -2,8 +2,8 @@
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
-from sklearn.pipeline import make_pipeline
-from sklearn.utils import Tags
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.utils import Tags, get_tags
 
 from phonate.core.statistics import person_weights
 from phonate.methods.base import BinaryClassifier, margins
@@ -44,12 +44,12 @@ class SeverityRule(BinaryClassifier):
     answers gain most accuracy over the threshold's, and may be empty or unbounded.
     """
 
-    _allows_nan = True
-
     def __init__(self, estimator: BaseEstimator) -> None:
         self.estimator = estimator
 
     def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
+        if X.shape[1] < 2:
+            raise ValueError("X has 1 feature(s), but needs the voice's and then severity.")
         voice = clone(self.estimator)
         is_tuned = isinstance(getattr(voice, "estimator", voice), Tuned)  # also when frozen
         self.voice_ = voice if is_tuned else Tuned(make_pipeline(voice))
@@ -68,6 +68,15 @@ class SeverityRule(BinaryClassifier):
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
         return self._combined(X, margins(self.voice_, X[:, :-1]))
+
+    @property
+    def _allows_nan(self) -> bool:  # type: ignore[override]
+        return get_tags(self.estimator).input_tags.allow_nan or isinstance(self.estimator, Pipeline)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # unless the last column really is a severity
+        return tags
 
     def _combined(self, X: np.ndarray, by_voice: np.ndarray) -> np.ndarray:
         in_band = (self.low_ < X[:, -1]) & (X[:, -1] < self.high_)

@@ -1,0 +1,176 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import phonate
+from tests.mutation import mutated
+
+CLEAN = """\
+subject,Diagnosis,Age,Sex,jitter,f0
+007,PD,71,M,0.512,120.5
+7,HC,55.5,F,0.25,210.125
+Zoë,PD,68,F,,1250.5
+=A1,HC,49,M,0.3,98.25
+"""
+FRAME = pd.read_csv(io.StringIO(CLEAN), dtype={"subject": str})
+
+
+def read(tmp_path, content, **options):
+    path = tmp_path / "cohort.csv"
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return phonate.read_cohort(path, **{"target": "diagnosis", "positive": "pd"} | options)
+
+
+def workbook():
+    file = io.BytesIO()
+    with pd.ExcelWriter(file) as writer:
+        pd.DataFrame({"notes": ["read me"] * 9}).to_excel(writer, sheet_name="About")
+        FRAME.to_excel(writer, sheet_name="Data", index=False, startrow=3, startcol=1)
+        writer.sheets["Data"]["A1"] = "Voice study"
+        writer.sheets["Data"]["B8"].data_type = "s"
+    return file.getvalue()
+
+
+SAVED = {
+    "clean": lambda: CLEAN,
+    "tabs": lambda: CLEAN.replace(",", "\t"),
+    "decimal-commas": lambda: CLEAN.replace(",", ";").replace(".", ","),
+    "quoted-decimal-commas": lambda: FRAME.to_csv(index=False, decimal=","),
+    "thousands": lambda: CLEAN.replace("1250.5", '"1,250.5"'),
+    "excel-utf-8": lambda: b"\xef\xbb\xbf" + CLEAN.replace("\n", "\r\n").encode(),
+    "excel-windows": lambda: CLEAN.encode("cp1252"),
+    "excel-unicode": lambda: CLEAN.replace(",", "\t").encode("utf-16"),
+    "title": lambda: "Voice study, wave 2\n\n" + CLEAN,
+    "empty-rows": lambda: CLEAN.replace("\n7,", "\n\n,,,,,\n7,") + ",,,,,\n\n",
+    "spaces-and-case": lambda: CLEAN.replace(",", " , ").replace("PD", "Pd", 1).replace(" M ", "male"),
+    "words-for-missing": lambda: CLEAN.replace(",,", ",N/A,"),
+    "repeated-header": lambda: CLEAN.replace("Zoë", CLEAN.split()[0] + "\nZoë"),
+    "written-by-phonate": lambda: CLEAN.replace("=A1", "'=A1"),
+    "pandas-index": lambda: FRAME.to_csv(),
+    "sorted-otherwise": lambda: FRAME[::-1].to_csv(index=False),
+    "parquet": lambda: FRAME.to_parquet(),
+    "workbook": workbook,
+}
+
+
+@pytest.mark.parametrize("saved", SAVED)
+def test_however_it_was_saved(saved, tmp_path):
+    cohort = read(tmp_path, SAVED[saved]())
+    assert cohort.rows[["person", "label", "age", "sex"]].to_numpy().tolist() == [
+        ["007", 1, 71, "male"],
+        ["7", 0, 55.5, "female"],
+        ["=A1", 0, 49, "male"],
+        ["Zoë", 1, 68, "female"],
+    ]
+    assert (cohort.predictors, cohort.excluded) == (("jitter", "f0"), ())
+    expected = np.float32([[0.512, 120.5], [0.25, 210.125], [0.3, 98.25], [np.nan, 1250.5]])
+    np.testing.assert_array_equal(cohort.features, expected)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        (CLEAN.replace("subject", "id"), {}, "--person"),
+        (CLEAN.replace("f0", "patient"), {}, "Both 'subject' and 'patient'"),
+        (CLEAN, {"positive": None}, "holds 'HC', 'PD'.*--positive"),
+        (CLEAN, {"positive": "ill"}, "never holds 'ill'"),
+        (CLEAN, {"target": "Diagnoses"}, "Did you mean 'Diagnosis'"),
+        (CLEAN.replace("7,HC", "7,PD?"), {}, "unclear who is a control"),
+        (CLEAN.replace("0.25", "O.25"), {}, "Line 3 .* 'O.25' .* 'jitter'"),
+        (CLEAN.replace("55.5", "50-59"), {}, "Line 3 .* '50-59'"),
+        (CLEAN.replace("0.25", "0,25"), {}, "Line 3 .* 7 cells"),
+        (CLEAN.replace("f0", "Diagnosis"), {}, "more than one column"),
+        ('subject,diagnosis,f0\na,PD,"1,234"\nb,HC,210\n', {}, "thousands or decimals"),
+        (CLEAN, {"person_pattern": r"(\d+)"}, "no person in 'Zoë'"),
+        (CLEAN, {"where": {"sex": "x"}}, "No row has Sex = x"),
+        (CLEAN.split()[0], {}, "no rows"),
+        ("", {}, "no rows"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\r", {}, "cannot be read as a table"),
+    ],
+)
+def test_what_is_ambiguous_or_wrong_is_named(content, options, cause, tmp_path):
+    with pytest.raises(phonate.UsageError, match=cause):
+        read(tmp_path, content, **options)
+
+
+def test_a_missing_label_is_never_a_control(tmp_path):
+    labels = ["Yes", "no", "TRUE", "0.0", "1", "", "NA", "unknown"]
+    rows = "".join(f"p{number},{label},0.5\n" for number, label in enumerate(labels))
+    cohort = read(tmp_path, "person,diagnosis,x\n" + rows, positive=None)
+    assert cohort.labels.tolist() == [1, 0, 1, 0, 1]
+    assert [(one.file, one.reason) for one in cohort.excluded] == [
+        (f"line {n}", "missing-label") for n in (7, 8, 9)
+    ]
+
+
+def test_other_labels_and_filtered_rows_are_listed(tmp_path):
+    cohort = read(tmp_path, CLEAN.replace("=A1,HC", "=A1,MSA"), negative="HC", where={"SEX": "m"})
+    assert cohort.rows["person"].tolist() == ["007"]
+    assert [one.reason for one in cohort.excluded] == ["filtered", "filtered", "other-label"]
+
+
+def test_one_person_in_two_spellings_is_one_person(tmp_path):
+    assert read(tmp_path, "person,diagnosis,x\nP1,PD,1\n p1 ,PD,2\nP2,HC,3\n").people.tolist() == [0, 0, 1]
+
+
+def test_only_measures_of_the_voice_are_predictors():
+    others = ["Record ID", "age_at_onset", "isMale", "total_UPDRS", "counter", "comment"]
+    table = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(8, 9)), columns=[*others, "average", "mid_band", "hnr"]
+    )
+    table = table.assign(person=list("abcdefgh"), label=[0, 1] * 4, counter=range(8), comment="fine")
+    assert phonate.read_cohort(table, target="label").predictors == ("average", "mid_band", "hnr")
+
+
+def test_files_are_found_by_path_name_or_stem(tmp_path):
+    for name in (
+        "PD/one.wav",
+        "PD/one.txt",
+        "HC/two.WAV",
+        "PD/twin.wav",
+        "HC/twin.wav",
+        "HC/._two.WAV",
+        "HC/5.wav",
+    ):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    cells = ["one", "two.wav", r"C:\study\PD\twin.wav", "hc/twin", "twin.wav", "PD/5.wav", "gone"]
+    cohort = read(
+        tmp_path, "person,diagnosis,file\n" + "".join(f"p{n},PD,{cell}\n" for n, cell in enumerate(cells))
+    )
+    found = [path.relative_to(tmp_path).as_posix() for path in cohort.rows["path"]]
+    assert found == ["PD/one.wav", "HC/two.WAV", "PD/twin.wav", "HC/twin.wav"]
+    assert [(one.file, one.reason) for one in cohort.excluded] == [
+        ("twin.wav", "ambiguous"),
+        ("PD/5.wav", "missing"),
+        ("gone", "missing"),
+    ]
+
+
+def test_lost_audio_does_not_turn_other_columns_into_features(tmp_path):
+    with pytest.raises(phonate.UsageError, match="None of the recordings was found"):
+        read(tmp_path, "person,diagnosis,file,vhi\na,PD,a.wav,30\nb,HC,b.wav,3\n")
+
+
+@pytest.mark.parametrize("saved", ["clean", "decimal-commas", "parquet", "workbook"])
+def test_mutated_tables_are_read_or_refused(saved, tmp_path):
+    random, refusals = np.random.default_rng(0), 0
+    content = SAVED[saved]()
+    content = content.encode() if isinstance(content, str) else content
+    for _ in range(60):
+        try:
+            read(tmp_path, mutated(content, random))
+        except phonate.UsageError:
+            refusals += 1
+    assert refusals
+
+
+def test_the_real_tables_unedited(data):
+    little = phonate.read_cohort(
+        data / "tables/parkinsons.data", target="status", person="name", person_pattern="(.*)_"
+    )
+    sakar = phonate.read_cohort(data / "tables/pd_speech_features.csv", target="class", person="id")
+    assert (little.features.shape, len(set(little.people))) == ((195, 22), 32)
+    assert (sakar.features.shape, len(set(sakar.people)), sakar.columns.sex) == ((756, 752), 252, "gender")
