@@ -17,7 +17,9 @@ _HOMES = {
     "MRMR": "methods.mrmr",
     "Model": "model.model",
     "ModelError": "core.errors",
+    "OZKANCA_COLUMNS": "workflows.replicate_ozkanca",
     "PhonateError": "core.errors",
+    "Replication": "workflows.replicate_results",
     "Screening": "model.screening",
     "SeverityRule": "methods.severity",
     "SeverityThreshold": "methods.severity",
@@ -30,6 +32,8 @@ _HOMES = {
     "load_model": "model.model",
     "measure": "workflows.measure",
     "read_cohort": "cohort.read",
+    "replicate_ozkanca": "workflows.replicate_ozkanca",
+    "replicate_singh_xu": "workflows.replicate_singh_xu",
     "run_study": "workflows.study",
     "simulate": "cohort.simulate",
     "validate": "workflows.validate",
@@ -59,6 +63,10 @@ if TYPE_CHECKING:
     from phonate.model.screening import Screening as Screening
     from phonate.workflows.features import write_features as write_features
     from phonate.workflows.measure import measure as measure
+    from phonate.workflows.replicate_ozkanca import OZKANCA_COLUMNS as OZKANCA_COLUMNS
+    from phonate.workflows.replicate_ozkanca import replicate_ozkanca as replicate_ozkanca
+    from phonate.workflows.replicate_results import Replication as Replication
+    from phonate.workflows.replicate_singh_xu import replicate_singh_xu as replicate_singh_xu
     from phonate.workflows.results import Study as Study
     from phonate.workflows.study import run_study as run_study
     from phonate.workflows.validate import validate as validate

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from phonate.cli import cohorts, recordings, studies
+from phonate.cli import cohorts, recordings, replicate, studies
 from phonate.cli.app import export, serve
 from phonate.cli.options import with_groups
 from phonate.cli.printing import printable
@@ -41,6 +41,7 @@ for command in (
 _imports = typer.Typer(help="Turn a study's own export into a cohort table.", no_args_is_help=True)
 _imports.command()(cohorts.mpower)
 app.add_typer(_imports, name="import")
+app.add_typer(replicate.app, name="replicate")
 
 
 @app.callback(invoke_without_command=True)

@@ -47,7 +47,7 @@ def read_cohort(
     `audio` is the recordings' folder, by default the table's. `where` keeps the rows with given values.
 
     A table that names no recordings is read as ready features. `ready_features` settles that, or lists
-    the very predictors to read. Of the `extra` numeric columns, those that exist are added to the rows.
+    the very predictors to read. Of the `extra` numeric or yes/no columns, those that exist are added to the rows.
     """
     cells = read_table(table, expect=[target], sheet=sheet)
     ignored = {cells.column(name, "--ignore") for name in _listed(ignore)}
@@ -82,7 +82,7 @@ def read_cohort(
         for value in _listed(values)
     ]
     simulated = any(cells.values(header).isin(fields.YES).any() for header in cells.named(["simulated"]))
-    return replace(_with_covariates(cohort, cells, extra), options=tuple(options), simulated=simulated)
+    return replace(_with_covariates(cohort, cells, extra, ignored), options=tuple(options), simulated=simulated)
 
 
 def audio_folder(table: PathLike | pd.DataFrame, audio: PathLike | None) -> AudioFolder:
@@ -191,9 +191,14 @@ def _with_features(cohort: Cohort, table: Table, ignored: set[str], wanted: bool
     return cohort.without(np.isnan(features).all(axis=1), "no-features", "The row has no feature values.")
 
 
-def _with_covariates(cohort: Cohort, table: Table, extra: Sequence[str]) -> Cohort:
+def _with_covariates(cohort: Cohort, table: Table, extra: Sequence[str], ignored: set[str]) -> Cohort:
     columns, lines = cohort.columns, cohort.rows.index
-    read = {name: table.numbers(header, lines) for name in extra for header in table.named([name_key(name)])}
+    read = {
+        name: _numbers_or_answers(table, header, lines)
+        for name in extra
+        for header in table.named([name_key(name)])
+        if header not in (*ignored, columns.target)
+    }
     if columns.age:
         read["age"] = fields.read_ages(table, columns.age, lines)
     if columns.sex:
@@ -203,6 +208,13 @@ def _with_covariates(cohort: Cohort, table: Table, extra: Sequence[str]) -> Coho
     if columns.severity:
         read["severity"] = table.numbers(columns.severity, lines)
     return cohort.with_columns(**read)
+
+
+def _numbers_or_answers(table: Table, header: str, lines: pd.Index) -> np.ndarray:
+    answers = table.values(header)[lines].map(fields.yes_or_no)
+    if answers.isin(["1", "0", ""]).all():
+        return answers.map({"1": 1, "0": 0}).to_numpy(np.float64)
+    return table.numbers(header, lines)
 
 
 def _shareable(table: Table, name: str, value: str) -> str:

@@ -158,13 +158,18 @@ def _mostly_known(values: np.ndarray | None) -> bool:
     return values is not None and bool(known(values).mean() >= _LEAST_KNOWN_SHARE)
 
 
+def round_step(least: float) -> float:
+    """The smallest 1, 2 or 5 times a power of ten that is at least this."""
+    power = 10 ** np.floor(np.log10(least))
+    return next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= least)
+
+
 def _bins(values: np.ndarray) -> list[tuple[Any, np.ndarray]]:
     """Each level, or each range [from, to) between round numbers, with its rows."""
     if not is_numeric(values):
         return [(level, values == level) for level in sorted(set(values) - {""})]
     low, high = np.nanmin(values), np.nanmax(values)
-    power = 10 ** np.floor(np.log10((high - low) / _PICTURE_BINS))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor * _PICTURE_BINS >= high - low)
+    step = round_step((high - low) / _PICTURE_BINS)
     places = np.floor(values / step)
     return [
         ([round(place * step, 9), round((place + 1) * step, 9)], places == place)

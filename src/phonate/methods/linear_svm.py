@@ -32,7 +32,9 @@ class LinearSVM(BinaryClassifier):
 
     def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
         costs = self.C * person_weights(people)
-        signed = np.ones((X.shape[1] + 1, len(X)), np.float32 if self.penalty == "l1" else np.float64)
+        signed: np.ndarray = np.ones(
+            (X.shape[1] + 1, len(X)), np.float32 if self.penalty == "l1" else np.float64
+        )
         signed[:-1] = X.T
         signed *= (2 * labels - 1).astype(signed.dtype)
         if self.penalty == "l1":

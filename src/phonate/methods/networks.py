@@ -7,7 +7,7 @@ Every random draw comes from NumPy and the CPU runs one thread, so a seed fixes 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import torch
@@ -23,6 +23,8 @@ from phonate.methods.base import BinaryClassifier
 from phonate.methods.export import affine, emit
 from phonate.methods.graph import Graph
 from phonate.methods.mlp import validation_split
+
+Weights = TypeVar("Weights", Tensor, np.ndarray)
 
 CLASSIFIER_FILTERS = 32
 ENCODER_CHANNELS, DECODER_CHANNELS = (1, 16, 8, 8), (8, 8, 8, 16, 1)
@@ -154,7 +156,7 @@ def _classify(parameters: Sequence[Tensor], images: Tensor) -> Tensor:
     return (_flat(_pooled(convolution, images)) * head).sum(dim=1) / len(head) ** 0.5 + bias
 
 
-def _encoder(parameters: Sequence[Tensor]) -> Sequence[Tensor]:
+def _encoder(parameters: Sequence[Weights]) -> Sequence[Weights]:
     return parameters[: 2 * (len(ENCODER_CHANNELS) - 1)]
 
 

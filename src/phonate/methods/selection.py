@@ -11,6 +11,8 @@ from sklearn.feature_selection import SelectFromModel
 from phonate.methods.base import fit_by_person
 from phonate.methods.linear_svm import LinearSVM
 
+L1_COST, L2_COST = 1, 0.05  # the first that the paper lists with its best accuracy
+
 
 class SelectByWeight(SelectFromModel):
     """`SelectFromModel` that keeps every feature rather than none, since a classifier needs something to fit."""
@@ -27,12 +29,12 @@ class SelectByWeight(SelectFromModel):
         return mask if mask.any() else ~mask
 
 
-def l1_selection(cost: float = 1) -> SelectByWeight:
+def l1_selection(cost: float = L1_COST) -> SelectByWeight:
     """Keeps the features with a weight in an L1-penalised linear SVM."""
     return SelectByWeight(LinearSVM("l1", cost), threshold=1e-5)
 
 
-def l2_selection(cost: float = 0.05) -> SelectByWeight:
+def l2_selection(cost: float = L2_COST) -> SelectByWeight:
     """Keeps the features with more than the mean weight in an L2-penalised linear SVM."""
     return SelectByWeight(LinearSVM("l2", cost), threshold="mean")
 

@@ -13,6 +13,7 @@ REASONS = {
     "other-label": "Neither case nor control",
     "missing-person": "No person named",
     "missing-severity": "No usable severity score",
+    "not-diagnosed": "Not known to have Parkinson’s",
     "not-sampled": "Not drawn in sampling",
     "missing": "File not found",
     "ambiguous": "Several files match",

@@ -27,7 +27,10 @@ _CONDITIONS = {
     "noise floor": "noise_dbfs",
     "room noise": "room_dbfs",
 }
-CHOSEN_EXCLUSIONS = ("filtered", "not-sampled", "missing-label", "other-label", "missing-person")
+CHOSEN_EXCLUSIONS = (
+    *("filtered", "not-sampled", "not-diagnosed"),
+    *("missing-label", "other-label", "missing-person"),
+)
 _LEAST_REPORTED_PEOPLE = 3
 
 

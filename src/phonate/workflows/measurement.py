@@ -56,6 +56,15 @@ class Measured:
         """The cohort's cut-off, as far as it matters at this rate."""
         return _bandwidth_hz(self.cohort, rate)
 
+    def with_values(self, wanted: Sequence[Recipe], batch: Batch) -> "Measured":
+        """With these recipes' values too, less any recording that cannot give them."""
+        fresh, problems = batch.matrices(self.cohort.rows["path"].tolist(), wanted)
+        values = self.values | fresh
+        if any(problems):
+            usable = np.array([problem is None for problem in problems])
+            values = {recipe: rows[usable] for recipe, rows in values.items()}
+        return replace(self, cohort=without_problems(self.cohort, problems), values=values)
+
 
 def measure_cohort(
     cohort: Cohort, methods: Sequence[Method], *, trim: str | None, rate: int | None, batch: Batch
@@ -82,14 +91,7 @@ def measure_cohort(
     }
     wanted = [timbre_recipe(rates[methods[0].name]), *(recipe for own in recipes.values() for recipe in own)]
     log.info(describe_recipes(wanted))
-    values, problems = batch.matrices(cohort.rows["path"].tolist(), wanted)
-    if any(problems):
-        usable = np.array([problem is None for problem in problems])
-        cohort, values = (
-            without_problems(cohort, problems),
-            {recipe: rows[usable] for recipe, rows in values.items()},
-        )
-    return Measured(cohort, recipes, rates, values)
+    return Measured(cohort, recipes, rates).with_values(wanted, batch)
 
 
 def inspected(cohort: Cohort, batch: Batch) -> Cohort:

@@ -120,8 +120,12 @@ def assemble(
             "conditions": audit.conditions if audit else {},
             "exclusion": description.exclusion_by_class(cohort),
         },
-        "versions": {"phonate": __version__} | {name: version(name) for name in _LIBRARIES},
+        "versions": library_versions(),
     }
+
+
+def library_versions() -> dict[str, str]:
+    return {"phonate": __version__} | {name: version(name) for name in _LIBRARIES}
 
 
 def predictions_of(cohort: Cohort, held_out: Mapping[str, HeldOut], folds: np.ndarray) -> pd.DataFrame:

@@ -1,0 +1,105 @@
+"""The two papers, rerun on any cohort."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from phonate.cli import options
+from phonate.cli.options import CohortOptions, WorkOptions, with_groups
+from phonate.cli.printing import log_exclusions, print_table, say
+from phonate.core.files import require_writable
+
+if TYPE_CHECKING:
+    from phonate.workflows.replicate_results import Replication
+
+Target = Annotated[
+    str, typer.Option(help="The column with the label.", metavar="COL", rich_help_panel="Cohort")
+]
+Methods = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--method", help="Only this method, or those of this feature set. Repeatable.", metavar="NAME"
+    ),
+]
+
+
+@dataclass(frozen=True)
+class _Diagnosis(CohortOptions):
+    target: Target = "parkinsons"
+
+
+@dataclass(frozen=True)
+class _Mood(CohortOptions):
+    target: Target = "depressed"
+
+
+def singh_xu(
+    table: options.Table,
+    cohort: _Diagnosis,
+    output: options.OutputFolder,
+    work: WorkOptions,
+    method: Methods = None,
+    seed: options.Seed = 0,
+    rate: options.Rate = None,
+) -> None:
+    """Singh & Xu 2020: twelve ways to detect Parkinson's disease."""
+    from phonate.workflows.replicate_singh_xu import replicate_singh_xu
+
+    _require_room(output)
+    _finish(replicate_singh_xu(cohort.read(table), method, seed=seed, rate=rate, **work.arguments), output)
+
+
+def ozkanca(
+    table: options.Table,
+    cohort: _Mood,
+    output: options.OutputFolder,
+    work: WorkOptions,
+    method: Methods = None,
+    seed: options.Seed = 0,
+    trim: Annotated[
+        str, typer.Option(help="What to cut; the paper used Sohn's detector.", metavar="ends|sohn|none")
+    ] = "sohn",
+    rate: options.Rate = None,
+) -> None:
+    """Ozkanca et al. 2019: low mood in people with Parkinson's, from voice and severity."""
+    from phonate.workflows.replicate_ozkanca import OZKANCA_COLUMNS, replicate_ozkanca
+
+    _require_room(output)
+    rows = cohort.read(table, extra=OZKANCA_COLUMNS)
+    _finish(replicate_ozkanca(rows, method, seed=seed, trim=trim, rate=rate, **work.arguments), output)
+
+
+def _require_room(output: Path) -> None:
+    from phonate.workflows.replicate_results import require_no_model
+
+    require_writable(output)
+    require_no_model(output)
+
+
+def _finish(done: "Replication", output: Path) -> None:
+    from phonate.report.replication import summary_of, tables_of
+
+    report, results = done.save(output), done.results
+    log_exclusions(results["excluded"])
+    simulated = " The voices are simulated." * results["simulated"]
+    say(f"{results['people']:,} people, {results['recordings']:,} recordings; 95% intervals.{simulated}")
+    for table in tables_of(results).values():
+        say()
+        say(table.title)
+        print_table(table.as_text(), indent=2)
+        if table.note:
+            say(table.note, indent=2)
+    for paragraph in summary_of(results):
+        say()
+        say(paragraph)
+    say()
+    say(f"Report: {report}")
+
+
+app = typer.Typer(
+    help="Rerun a paper on a cohort, by its own protocol and by a leak-free one.", no_args_is_help=True
+)
+for command in (singh_xu, ozkanca):
+    app.command()(with_groups(command))

@@ -1,0 +1,147 @@
+"""The tables, figures and summary of a rerun of Singh & Xu."""
+
+from statistics import mean
+
+import numpy as np
+
+from phonate.report.drawing import INK, Drawing, finished, panel
+from phonate.report.numbers import number
+from phonate.report.replication_tables import (
+    LEAK_FREE,
+    METRICS,
+    PAPER,
+    PUBLISHED,
+    Results,
+    Table,
+    accuracy_table,
+    cost_table,
+    ranged,
+    value,
+)
+
+_SELECTORS = {"mfcc-svm": "None", "mfcc-tree-svm": "Trees", "mfcc-l1-svm": "L1", "mfcc-l2-svm": "L2"}
+_STATED_COST, _STATED_GAMMAS = 15, (0.005, 0.05)
+_PALEST, _DARK_FROM = 0.4, 0.78  # accuracies on the colour scale
+
+
+def tables(results: Results) -> dict[str, Table]:
+    rows = results["tables"]
+    methods = {row["method"]: row for row in rows["methods"]}
+    not_run = " ".join(results["not_run"].values())
+    found = {"methods": accuracy_table(results, "The methods", "Method", methods, not_run, baseline=True)}
+    if rows["frames"]:
+        frames = {f"{row['frame_s']} s, {row['stride_s']} s": row for row in rows["frames"]}
+        found["frames"] = accuracy_table(
+            results, "Frame length and stride, for mfcc-l1-svm", "Frame, stride", frames
+        )
+    if rows["selection"]:
+        selection = {
+            _SELECTORS[row["base"]] + f", C = {row['C']}" * bool(row["C"]): row for row in rows["selection"]
+        }
+        found["selection"] = accuracy_table(
+            results, "Selection before the RBF SVM on MFCCs", "Selection", selection
+        )
+        found["kept"] = _kept_table(results, selection)
+    if results["leak"]:
+        found["leak"] = _leak_table(results)
+    return found | {"costs": cost_table(results, list(methods))}
+
+
+def summary(results: Results) -> list[str]:
+    row = next(row for row in results["tables"]["methods"] if row["method"] in results["methods"])
+    paper, leak_free = (results["methods"][row["method"]][key] for key in ("paper", "leak_free"))
+    paragraphs = [
+        f"The paper gives {row['method']} an accuracy of {number(row['published']['accuracy'])} on mPower. On this "
+        f"cohort its protocol gives {value(paper['accuracy'])}, where always answering with the larger class gives "
+        f"{number(results['protocols']['paper']['majority_rate'])}. Leak-free, the accuracy is "
+        f"{ranged(leak_free['accuracy'])}, the balanced accuracy {ranged(leak_free['balanced_accuracy'])} and the "
+        f"AUC {ranged(leak_free['auc'])}."
+    ]
+    if found := results["baselines"].get("age-sex"):
+        paragraphs.append(
+            f"With no voice at all, {' and '.join(found['covariates'])} alone reach an AUC of "
+            f"{ranged(found['leak_free']['auc'])}. Neither protocol allows for that; the audit of a study does."
+        )
+    if results["leak"]:
+        shuffled = results["leak"]["shuffled"]
+        paragraphs.append(
+            f"On shuffled labels, which hold no signal, selecting features before the split gives an AUC of "
+            f"{value(shuffled['all_rows']['auc'])}, against {value(shuffled['training_rows']['auc'])} without that "
+            "leak. This shows what such a leak can do, not that the authors made it."
+        )
+    return paragraphs
+
+
+def drawings(results: Results) -> dict[str, Drawing]:
+    if not results["sweep"]:
+        return {}
+    return {
+        f"c-gamma-{key.replace('_', '-')}": _surface(results["sweep"], key, title)
+        for key, title in (("paper", PAPER), ("leak_free", LEAK_FREE))
+    }
+
+
+def _kept_table(results: Results, rows: Results) -> Table:
+    def kept(row: Results, protocol: str) -> str:
+        fits = results["methods"][row["method"]][protocol]["fits"]
+        return number(mean(fit.get("features_kept", row["features"]) for fit in fits), ",.0f")
+
+    lines = [
+        [name, number(row["published"]["features_kept"], ","), kept(row, "paper"), kept(row, "leak_free")]
+        for name, row in rows.items()
+    ]
+    offered = next(iter(rows.values()))["features"]
+    note = f"Of 13,000 in the paper and {offered:,} here. The leak-free figure is the mean of the folds."
+    return Table("Features kept", "Selection", {"": [PUBLISHED, PAPER, LEAK_FREE]}, lines, note)
+
+
+def _leak_table(results: Results) -> Table:
+    lines = [
+        [
+            f"{labels.capitalize()} labels",
+            *(value(side[metric]) for side in sides.values() for metric in METRICS),
+        ]
+        for labels, sides in results["leak"].items()
+    ]
+    guess = [number(figure) for figure in (results["protocols"]["paper"]["majority_rate"], 0.5, 0.5)]
+    headings = list(METRICS.values())
+    return Table(
+        "A deliberate leak: L1 selection before the split",
+        "mfcc-l1-svm",
+        {"Selected on training rows": headings, "Leaky: selected on all rows": headings},
+        [*lines, ["Always the larger class", *guess, *guess]],
+        "In the paper’s split. The paper does not say which rows its selection saw.",
+    )
+
+
+def _surface(sweep: Results, protocol: str, title: str) -> Drawing:
+    """Accuracy by C and γ, with the balanced accuracy under it. The paper's two stated settings are boxed."""
+    accuracy, balanced = (
+        np.array(sweep[protocol][name], float) for name in ("accuracy", "balanced_accuracy")
+    )
+    axes = panel(150, left_pt=36, right_pt=4, top_pt=18)
+    rows, columns = accuracy.shape
+    axes.pcolormesh(
+        range(columns), range(rows), accuracy, cmap="Blues", vmin=_PALEST, vmax=1, edgecolors="white"
+    )
+    for (row, column), figure in np.ndenumerate(accuracy):
+        colour = "white" if figure > _DARK_FROM else INK
+        axes.text(column, row + 0.02, number(figure), ha="center", color=colour, size=9)
+        axes.text(column, row - 0.32, number(float(balanced[row, column])), ha="center", color=colour, size=7)
+        if sweep["C"][row] == _STATED_COST and sweep["gamma"][column] in _STATED_GAMMAS:
+            axes.fill(
+                column + 0.48 * np.array([-1, 1, 1, -1]),
+                row + 0.48 * np.array([-1, -1, 1, 1]),
+                fill=False,
+                color=INK,
+                zorder=3,
+            )
+    axes.set_xticks(range(columns), [number(gamma, "g") for gamma in sweep["gamma"]])
+    axes.set_yticks(range(rows), [number(cost, "g") for cost in sweep["C"]])
+    axes.set(xlabel="γ", ylabel="C")
+    axes.set_title(title, size=9, loc="left", weight="bold")
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    return finished(
+        axes, f"{title}: accuracy by C and γ, from {number(accuracy.min())} to {number(accuracy.max())}."
+    )

@@ -1,0 +1,98 @@
+"""A replication's tables as text, which the page and the terminal both show."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from phonate.core.wording import listed, with_interval
+from phonate.report.labels import sentence_case
+from phonate.report.numbers import number
+
+Results = Mapping[str, Any]
+
+METRICS = {"accuracy": "accuracy", "balanced_accuracy": "balanced", "auc": "AUC"}
+PUBLISHED, PAPER, LEAK_FREE = "Published", "Paper’s protocol", "Leak-free"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each row starts with its name. `columns` gives the headings of the rest, under those of their groups."""
+
+    title: str
+    stub: str
+    columns: Mapping[str, Sequence[str]]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+
+    def as_text(self) -> list[Sequence[str]]:
+        groups = [group * (not place) for group, names in self.columns.items() for place in range(len(names))]
+        headings = [name for names in self.columns.values() for name in names]
+        return [*[["", *groups]] * any(groups), [self.stub, *headings], *self.rows]
+
+
+def value(estimate: Mapping[str, Any] | None, form: str = ".2f") -> str:
+    return number(estimate["value"] if estimate else None, form)
+
+
+def ranged(estimate: Mapping[str, Any] | None, form: str = ".2f") -> str:
+    return with_interval(estimate, form) if estimate and estimate["value"] is not None else number(None)
+
+
+def accuracy_table(
+    results: Results,
+    title: str,
+    stub: str,
+    rows: Mapping[str, Results],
+    note: str = "",
+    *,
+    baseline: bool = False,
+) -> Table:
+    """The three protocols side by side. `rows` maps each row's name to its `method` and what was `published`."""
+    lines = []
+    for name, row in rows.items():
+        scored = results["methods"].get(row["method"], {})
+        lines.append(
+            _line(
+                name, row["published"].get("accuracy"), scored.get("paper", {}), scored.get("leak_free", {})
+            )
+        )
+    if baseline and (found := results["baselines"].get("age-sex")):
+        lines.append(
+            _line(f"{sentence_case(listed(found['covariates']))} alone", None, {}, found["leak_free"])
+        )
+    guesses = [
+        number(figure)
+        for protocol in results["protocols"].values()
+        for figure in (protocol["majority_rate"], 0.5, 0.5)
+    ]
+    lines.append(["Always the larger class", number(None), *guesses])
+    headings = list(METRICS.values())
+    return Table(title, stub, {PUBLISHED: ["accuracy"], PAPER: headings, LEAK_FREE: headings}, lines, note)
+
+
+def cost_table(results: Results, names: Sequence[str]) -> Table:
+    costs = {name: results["costs"][name] for name in names if name in results["costs"]}
+    rows = [
+        [
+            name + " *" * bool(cost["reuses"]),
+            number(cost["cpu_s"] / cost["splits"], ",.1f"),
+            number(cost["peak_mb"], ",.0f"),
+        ]
+        for name, cost in costs.items()
+    ]
+    note = (
+        "Tuning, fitting and scoring on one thread, without measuring the recordings. Memory is a "
+        "split’s rows and what the process grew by."
+    )
+    if any(cost["reuses"] for cost in costs.values()):
+        note += " * Without the work that it shares with another method, which is counted there."
+    return Table("What each method cost", "Method", {"": ["CPU seconds a split", "peak MB"]}, rows, note)
+
+
+def _line(name: str, published: float | None, paper: Results, leak_free: Results) -> list[str]:
+    return [
+        name,
+        number(published),
+        *(value(paper.get(metric)) for metric in METRICS),
+        *(ranged(leak_free.get(metric)) for metric in METRICS),
+    ]

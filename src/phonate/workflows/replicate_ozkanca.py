@@ -1,0 +1,182 @@
+"""Ozkanca et al. 2019 on any cohort: low mood from voice and severity, under its own protocol and a leak-free one."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from phonate.cohort.cohort import Cohort
+from phonate.core.errors import UsageError
+from phonate.core.jsonable import plain
+from phonate.core.options import require_within
+from phonate.core.parallel import Workers
+from phonate.core.progress import log
+from phonate.core.statistics import turns
+from phonate.evaluation.crossvalidation import Protocol
+from phonate.evaluation.resampling import Estimate
+from phonate.features.batch import Batch
+from phonate.features.jobs import Inspect
+from phonate.methods.catalogue import CATALOGUE
+from phonate.methods.mrmr import MRMR
+from phonate.methods.scaling import Scale
+from phonate.workflows.checks import require_people
+from phonate.workflows.measurement import measure_cohort, without_problems
+from phonate.workflows.replicate_fits import FOLDS, Design, Outcome, Trial, run_trials
+from phonate.workflows.replicate_results import (
+    LEAK_FREE,
+    PAPER,
+    Replication,
+    both_designs,
+    common_results,
+    narrowed,
+)
+from phonate.workflows.replicate_severity import describe_severity, distribution
+from phonate.workflows.study import choose_methods, eligible
+
+TEST_SHARE = 0.24
+MOODLESS_SCORES = ("severity_no_mood", "severity_part2")
+OZKANCA_COLUMNS = (*MOODLESS_SCORES, "mood_frequency", "parkinsons")
+"""The optional columns that this replication uses, for `read_cohort(extra=...)`."""
+
+_VOICE = [
+    CATALOGUE[f"{start}-{end}"] for start in ("avec2013-mrmr", "gemaps") for end in ("svm", "forest", "mlp")
+]
+_SUFFIXES = ("", "+severity", "+severity-feature")
+_TOP_FEATURES = 10
+# All that the paper's text gives. Its tables were not available.
+_PUBLISHED = {
+    "avec2013-mrmr-svm+severity": {"f_score_cases": 0.66},
+    "avec2013-mrmr-forest+severity": {"accuracy": 0.77, "f_score_controls": 0.83},
+    "gemaps-forest+severity": {"f_score_cases": 0.62},
+    "gemaps-mlp+severity": {"f_score_controls": 0.83},
+    "severity": {"accuracy": 0.76, "severity_threshold": 12},
+}
+
+
+def replicate_ozkanca(
+    cohort: Cohort,
+    methods: str | Sequence[str] | None = None,
+    *,
+    seed: int = 0,
+    trim: str = "sohn",
+    rate: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    cache: bool = True,
+) -> Replication:
+    """Run the paper's methods on one random recording a person: in one 76/24 split, and in five folds.
+
+    Read the cohort with `extra=phonate.OZKANCA_COLUMNS`, as the command does: they restrict it to diagnosed
+    people and give severity without its mood items. `methods` narrows the run to some voice methods, or to
+    those of a feature set; each comes alone and with both uses of severity, beside severity alone.
+    """
+    require_within(seed=seed)
+    if "severity" not in cohort.rows:
+        raise UsageError("This paper rests on a severity score. Name its column with --severity.")
+    named = [methods] if isinstance(methods, str) else methods or ()
+    voices = narrowed([*_VOICE, CATALOGUE["severity"]], [name.partition("+")[0] for name in named])
+    names = [one.name + suffix for one in voices if one.features for suffix in _SUFFIXES]
+    chosen = choose_methods(cohort, [*names, "severity"])
+    protocol = Protocol(seed, workers=Workers(jobs, scheduler))
+    batch = Batch(protocol.workers, cache)
+    cohort, diagnosed = _diagnosed(cohort)
+    cohort = cohort.without(
+        cohort.rows["severity"].isna(), "missing-severity", "The row has no severity score."
+    )
+    require_people(cohort, FOLDS)
+    cohort = eligible(_one_usable_each(cohort, batch, seed), chosen, None, seed)
+    measured = measure_cohort(cohort, chosen, trim=trim, rate=rate, batch=batch)
+    cohort = measured.cohort
+    require_people(cohort, FOLDS)
+
+    moodless = _moodless_trials(cohort)
+    trials = [*(Trial(method, measured.matrix(method)) for method in chosen), *moodless]
+    designs = both_designs(cohort, TEST_SHARE, seed)
+    outcomes = run_trials(trials, designs, protocol)
+    settings = {"seed": seed, "trim": trim, "rate": rate}
+    results = common_results("ozkanca", measured, designs, outcomes, settings, named)
+    selecting = next((method for method in chosen if method.counts), None)
+    results |= {
+        "tables": {"methods": [{"method": name, "published": _PUBLISHED.get(name, {})} for name in outcomes]},
+        "gains": {
+            name: {key: _gain(outcomes[name][key], outcomes["severity"][key]) for key in designs}
+            for name in names
+            if "+" in name
+        },
+        "diagnosed_only": diagnosed,
+        "distribution": distribution(cohort, designs[PAPER].tested),
+        "severity": describe_severity(cohort, [trial.method.name for trial in moodless]),
+        "top_features": selecting
+        and _top_features(measured.matrix(selecting), measured.names(selecting), designs),
+    }
+    return Replication(plain(results))
+
+
+def _diagnosed(cohort: Cohort) -> tuple[Cohort, bool]:
+    """Only the people with Parkinson's, if the table says who they are."""
+    diagnosis = cohort.rows.get("parkinsons")
+    if diagnosis is None or diagnosis.isna().all():
+        return cohort, False
+    return cohort.without(diagnosis != 1, "not-diagnosed", "Not known to have Parkinson's disease."), True
+
+
+def _one_usable_each(cohort: Cohort, batch: Batch, seed: int) -> Cohort:
+    """One random recording a person. If the gate refuses it, their next is tried, so that nobody is lost by chance."""
+    order = pd.Series(turns(cohort.people, seed), cohort.rows.index)
+    passed: set[int] = set()
+    while True:
+        by_person = order[cohort.rows.index].groupby(cohort.people)
+        drawn = by_person.idxmin()
+        doubtful = [line for line in drawn[by_person.size() > 1] if line not in passed]
+        if not doubtful:
+            message = "Not the one drawn at random for this person."
+            return cohort.without(~cohort.rows.index.isin(drawn), "not-sampled", message)
+        verdicts = batch.run(cohort.rows["path"][doubtful].tolist(), [Inspect()], "Drawing")
+        refused = {line: one for (one,), line in zip(verdicts, doubtful, strict=True) if one.reason}
+        passed |= set(doubtful) - set(refused)
+        cohort = without_problems(cohort, [refused.get(line) for line in cohort.rows.index])
+
+
+def _moodless_trials(cohort: Cohort) -> list[Trial]:
+    """The single threshold on each score that leaves out mood, if everyone has it: figures must be paired."""
+    trials = []
+    for name in filter(cohort.rows.__contains__, MOODLESS_SCORES):
+        if missing := int(cohort.rows[name].isna().sum()):
+            log.warning(f"{name} is not shown, since {missing:,} of the people have no value for it.")
+        else:
+            trials.append(
+                Trial(replace(CATALOGUE["severity"], name=name), cohort.rows[[name]].to_numpy(np.float32))
+            )
+    return trials
+
+
+def _gain(method: Outcome, alone: Outcome) -> dict[str, Estimate]:
+    """What a method scores above severity alone, on the same people."""
+    sample = method.design.sample
+    held, base = method.held_out(), alone.held_out()
+    better = (held.flagged[0] == sample.labels).astype(int) - (base.flagged[0] == sample.labels)
+    by_class = [sample.mean(better, sample.labels == label) for label in (0, 1)]
+    return {
+        "accuracy": sample.difference(sample.mean(better)),
+        "balanced_accuracy": sample.difference(np.mean(by_class, axis=0)),
+        "auc": sample.difference(sample.auc(held.margins) - sample.auc(base.margins)),
+    }
+
+
+def _top_features(X: np.ndarray, names: Sequence[str], designs: Mapping[str, Design]) -> list[dict[str, Any]]:
+    """mRMR's first picks on the paper's training set, and in how many of the five folds each is among the first."""
+
+    def picks(design: Design) -> list[int]:
+        return [
+            int(column)
+            for test in design.tests
+            for column in MRMR(_TOP_FEATURES)
+            .fit(Scale().fit_transform(X[~test]), design.labels[~test])
+            .ranking_
+        ]
+
+    folds = Counter(picks(designs[LEAK_FREE]))
+    return [{"feature": names[column], "folds": folds[column]} for column in picks(designs[PAPER])]

@@ -1,0 +1,148 @@
+"""What both replications share: choosing methods, the two protocols' figures, and the files they write."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from phonate.cohort.cohort import Cohort
+from phonate.core.errors import UsageError
+from phonate.core.files import PathLike, staged_directory
+from phonate.core.jsonable import write_json
+from phonate.evaluation.audit import Audit
+from phonate.evaluation.crossvalidation import HeldOut
+from phonate.evaluation.metrics import metrics
+from phonate.evaluation.resampling import Estimate
+from phonate.methods.method import Method
+from phonate.workflows import description
+from phonate.workflows.measurement import Measured
+from phonate.workflows.replicate_fits import Design, Outcome, Outcomes
+from phonate.workflows.results import FORMAT, library_versions
+from phonate.workflows.study import command
+
+PAPER, LEAK_FREE = "paper", "leak_free"
+_OUTPUTS = ("report.html", "results.json", "figures/*.svg")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Replication:
+    """A finished replication. `results` is the content of results.json. There is never a model."""
+
+    results: dict[str, Any]
+
+    def save(self, directory: PathLike) -> Path:
+        """Write the report, its figures and the results. Returns the report's path."""
+        from phonate.report.replication import write_report
+
+        require_no_model(directory)
+        with staged_directory(directory, owned=_OUTPUTS) as scratch:
+            write_json(self.results, scratch / "results.json")
+            write_report({key: value for key, value in self.results.items() if key != "excluded"}, scratch)
+        return Path(directory) / "report.html"
+
+    def __repr__(self) -> str:
+        return f"Replication({self.results['paper']}; {self.results['people']} people)"
+
+
+def require_no_model(directory: PathLike) -> None:
+    """A model beside this report would seem to have earned the figures of a leaky protocol."""
+    if (Path(directory) / "model.phonate").exists():
+        raise UsageError(
+            f"{directory} holds a study's model, whose report this would replace. Choose another with -o."
+        )
+
+
+def narrowed(offered: Sequence[Method], names: str | Sequence[str] | None) -> list[Method]:
+    """The paper's methods that are named, by themselves or by their feature set; all if none is."""
+    known: dict[str, set[str]] = {}
+    for method in offered:
+        for key in (*method.features, method.name):
+            known.setdefault(key, set()).add(method.name)
+    wanted = set()
+    for name in [names] if isinstance(names, str) else names or known:
+        key = name.strip().lower()
+        if key not in known:
+            raise UsageError(f"The paper has no method {name!r}. Choose from: {', '.join(known)}.")
+        wanted |= known[key]
+    return [method for method in offered if method.name in wanted]
+
+
+def both_designs(cohort: Cohort, test_share: float, seed: int) -> dict[str, Design]:
+    return {
+        PAPER: Design.one_split(cohort.labels, test_share, seed),
+        LEAK_FREE: Design.by_person(cohort.labels, cohort.people, seed),
+    }
+
+
+def figures_of(held: HeldOut, design: Design) -> dict[str, Estimate]:
+    """Without the Brier score, which means nothing for margins that were never calibrated."""
+    return {name: value for name, value in metrics(held, design.sample).items() if name != "brier"}
+
+
+def common_results(
+    paper: str,
+    measured: Measured,
+    designs: Mapping[str, Design],
+    outcomes: Outcomes,
+    settings: Mapping[str, Any],
+    named: str | Sequence[str] | None,
+) -> dict[str, Any]:
+    cohort = measured.cohort
+    condition = description.condition_of(cohort, None)
+    context = description.context_of(cohort, condition)
+    covariates, by_age = Audit(context, designs[LEAK_FREE].sample).baselines.get("age-sex", (None, None))
+    names = [named] if isinstance(named, str) else named or ()
+    return {
+        "format": FORMAT,
+        "kind": "replication",
+        "paper": paper,
+        "people": int(cohort.rows["person"].nunique()),
+        "recordings": len(cohort.rows),
+        "excluded": [asdict(exclusion) for exclusion in cohort.excluded],
+        "simulated": cohort.simulated,
+        "condition": asdict(condition),
+        "protocols": {name: _protocol(design, cohort) for name, design in designs.items()},
+        "methods": {
+            method: {name: _scored(outcome) for name, outcome in by_design.items()}
+            for method, by_design in outcomes.items()
+        },
+        "baselines": {
+            "age-sex": {"covariates": covariates, LEAK_FREE: figures_of(by_age, designs[LEAK_FREE])}
+        }
+        if by_age
+        else {},
+        "costs": {method: _cost(by_design) for method, by_design in outcomes.items()},
+        "cohort": description.describe(cohort, context),
+        "flow": description.flow(cohort),
+        "audit": {"exclusion": description.exclusion_by_class(cohort)},
+        "recipes": [asdict(one) for one in dict.fromkeys(sum(measured.recipes.values(), ()))],
+        "settings": {**settings, "command": command(f"replicate {paper} TABLE", cohort, settings, names)},
+        "versions": library_versions(),
+    }
+
+
+def _protocol(design: Design, cohort: Cohort) -> dict[str, Any]:
+    share = float(design.sample.mean(design.sample.labels)[0])
+    people = cohort.people
+    return {
+        "tested": int(design.tested.sum()),
+        "splits": len(design.tests),
+        "majority_rate": max(share, 1 - share),
+        "tested_on_known_people": sum(
+            person in people[~test] for test in design.tests for person in people[test]
+        ),
+    }
+
+
+def _scored(outcome: Outcome) -> dict[str, Any]:
+    return {**figures_of(outcome.held_out(), outcome.design), "fits": [fit.choices for fit in outcome.fits]}
+
+
+def _cost(by_design: Mapping[str, Outcome]) -> dict[str, Any]:
+    fits = [fit for outcome in by_design.values() for fit in outcome.fits]
+    return {
+        "splits": len(fits),
+        "cpu_s": sum(fit.cost.cpu_s for fit in fits),
+        "peak_mb": max(fit.cost.peak_mb for fit in fits),
+        "reuses": fits[0].reuses,
+    }

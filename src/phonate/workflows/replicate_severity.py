@@ -1,0 +1,90 @@
+"""How severity and mood go together in a cohort of one row a person, as Ozkanca et al. describe theirs."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.stats import pearsonr
+
+from phonate.cohort.cohort import Cohort
+from phonate.evaluation.audit import round_step
+from phonate.evaluation.metrics import LEAST_SUBGROUP_PEOPLE
+from phonate.evaluation.resampling import Estimate
+
+_FREQUENCIES = ("never", "occasionally", "sometimes", "often", "always")
+_MOST_BINS = 20
+_PUBLISHED = {"correlation": 0.3936, "cases": 15.43, "controls": 6.25}
+_PUBLISHED_PEOPLE = {"controls": 603, "never": 603, "cases": 318, "all": 921}
+
+
+def distribution(cohort: Cohort, tested: np.ndarray) -> list[dict[str, Any]]:
+    """The people on each side of the paper's split."""
+    groups = dict(_frequencies(cohort)) | dict(_classes(cohort)) | {"all": np.ones(len(tested), bool)}
+    return [
+        {
+            "group": name,
+            "training": (rows & ~tested).sum(),
+            "test": (rows & tested).sum(),
+            "published": _PUBLISHED_PEOPLE.get(name),
+        }
+        for name, rows in groups.items()
+    ]
+
+
+def describe_severity(cohort: Cohort, other_scores: Sequence[str]) -> dict[str, Any]:
+    rows = cohort.rows
+    severity = rows["severity"].to_numpy(np.float64)
+    frequency = rows["mood_frequency"].to_numpy(np.float64) if "mood_frequency" in rows else None
+    edges = _edges(severity)
+    return {
+        "column": cohort.columns.severity,
+        "published": _PUBLISHED,
+        "scores": {
+            name: {
+                "correlation": _correlation(rows[name].to_numpy(), cohort.labels),
+                "frequency_correlation": None
+                if frequency is None
+                else _correlation(rows[name].to_numpy(), frequency),
+                **{side: rows[name][members].mean() for side, members in _classes(cohort)},
+            }
+            for name in ("severity", *other_scores)
+        },
+        "histogram": {"edges": edges}
+        | {side: np.histogram(severity[members], edges)[0] for side, members in _classes(cohort)},
+        "spread": [
+            {
+                "group": name,
+                "people": members.sum(),
+                "percentiles": np.percentile(severity[members], [10, 25, 50, 75, 90]),
+            }
+            for name, members in list(_frequencies(cohort)) or _classes(cohort)
+            if members.sum() >= LEAST_SUBGROUP_PEOPLE
+        ],
+    }
+
+
+def _classes(cohort: Cohort) -> Iterator[tuple[str, np.ndarray]]:
+    yield from (("controls", cohort.labels == 0), ("cases", cohort.labels == 1))
+
+
+def _frequencies(cohort: Cohort) -> Iterator[tuple[str, np.ndarray]]:
+    """Nothing unless the table has the answers to the mood question."""
+    answers = cohort.rows.get("mood_frequency")
+    if answers is not None and answers.isin(range(len(_FREQUENCIES))).any():
+        yield from ((name, (answers == level).to_numpy()) for level, name in enumerate(_FREQUENCIES))
+
+
+def _correlation(first: np.ndarray, second: np.ndarray) -> Estimate:
+    known = np.isfinite(second)
+    if known.sum() < LEAST_SUBGROUP_PEOPLE or not (np.ptp(first[known]) and np.ptp(second[known])):
+        return Estimate(value=None, low=None, high=None)
+    found = pearsonr(first[known], second[known])
+    low, high = found.confidence_interval()
+    return Estimate(value=found.statistic, low=low, high=high)
+
+
+def _edges(values: np.ndarray) -> np.ndarray:
+    """Of bins of a round width, the last of which ends above the largest value."""
+    least = (np.ptp(values) or 1) / _MOST_BINS
+    width = round_step(max(least, 1) if (values % 1 == 0).all() else least)
+    return (width * np.arange(values.min() // width, values.max() // width + 2)).round(9)
