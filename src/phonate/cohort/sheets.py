@@ -50,7 +50,9 @@ def _read_file(
 ) -> list[Table]:
     path = existing_path(source)
     if not path.is_file():
-        raise UsageError(f"{path} is not a file. Give a table: CSV, TSV, xlsx or Parquet.")
+        raise UsageError(
+            f"{path} is not a file. Give a CSV, TSV, xlsx or Parquet table; `phonate import mpower` makes one."
+        )
     keys = {name_key(name) for name in expect}
     with path.open("rb") as file:
         start = file.read(_SAMPLE_BYTES)

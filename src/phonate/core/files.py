@@ -3,14 +3,18 @@
 import os
 import shutil
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from phonate.core.errors import UsageError
 
 PathLike = str | os.PathLike[str]
+
+_SCRATCH_SUFFIX = ".phonate-part"
+_ABANDONED_AFTER_S = 24 * 3600
 
 
 def cache_directory() -> Path:
@@ -32,7 +36,7 @@ def atomic_file(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` if the block succeeds."""
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.part")
+    scratch = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}{_SCRATCH_SUFFIX}")
     try:
         yield scratch
         scratch.replace(target)
@@ -49,7 +53,8 @@ def staged_directory(path: PathLike, *, owned: tuple[str, ...] = ()) -> Iterator
     """
     target = Path(path)
     target.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".part-", dir=target))
+    sweep_leftovers(target)
+    scratch = Path(tempfile.mkdtemp(_SCRATCH_SUFFIX, prefix=".", dir=target))
     try:
         yield scratch
         written = {file.relative_to(scratch) for file in scratch.rglob("*") if file.is_file()}
@@ -62,6 +67,14 @@ def staged_directory(path: PathLike, *, owned: tuple[str, ...] = ()) -> Iterator
             (scratch / name).replace(target / name)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def sweep_leftovers(directory: Path) -> None:
+    """Remove the scratch files of runs that were killed. A newer one may belong to a run that goes on."""
+    for path in directory.glob(f".*{_SCRATCH_SUFFIX}"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _ABANDONED_AFTER_S:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def require_writable(directory: PathLike) -> None:

@@ -1,6 +1,11 @@
 """The worker pool: the same code runs tasks here, on local processes or on a Dask cluster."""
 
+import functools
 import multiprocessing
+import os
+import sys
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
@@ -88,9 +93,12 @@ class Workers:
                 stack.enter_context(_connect(self.scheduler))
                 stack.enter_context(joblib.parallel_config(backend="dask"))
                 options = {"n_jobs": -1, "pre_dispatch": "3*n_jobs"}
-            elif isolated and jobs == 1:
-                # joblib would run a single job in this process; feed a pool one task at a time instead.
-                options = {"n_jobs": 2, "pre_dispatch": 1}
+            else:
+                local = joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_end_with_parent)
+                stack.enter_context(local)
+                if isolated and jobs == 1:
+                    # joblib would run a single job in this process; feed a pool one task at a time instead.
+                    options = {"n_jobs": 2, "pre_dispatch": 1}
             stack.enter_context(warnings.catch_warnings())
             warnings.filterwarnings("ignore", message=".*tasks .* (cancelled|not used)")
 
@@ -102,10 +110,27 @@ class Workers:
 
 
 def _on_one_thread(task: Callable[[Item], Result], item: Item) -> Result:
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1):
+    with _thread_pools(len(sys.modules)).limit(limits=1):
         return task(item)
+
+
+@functools.lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> Any:
+    """Finding the libraries takes as long as a small task, and only an import can add one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def _end_with_parent() -> None:
+    """A worker whose parent was killed would otherwise linger for minutes, holding its memory."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
 
 
 def _connect(address: str) -> Any:

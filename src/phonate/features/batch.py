@@ -32,9 +32,11 @@ class Batch:
 
     def run(self, paths: Sequence[Path], jobs: Sequence[Job], description: str) -> Iterator[list[Outcome]]:
         """For each path, one outcome per job."""
-        yield from track(
-            self._outcomes([path.absolute() for path in paths], tuple(jobs)), description, len(paths)
-        )
+        files = [path.absolute() for path in paths]
+        digests = [
+            content_digest(file) if self.cache else None for file in track(files, "Reading", len(files))
+        ]
+        yield from track(self._outcomes(files, digests, tuple(jobs)), description, len(files))
 
     def matrices(
         self, paths: Sequence[Path], recipes: Sequence[Recipe]
@@ -49,9 +51,10 @@ class Batch:
                     matrix[row] = outcome.values
         return values, problems
 
-    def _outcomes(self, paths: list[Path], jobs: tuple[Job, ...]) -> Iterator[list[Outcome]]:
+    def _outcomes(
+        self, paths: list[Path], digests: list[str | None], jobs: tuple[Job, ...]
+    ) -> Iterator[list[Outcome]]:
         store = FeatureCache()
-        digests = [content_digest(path) if self.cache else None for path in paths]
         lacking = [
             tuple(job for job in jobs if not (digest and store.has(digest, job))) for digest in digests
         ]

@@ -11,7 +11,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from phonate.core.errors import UsageError
-from phonate.core.files import atomic_file
+from phonate.core.files import atomic_file, sweep_leftovers
 from phonate.core.progress import log
 from phonate.core.spreadsheet import as_text
 from phonate.features.batch import Batch
@@ -70,6 +70,7 @@ def write_table(
     rows = ((name, next(computed) if isinstance(path, Path) else [path]) for name, path in files)
     problems: Counter[str] = Counter()
     is_csv = output.suffix.lower() == ".csv"
+    sweep_leftovers(output.parent)
     with atomic_file(output) as scratch:
         with _writer(scratch, schema, is_csv) as writer:
             for files_named, reasons, values in _chunks(rows, len(names), len(files)):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from phonate.cohort.locate import AUDIO_SUFFIXES, TABLE_SUFFIXES, files_below
 from phonate.core.errors import AudioError, UsageError
-from phonate.core.files import PathLike, existing_path
+from phonate.core.files import PathLike, existing_path, require_writable
 from phonate.core.parallel import Workers
 from phonate.features.batch import Batch
 from phonate.features.cache import Outcome
@@ -36,6 +36,7 @@ def write_features(
     target = Path(output)
     if target.suffix.lower() not in (".csv", ".parquet") or target.is_dir():
         raise UsageError(f"The output must be a file that ends in .csv or .parquet, not {target}.")
+    require_writable(target.parent)
     paths = [
         existing_path(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)
     ]
