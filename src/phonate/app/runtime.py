@@ -13,7 +13,7 @@ ARCHIVE = f"onnxruntime-web-{VERSION}.tgz"
 ADDRESS = f"https://registry.npmjs.org/onnxruntime-web/-/{ARCHIVE}"
 SHA256 = "bdccdb9fbb9ab537247c0c734e9b1d2b1b338b4f2a09faa58f0dc1cfa27c312c"
 # Each file's name in the site, and in the package. Some static hosts do not serve .mjs as JavaScript.
-_FILES = {"onnxruntime.js": "ort.wasm.bundle.min.mjs", "onnxruntime.wasm": "ort-wasm-simd-threaded.wasm"}
+FILES = {"onnxruntime.js": "ort.wasm.bundle.min.mjs", "onnxruntime.wasm": "ort-wasm-simd-threaded.wasm"}
 _BY_HAND = f"run `npm install onnxruntime-web@{VERSION}` and add --runtime node_modules/onnxruntime-web"
 
 
@@ -24,9 +24,9 @@ def runtime_files(folder: PathLike | None) -> dict[str, bytes]:
 
 def _from_folder(folder: Path) -> dict[str, bytes]:
     for place in (folder, folder / "dist"):
-        if all((place / name).is_file() for name in _FILES.values()):
-            return {ours: (place / theirs).read_bytes() for ours, theirs in _FILES.items()}
-    raise UsageError(f"{folder} lacks {' or '.join(_FILES.values())}. To get them, {_BY_HAND}.")
+        if all((place / name).is_file() for name in FILES.values()):
+            return {ours: (place / theirs).read_bytes() for ours, theirs in FILES.items()}
+    raise UsageError(f"{folder} lacks {' or '.join(FILES.values())}. To get them, {_BY_HAND}.")
 
 
 def _downloaded() -> dict[str, bytes]:
@@ -42,7 +42,7 @@ def _downloaded() -> dict[str, bytes]:
         ) from error
     found = {}
     with tarfile.open(path) as archive:
-        for ours, theirs in _FILES.items():
+        for ours, theirs in FILES.items():
             member = archive.extractfile(f"package/dist/{theirs}")
             assert member is not None
             found[ours] = member.read()

@@ -38,6 +38,10 @@ class Upload:
 
 class _InMemoryParser(MultiPartParser):
     spool_max_size = MAX_UPLOAD_BYTES  # Starlette moves larger parts to temporary files
+    ended = False
+
+    def on_end(self) -> None:
+        self.ended = True
 
 
 async def read_upload(request: Request) -> Upload:
@@ -53,6 +57,8 @@ async def read_upload(request: Request) -> Upload:
     except (MultiPartException, ClientDisconnect, ValueError) as error:
         raise RequestError(400, "malformed", f"The upload cannot be read. {_FORM}") from error
     try:
+        if not parser.ended:  # Starlette would silently drop the unfinished part
+            raise RequestError(400, "malformed", "The upload is cut short. Send it again.")
         return await _fields(form)
     finally:
         await form.close()

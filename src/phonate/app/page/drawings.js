@@ -1,7 +1,7 @@
 // The result's two pictures.
 import { svg } from "./screens.js";
 
-const PLOT = { width: 320, height: 190, left: 62, right: 8, top: 10, bottom: 30 };
+const PLOT = { width: 320, height: 190, left: 66, right: 8, top: 10, bottom: 30 };
 // A steady voice should look steady, so the axis always spans this much either way.
 const LEAST_REACH = 0.12;
 

@@ -4,7 +4,8 @@ import settings from "./settings.js";
 
 // Noise suppression fades a held vowel, and automatic gain changes its shimmer.
 const UNPROCESSED = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
-const STALLED_MS = 3000;
+const STEADY = { latencyHint: "playback" }; // longer buffers, so that a busy phone drops no samples
+const STALLED_MS = 5000;
 const BEEP = { hz: 660, seconds: 0.18, gain: 0.2 };
 
 export class Microphone {
@@ -33,10 +34,10 @@ export class Microphone {
   /** Call it from a tap: Safari starts audio at no other time. */
   async open() {
     this.interrupted.catch(() => {}); // it may reject while nothing waits on it
-    this.#context = new AudioContext();
+    this.#context = new AudioContext(STEADY);
     if (settings.rates && !settings.rates.includes(this.rate)) {
       this.#context.close();
-      this.#context = new AudioContext({ sampleRate: 48000 });
+      this.#context = new AudioContext({ ...STEADY, sampleRate: 48000 });
     }
     this.#context.resume();
     this.#stream = await navigator.mediaDevices.getUserMedia({ audio: UNPROCESSED }).catch((error) => {

@@ -57,7 +57,7 @@ const WORDS = {
   },
   "no-voice": refusal(
     "No voice was heard",
-    "Check that nothing covers the microphone. Bring the phone close, and say a steady “aaah” after the beep.",
+    "Check that nothing covers the microphone. Bring the phone close, and say a steady “aaah”.",
   ),
   "too-short": refusal("That was a little short", "Take a deep breath, and hold “aaah” for as long as is comfortable."),
   clipped: refusal("That was too loud for the phone", "Move the phone a little further away, and use your usual voice."),

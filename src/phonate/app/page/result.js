@@ -79,7 +79,7 @@ function verdict(result, { condition: { name, kind }, severity, uses_voice: uses
       title: "Flagged",
       meaning: `${basis} more like the study’s group with ${name}. This is not a diagnosis.`,
       limit: `It does not mean that you have ${name}. ${
-        kind === "parkinsons" ? "The disease is rare, so most people who are flagged do not have it. " : ""
+        kind === "parkinsons" ? "Among people with no symptoms, most who are flagged do not. " : ""
       }${causes}`,
       next: "You can show this page to your doctor. Do not change any medicine because of it.",
     },
@@ -120,9 +120,9 @@ function record({ validated, people, simulated, condition: { name } }) {
 
 const fact = (label, value, ...more) => html("div", {}, html("dt", {}, label), html("dd", {}, value), more);
 
-function figure(value, unit) {
+function figure(value, unit, digits = 3) {
   if (value == null) return "not measurable";
-  return `${value.toLocaleString("en", { maximumSignificantDigits: 3 }).replace("-", "−")}\u00a0${unit}`.trim();
+  return `${value.toLocaleString("en", { maximumSignificantDigits: digits }).replace("-", "−")}\u00a0${unit}`.trim();
 }
 
 function measures({ measures: values }) {
@@ -130,7 +130,7 @@ function measures({ measures: values }) {
   return {
     measures: Object.entries(MAIN_MEASURES).map(([name, [label, hint]]) => {
       const unit = glossary[name].unit === "st" ? "semitones" : glossary[name].unit;
-      return fact(label, figure(values[name], unit), html("dd", { class: "hint" }, hint));
+      return fact(label, figure(values[name], unit, values[name] < 1 ? 2 : 3), html("dd", { class: "hint" }, hint));
     }),
     all: Object.entries(glossary).map(([name, { label, unit }]) => fact(label, figure(values[name], unit))),
   };
