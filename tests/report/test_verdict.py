@@ -63,3 +63,9 @@ def test_a_perfect_cohort_does_not_promise_perfect_flags(run):
     results = run("perfect").results
     assert results["methods"]["table-logistic"]["specificity"]["value"] == 1
     assert float(re.search(r"as few as ([\d.]+)%", verdict(results).flags)[1]) < 10
+
+
+def test_a_baseline_that_does_as_well_is_named(run):
+    results = copy.deepcopy(run("clean").results)
+    results["baselines"]["age-sex"]["auc"]["value"] = 0.99
+    assert "no higher than that of age and sex alone (0.99)" in verdict(results).grounds

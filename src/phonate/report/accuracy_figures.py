@@ -46,7 +46,9 @@ def _aucs(results: Results) -> Drawing | None:
 
 
 def _roc(results: Results, method: str) -> Drawing:
-    curves = [(shortened(method, 22), results["details"][method]["roc"], BLUE, "-", 2.0)]
+    curves: list[tuple[Any, ...]] = [
+        (shortened(method, 22), results["details"][method]["roc"], BLUE, "-", 2.0)
+    ]
     for (name, baseline), style in zip(results["baseline_details"].items(), _BASELINE_STYLES, strict=False):
         curves.append((labels.baseline(name, results), baseline["roc"], *style, 1.2))
     axes = keyed_panel(175, len(curves))

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import matplotlib as mpl
 from markupsafe import Markup
@@ -98,7 +98,7 @@ def panel(
 def finished(axes: Axes, description: str) -> Drawing:
     """The figure that holds `axes`, as SVG that is the same for the same data."""
     buffer = io.StringIO()
-    FigureCanvasSVG(axes.figure).print_svg(
+    FigureCanvasSVG(cast(Figure, axes.figure)).print_svg(
         buffer, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
     )
     svg = re.sub(r"'DejaVu Sans'[^;\"]*", _FONTS, buffer.getvalue())

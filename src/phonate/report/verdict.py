@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from phonate.core.wording import listed
 from phonate.evaluation.audit import ALPHA
-from phonate.report.labels import covariate
+from phonate.report.labels import baseline, covariate
 from phonate.report.numbers import counted, percent
 
 Results = Mapping[str, Any]
@@ -108,6 +108,10 @@ def _but(merit: str, method: str, results: Results) -> str:
 
 def _caveats(method: str, results: Results) -> Iterator[str]:
     figures, adjusted = results["methods"][method], results["details"][method]["adjusted"]
+    for name, rival in results["baselines"].items():
+        if name != method and (rival["auc"]["value"] or 0) >= figures["auc"]["value"]:
+            alone = baseline(name, results).lower()
+            yield f"its AUC is no higher than that of {alone} alone ({rival['auc']['value']:.2f})"
     confounders = [name for name, tested in results["audit"]["covariates"].items() if tested["confounds"]]
     if confounders:
         yield f"cases and controls also differ in {listed([covariate(name) for name in confounders])}"
@@ -139,7 +143,7 @@ def _accuracy(figures: Results, results: Results) -> str:
     false_alarms = None if specificity is None else 1 - specificity
     cohort = results["cohort"]
     if results["kind"] == "study":
-        opening = f"Tested on people it had not learnt from ({results['people']:,} in all), it flagged"
+        opening = f"Tested on people it had not learnt from ({results['people']:,} in all), the model flagged"
         rates = (
             f"{percent(sensitivity)} of those with {results['condition']['name']} and "
             f"{percent(false_alarms)} of those without"
@@ -148,7 +152,7 @@ def _accuracy(figures: Results, results: Results) -> str:
         # Nothing says that this cohort's cases have the model's condition, so they go by their column.
         offered = sum(sum(side.values()) for side in results["counts"].values())
         opening = (
-            f"It scored {results['recordings']:,} of {counted(offered, 'recording')} and, going by the column "
+            f"The model scored {results['recordings']:,} of {counted(offered, 'recording')} and, going by the column "
             f"“{cohort['target']}”, flagged"
         )
         shares = {"cases": sensitivity, "controls": false_alarms}
@@ -181,7 +185,7 @@ def _flags(figures: Results, right: Results, results: Results, standing: Standin
             f"{opening}, as few as {percent(right['low'])} of flags might be right: "
             "no control was flagged here, but rare false alarms cannot be ruled out."
         )
-    interval = f"95% interval {percent(right['low'])} to {percent(right['high'])}"
+    interval = f"{percent(right['value'])}, 95% interval {percent(right['low'])} to {percent(right['high'])}"
     return f"{opening}, {_share_of_flags(right['value'])} would be right ({interval})."
 
 
