@@ -3,10 +3,14 @@
 A research tool, not a medical device.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from phonate.core.version import __version__
+
+# ONNX Runtime reports its use to Microsoft, under a lasting device id, unless this is set before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that `phonate --help` and scoring never wait for the training libraries.
 _HOMES = {

@@ -106,7 +106,9 @@ def test_a_real_https_server_keeps_nothing_and_outlasts_rude_clients(model, mode
         connection.sendall(text.encode())
         return connection
 
-    with served(model_file, *options, "--port", port, env=os.environ | {"TMPDIR": str(scratch)}) as server:
+    # ONNX Runtime's telemetry would leave a file there too, unless phonate itself turns that off.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}
+    with served(model_file, *options, "--port", port, env=env | {"TMPDIR": str(scratch)}) as server:
         bearer = "Bearer " + urlsplit(server.link).fragment.removeprefix("token=")
         start = (
             f"POST /api/screen HTTP/1.1\r\nHost: localhost\r\nAuthorization: {bearer}\r\n"
