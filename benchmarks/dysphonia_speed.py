@@ -7,8 +7,7 @@ from functools import partial
 
 import numpy as np
 from praat import praat_measures
-from standard_sets_speed import CLIPS, peak_megabytes
-from timing import cpu_milliseconds, data_folder, print_table
+from timing import CLIPS, cpu_milliseconds, data_folder, peak_megabytes, print_table
 
 from phonate.audio.decode import load_audio
 from phonate.audio.quality import assess

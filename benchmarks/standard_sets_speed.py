@@ -3,18 +3,16 @@
 The clips are one real 10 s vowel, resampled, and cut or repeated to length.
 """
 
-import tracemalloc
 from functools import partial
 
 import numpy as np
 import opensmile
-from timing import cpu_milliseconds, data_folder, print_table
+from timing import CLIPS, cpu_milliseconds, data_folder, peak_megabytes, print_table
 
 from phonate.audio.decode import load_audio
 from phonate.features import avec2013, egemaps, gemaps
 from phonate.features.analysis import Analysis
 
-CLIPS = [(10, 44_100), (3, 8_000), (60, 48_000)]
 # openSMILE's package has no AVEC 2013. ComParE 2016 is its nearest set, and costs a little less.
 CONTESTS = {
     "gemaps": ([gemaps], ["GeMAPSv01b"]),
@@ -31,14 +29,6 @@ def ours(feature_sets, audio):
 
 def theirs(extractors, audio):
     return [extractor.process_signal(audio.samples, audio.rate) for extractor in extractors]
-
-
-def peak_megabytes(call):
-    tracemalloc.start()
-    call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
 
 
 def rows():

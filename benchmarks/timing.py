@@ -1,12 +1,19 @@
 """Timing shared by the benchmarks: rivals take turns in one run, so drift cancels in the ratio."""
 
+import contextlib
 import os
 import statistics
 import sys
+import tempfile
+import threading
 import time
+import tracemalloc
 from pathlib import Path
 
+import psutil
 from threadpoolctl import threadpool_limits
+
+CLIPS = [(10, 44_100), (3, 8_000), (60, 48_000)]  # seconds and Hz
 
 
 def data_folder():
@@ -27,6 +34,42 @@ def cpu_milliseconds(*calls, rounds=7):
                 call()
                 taken.append(1000 * (time.process_time() - start))
     return [statistics.median(taken) for taken in times]
+
+
+def peak_megabytes(call):
+    tracemalloc.start()
+    call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def run_process(*command, environment=None, statuses=(0,)):
+    """Wall seconds, and the peak resident memory in GB of the process and its workers together."""
+    with tempfile.TemporaryFile() as output:
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen(
+            [*map(str, command)], stdout=output, stderr=output, env=os.environ | (environment or {})
+        )
+        waiter = threading.Thread(target=process.communicate)
+        waiter.start()
+        while waiter.is_alive():
+            with contextlib.suppress(psutil.Error):
+                peak = max(
+                    peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)])
+                )
+            waiter.join(0.2)
+        seconds = time.perf_counter() - start
+        if process.returncode not in statuses:
+            output.seek(0)
+            sys.exit(f"{command} failed:\n{output.read().decode()[-2000:]}")
+    return seconds, peak / 1e9
+
+
+def run_phonate(*arguments, environment=None, statuses=(0,)):
+    return run_process(
+        sys.executable, "-m", "phonate", *arguments, environment=environment, statuses=statuses
+    )
 
 
 def print_table(header, rows):

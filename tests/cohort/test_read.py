@@ -23,12 +23,13 @@ def read(tmp_path, content, **options):
     return phonate.read_cohort(path, **{"target": "diagnosis", "positive": "pd"} | options)
 
 
-def workbook():
+def workbook(stray="A2"):
     file = io.BytesIO()
     with pd.ExcelWriter(file) as writer:
         pd.DataFrame({"notes": ["read me"] * 9}).to_excel(writer, sheet_name="About")
         FRAME.to_excel(writer, sheet_name="Data", index=False, startrow=3, startcol=1)
         writer.sheets["Data"]["A1"] = "Voice study"
+        writer.sheets["Data"][stray] = "draft"
         writer.sheets["Data"]["B8"].data_type = "s"
     return file.getvalue()
 
@@ -50,6 +51,7 @@ SAVED = {
     "written-by-phonate": lambda: CLEAN.replace("=A1", "'=A1"),
     "pandas-index": lambda: FRAME.to_csv(),
     "sorted-otherwise": lambda: FRAME[::-1].to_csv(index=False),
+    "columns-moved": lambda: FRAME.iloc[:, ::-1].to_csv(index=False),
     "parquet": lambda: FRAME.to_parquet(),
     "workbook": workbook,
 }
@@ -64,9 +66,9 @@ def test_however_it_was_saved(saved, tmp_path):
         ["=A1", 0, 49, "male"],
         ["Zoë", 1, 68, "female"],
     ]
-    assert (cohort.predictors, cohort.excluded) == (("jitter", "f0"), ())
+    assert (cohort.predictors, cohort.excluded) == (("f0", "jitter"), ())
     expected = np.float32([[0.512, 120.5], [0.25, 210.125], [0.3, 98.25], [np.nan, 1250.5]])
-    np.testing.assert_array_equal(cohort.features, expected)
+    np.testing.assert_array_equal(cohort.features[:, ::-1], expected)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +97,11 @@ def test_what_is_ambiguous_or_wrong_is_named(content, options, cause, tmp_path):
         read(tmp_path, content, **options)
 
 
+def test_a_stray_cell_far_away_is_refused_and_not_allocated(tmp_path):
+    with pytest.raises(phonate.UsageError, match="1,048,576 rows and 16,384 columns"):
+        read(tmp_path, workbook(stray="XFD1048576"))
+
+
 def test_a_missing_label_is_never_a_control(tmp_path):
     labels = ["Yes", "no", "TRUE", "0.0", "1", "", "NA", "unknown"]
     rows = "".join(f"p{number},{label},0.5\n" for number, label in enumerate(labels))
@@ -121,7 +128,7 @@ def test_only_measures_of_the_voice_are_predictors():
         np.random.default_rng(0).normal(size=(8, 9)), columns=[*others, "average", "mid_band", "hnr"]
     )
     table = table.assign(person=list("abcdefgh"), label=[0, 1] * 4, counter=range(8), comment="fine")
-    assert phonate.read_cohort(table, target="label").predictors == ("average", "mid_band", "hnr")
+    assert phonate.read_cohort(table, target="label").predictors == ("average", "hnr", "mid_band")
 
 
 def test_files_are_found_by_path_name_or_stem(tmp_path):

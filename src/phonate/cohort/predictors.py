@@ -24,7 +24,7 @@ def choose_predictors(
             unused[header] = why
         else:
             predictors.append(header)
-    return predictors, unused
+    return sorted(predictors, key=str.casefold), unused  # so that moving a column changes no figure
 
 
 def read_features(table: Table, lines: pd.Index, predictors: Sequence[str]) -> np.ndarray:

@@ -2,7 +2,11 @@
 
 import csv
 import datetime
+import fnmatch
+import functools
 import itertools
+import re
+import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -21,12 +25,14 @@ from phonate.core.progress import log
 MAX_ROWS = 1_000_000
 MAX_CELLS = 1_000_000_000
 MAX_UNPACKED_WORKBOOK_BYTES = 1 << 30
+MAX_SHEET_CELLS = 20_000_000
 
 _SEPARATORS = ",;\t|"
 _HEAD_ROWS = 50
 _SAMPLE_BYTES = 1 << 22
 _CHUNK_CELLS = 1_000_000
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
 
 Row = tuple[int, list[str]]  # a line number and its cells
 
@@ -71,7 +77,9 @@ def _read_file(
         pa.ArrowException,
         python_calamine.CalamineError,
         BadZipFile,
-        NotImplementedError,  # a zip whose version is damaged
+        zlib.error,
+        EOFError,
+        RuntimeError,  # a zip whose version or flags are damaged
         KeyError,  # this and the next: a Parquet file whose pandas metadata is damaged
         TypeError,
     ) as error:
@@ -105,9 +113,7 @@ def _fit(lines: list[str], separator: str, keys: set[str]) -> tuple[bool, int, i
 
 def _sheets(path: Path, sheet: str | None = None) -> dict[str, list[list[str]]]:
     if is_zipfile(path):
-        with ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_WORKBOOK_BYTES:
-                raise UsageError(f"{path.name} unpacks to over 1 GB. Save the table as CSV or Parquet.")
+        _check_workbook_size(path)
     with path.open("rb") as file:
         book = python_calamine.CalamineWorkbook.from_filelike(file)
     names = [name for name in book.sheet_names if sheet is None or name_key(name) == name_key(sheet)]
@@ -116,9 +122,34 @@ def _sheets(path: Path, sheet: str | None = None) -> dict[str, list[list[str]]]:
             f"{path.name} has no sheet {sheet!r}. Its sheets are: {', '.join(book.sheet_names)}."
         )
     return {
-        name: [[_cell_text(cell) for cell in row] for row in book.get_sheet_by_name(name).to_python(False)]
+        name: [
+            [_cell_text(cell) for cell in row]
+            for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+        ]
         for name in names
     }
+
+
+def _check_workbook_size(path: Path) -> None:
+    """The reader holds a sheet as one rectangle, so a stray cell far from the rest would exhaust memory."""
+    with ZipFile(path) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_WORKBOOK_BYTES:
+            raise UsageError(f"{path.name} unpacks to over 1 GB. Save the table as CSV or Parquet.")
+        for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+            rows = columns = 0
+            for cell in _FILLED_CELL.finditer(archive.read(name)):
+                columns = max(columns, _column_number(cell[1]))
+                rows = max(rows, int(cell[2]))
+            if rows * columns > MAX_SHEET_CELLS:
+                raise UsageError(
+                    f"A sheet of {path.name} spans {rows:,} rows and {columns:,} columns, over {MAX_SHEET_CELLS:,} "
+                    "cells. Delete any stray cells, or save the table as CSV or Parquet."
+                )
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _column_number(letters: bytes) -> int:
+    return functools.reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters, 0)
 
 
 def _fitting(sheets: dict[str, list[list[str]]], keys: set[str]) -> list[str]:
