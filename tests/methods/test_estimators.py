@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.feature_selection import f_classif
@@ -11,7 +13,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import phonate
 from phonate.methods.blend import Blend
-from phonate.methods.catalogue import OZKANCA_GRID
+from phonate.methods.catalogue import CATALOGUE, OZKANCA_GRID
 from phonate.methods.logistic import ShrunkLogistic
 from phonate.methods.mlp import OversampledMLP, oversampled, validation_split
 from phonate.methods.scaling import Scale
@@ -124,6 +126,16 @@ def test_tuning_selects_features_inside_its_folds():
     tuned = Tuned(make_pipeline(phonate.MRMR(variant="FCQ"), ShrunkLogistic()), counts=(20, 50)).fit(X, y)
     assert tuned.score(X, y) > 0.8
     assert np.mean((tuned.held_out_margins_ > 0) == y) < 0.62
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_margin_that_is_nearly_all_intercept_is_calibrated_all_the_same(seed):
+    X, y = problem(2065, seed=seed)
+    timid = replace(CATALOGUE["table-svm"], grid={"C": [2.0**-5], "gamma": [2.0**-11]})
+    fitted = timid.fit(X[:65], y[:65], np.arange(65))
+    fresh = fitted.estimator.decision_function(X[65:])
+    assert 0.2 < np.mean(fresh > fitted.calibration.cutoff) < 0.8
+    assert fitted.calibration.scores(fresh).mean() == pytest.approx(y[:65].mean(), abs=0.12)
 
 
 def test_logistic_regression_is_scikit_learns_at_the_matching_penalty():

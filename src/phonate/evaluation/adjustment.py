@@ -9,7 +9,6 @@ from scipy.special import ndtr, ndtri
 from phonate.core.statistics import commonest_labels, fit_logistic, sigmoid
 from phonate.evaluation.covariates import by_person, design, is_numeric, known, standardised
 from phonate.evaluation.resampling import Resampler, mean_over_folds
-from phonate.methods.calibration import aligned
 
 MATCHED_YEARS = 5
 # A slight penalty keeps the covariates' model finite when they separate the classes.
@@ -136,6 +135,8 @@ def _normal_scores(margins: np.ndarray, sample: Resampler) -> np.ndarray:
 
 
 def _aligned_margins(margins: np.ndarray, sample: Resampler) -> np.ndarray:
-    return np.array(
-        [aligned(row, folds, sample.weights) for row, folds in zip(margins, sample.folds, strict=True)]
-    )
+    """Margins less their fold's mean: each fold's model has an intercept of its own."""
+    aligned = margins.astype(np.float64)
+    for repeat, test in sample.tests():
+        aligned[repeat, test] -= np.average(margins[repeat, test], weights=sample.weights[test])
+    return aligned

@@ -33,10 +33,3 @@ def for_sensitivity(
     """The cutoff that a new case is expected to pass with chance `sensitivity`."""
     cutoff = weighted_quantile(margins[labels == 1], weights[labels == 1], 1 - sensitivity)
     return replace(calibration, cutoff=cutoff - 1e-6 * float(margins.std()))  # a tie at the cutoff is flagged
-
-
-def aligned(margins: np.ndarray, folds: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Margins less the differences between their folds' means: each fold's model has an intercept of its own."""
-    _, codes = np.unique(folds, return_inverse=True)
-    means = np.bincount(codes, weights * margins) / np.bincount(codes, weights)
-    return margins - means[codes] + np.average(margins, weights=weights)

@@ -143,7 +143,10 @@ def _rule(estimator: SeverityRule, graph: Graph, x: str) -> str:
         "And", graph.add("Greater", severity, estimator.low_), graph.add("Less", severity, estimator.high_)
     )
     by_rule = graph.add("Mul", emit(estimator.rule_, graph, severity), estimator.rule_slope_)
-    return graph.add("Where", in_band, graph.add("Mul", voice, estimator.voice_slope_), by_rule)
+    by_voice = affine(
+        graph, voice, np.array([[estimator.voice_odds_.slope]]), estimator.voice_odds_.intercept
+    )
+    return graph.add("Where", in_band, by_voice, by_rule)
 
 
 def columns(graph: Graph, x: str, indices: Any) -> str:

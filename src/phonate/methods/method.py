@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from phonate.core.errors import UsageError
 from phonate.core.statistics import person_weights
 from phonate.methods.base import seeded
-from phonate.methods.calibration import aligned, fit_calibration, for_sensitivity
+from phonate.methods.calibration import fit_calibration, for_sensitivity
 from phonate.methods.severity import SeverityRule, SeverityThreshold
 from phonate.methods.svm import KernelSVM
 from phonate.methods.tuning import Tuned
@@ -118,7 +118,7 @@ class Method:
             estimator = SeverityRule(FrozenEstimator(voice.estimator) if voice else estimator)
         estimator.fit(X, labels, people)
         weights = person_weights(people)
-        held_out = aligned(estimator.held_out_margins_, estimator.folds_, weights)
+        held_out = estimator.held_out_margins_
         calibration = fit_calibration(held_out, labels, weights)
         if sensitivity is not None:
             calibration = for_sensitivity(calibration, held_out, labels, weights, sensitivity)

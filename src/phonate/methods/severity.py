@@ -56,18 +56,19 @@ class SeverityRule(BinaryClassifier):
         self.voice_.fit(X[:, :-1], labels, groups=people)
         self.rule_ = SeverityThreshold().fit(X[:, -1:], labels, people)
         weights = person_weights(people)
-        by_voice, by_rule = self.voice_.held_out_margins_, self.rule_.decision_function(X[:, -1:])
+        # As log odds, the voice answers for accuracy as the threshold does, and the two can be ranked together.
+        self.voice_odds_ = fit_calibration(self.voice_.held_out_margins_, labels, weights)
+        by_voice, by_rule = (
+            self.voice_odds_.log_odds(self.voice_.held_out_margins_),
+            self.rule_.decision_function(X[:, -1:]),
+        )
+        self.rule_slope_ = fit_calibration(by_rule, labels, weights).slope
         gains = weights * (((by_voice > 0) == labels).astype(int) - ((by_rule > 0) == labels))
         self.low_, self.high_ = _best_band(X[:, -1], gains) or (self.rule_.threshold_,) * 2
-        # In log odds, the two margins can be ranked together while each keeps its own zero.
-        self.voice_slope_, self.rule_slope_ = (
-            fit_calibration(values, labels, weights).slope for values in (by_voice, by_rule)
-        )
         self.held_out_margins_ = self._combined(X, by_voice)
-        self.folds_ = self.voice_.folds_
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
-        return self._combined(X, margins(self.voice_, X[:, :-1]))
+        return self._combined(X, self.voice_odds_.log_odds(margins(self.voice_, X[:, :-1])))
 
     @property
     def _allows_nan(self) -> bool:  # type: ignore[override]
@@ -80,9 +81,7 @@ class SeverityRule(BinaryClassifier):
 
     def _combined(self, X: np.ndarray, by_voice: np.ndarray) -> np.ndarray:
         in_band = (self.low_ < X[:, -1]) & (X[:, -1] < self.high_)
-        return np.where(
-            in_band, self.voice_slope_ * by_voice, self.rule_slope_ * self.rule_.decision_function(X[:, -1:])
-        )
+        return np.where(in_band, by_voice, self.rule_slope_ * self.rule_.decision_function(X[:, -1:]))
 
 
 def _best_band(severity: np.ndarray, gains: np.ndarray) -> tuple[float, float] | None:

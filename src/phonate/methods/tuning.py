@@ -14,6 +14,7 @@ from phonate.methods.base import BinaryClassifier, fit_by_person, margins
 from phonate.methods.mrmr import MRMR
 
 INNER_FOLDS = 3
+_ANCHOR_ROWS = 200  # of each class
 
 
 class Tuned(BinaryClassifier):
@@ -45,11 +46,15 @@ class Tuned(BinaryClassifier):
     def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
         settings = list(ParameterGrid(dict(self.grid or {})))
         counts = list(dict.fromkeys(min(count, X.shape[1]) for count in self.counts or ())) or [0]
-        needs_folds = self.keep_held_out or len(counts) * len(settings) > 1
-        best = self._cross_validate(counts, settings, X, labels, people) if needs_folds else 0
+        best, inner = 0, None
+        if self.keep_held_out or len(counts) * len(settings) > 1:
+            best, inner = self._cross_validate(counts, settings, X, labels, people)
         count, setting = counts[best // len(settings)], settings[best % len(settings)]
         self.best_params_ = setting | ({"k": count} if count else {})
         self.best_estimator_ = fit_by_person(self._configured(count, setting), X, labels, people)
+        if inner is not None:
+            rows = _anchor_rows(labels)
+            self.held_out_margins_ = _rescaled(*inner, *_anchors(self._margins(X[rows]), labels[rows]))
 
     def _cross_validate(
         self,
@@ -58,25 +63,27 @@ class Tuned(BinaryClassifier):
         X: np.ndarray,
         labels: np.ndarray,
         people: np.ndarray,
-    ) -> int:
-        """The place of the best among counts × settings."""
+    ) -> tuple[int, np.ndarray]:
+        """The place of the best among counts × settings; and each row's margin under it, with its model's anchors."""
         self.folds_ = person_folds(labels, people, self.folds, np.random.default_rng(self.random_state))
-        held_out = np.empty((len(counts) * len(settings), len(labels)))
+        held_out = np.empty((3, len(counts) * len(settings), len(labels)))
         aucs = []
         for fold in np.unique(self.folds_):
-            test = self.folds_ == fold
-            if len(np.unique(labels[~test])) < 2:
+            train, test = np.flatnonzero(self.folds_ != fold), np.flatnonzero(self.folds_ == fold)
+            if len(np.unique(labels[train])) < 2:
                 raise UsageError(
                     "An inner fold has only one class to learn from. More people of each are needed."
                 )
-            held_out[:, test] = self._fold_margins(
-                counts, settings, X[~test], labels[~test], people[~test], X[test]
+            anchors = train[_anchor_rows(labels[train])]
+            found = self._fold_margins(
+                counts, settings, X[train], labels[train], people[train], X[np.r_[test, anchors]]
             )
-            weights = person_weights(people[test])
-            aucs.append([weighted_auc(row, labels[test], weights) for row in held_out[:, test]])
+            tested, seen = np.split(found, [len(test)], axis=1)
+            held_out[0][:, test] = tested
+            held_out[1:, :, test] = _anchors(seen, labels[anchors])[..., np.newaxis]
+            aucs.append([weighted_auc(row, labels[test], person_weights(people[test])) for row in tested])
         best = int(np.argmax(np.nansum(aucs, axis=0).round(10)))
-        self.held_out_margins_ = held_out[best]
-        return best
+        return best, held_out[:, best]
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
         return margins(self.best_estimator_, X)
@@ -112,6 +119,29 @@ class Tuned(BinaryClassifier):
                 for kept in subsets
             ]
         )
+
+
+def _anchor_rows(labels: np.ndarray) -> np.ndarray:
+    classes = (np.flatnonzero(labels == label) for label in (0, 1))
+    return np.concatenate([rows[:: -(-len(rows) // _ANCHOR_ROWS)] for rows in classes])
+
+
+def _anchors(training_margins: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The midpoint of a model's mean margins for its own cases and controls, and the gap between them."""
+    controls, cases = (training_margins[..., labels == label].mean(axis=-1) for label in (0, 1))
+    return np.array([(cases + controls) / 2, cases - controls])
+
+
+def _rescaled(
+    held_out: np.ndarray, midpoints: np.ndarray, gaps: np.ndarray, final_midpoint: float, final_gap: float
+) -> np.ndarray:
+    """The inner models' margins on the final model's scale.
+
+    A strongly regularised model's margin is nearly all intercept, which differs from fit to fit by far more
+    than cases differ from controls. A calibration learnt on one scale and used on another would flag all or none.
+    """
+    ratios = np.divide(final_gap, gaps, out=np.ones_like(gaps), where=(gaps > 0) & (final_gap > 0))
+    return (held_out - midpoints) * ratios.clip(0.5, 2) + final_midpoint
 
 
 def _grid_margins(

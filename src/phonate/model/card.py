@@ -21,8 +21,11 @@ class Calibration:
     intercept: float
     cutoff: float
 
+    def log_odds(self, margins: np.ndarray) -> np.ndarray:
+        return self.slope * margins + self.intercept
+
     def scores(self, margins: np.ndarray) -> np.ndarray:
-        return sigmoid(self.slope * margins + self.intercept)
+        return sigmoid(self.log_odds(margins))
 
     @property
     def threshold(self) -> float:
