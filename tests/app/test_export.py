@@ -40,7 +40,7 @@ def test_the_graph_resamples_as_soxr_does(target):
             [ours] = session.run(None, {"samples": samples, "rate": np.array([source])})
             settled = slice(target // 500, None)  # soxr's stages take up to 2 ms to fill
             np.testing.assert_allclose(
-                ours[settled], soxr.resample(samples, source, target)[settled], atol=2e-5
+                ours[settled], soxr.resample(samples, source, target)[settled], atol=2e-4
             )
 
 

@@ -103,6 +103,20 @@ def test_a_saved_recording_is_scored_at_its_own_rate(phone, model, voice):
     assert [phone.page.evaluate(score, base64.b64encode(file).decode()) for file in odd.values()] == list(odd)
 
 
+def test_the_quiet_around_a_short_breath_is_cut_but_its_breaks_are_kept(phone):
+    cut = """async (bytes) => {
+        const { withoutQuietEnds } = await import("./room.js");
+        const sound = { samples: new Float32Array(Uint8Array.fromBase64(bytes).buffer), rate: 16000 };
+        const { samples } = withoutQuietEnds(sound, -60);
+        return [samples.byteOffset / 4 / 16000, samples.length / 16000];
+    }"""
+    held = between_silences(vowel(4, breaks=((2, 1),), hnr_db=60), 2, 4)
+    knock = np.pad(noise(0.05, -10), (9 * RATE, RATE - 800))
+    sounds = [mixed(held, noise(10, -60) + knock), Audio(noise(10, -60), RATE)]
+    found = [phone.page.evaluate(cut, base64.b64encode(one.samples).decode()) for one in sounds]
+    np.testing.assert_allclose(found, [[1.8, 4.2], [0, 10]], atol=0.06)
+
+
 def test_it_works_offline_after_one_visit(browser, model, runtime_folder, voice, tmp_path):
     export_site(model, tmp_path, runtime=runtime_folder)
     with hosted(tmp_path) as link:

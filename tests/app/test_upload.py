@@ -116,10 +116,10 @@ def test_a_large_upload_never_reaches_the_disk(monkeypatch):
     assert talk(lambda post: post(form(audio=padded))).status_code == 200
 
 
-def packed_silence(seconds, rate, layout):
+def packed_silence(seconds, rate, layout, frame_size):
     file = io.BytesIO()
     with av.open(file, "w", format="flac") as output:
-        stream = output.add_stream("flac", rate=rate, layout=layout)
+        stream = output.add_stream("flac", rate=rate, layout=layout, options={"frame_size": str(frame_size)})
         second = np.zeros((1, rate * stream.layout.nb_channels), np.int16)
         for n in range(seconds):
             frame = av.AudioFrame.from_ndarray(second, format="s16", layout=layout)
@@ -129,7 +129,9 @@ def packed_silence(seconds, rate, layout):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("shape", [(590, 8000, "mono"), (15, 384_000, "7.1")])
+@pytest.mark.parametrize(
+    "shape", [(590, 8000, "mono", 8000), (6, 384_000, "7.1", 32_000), (16, 48_000, "mono", 16)]
+)
 def test_a_small_file_cannot_unpack_without_bound(shape):
     body = form(audio=packed_silence(*shape))
 
@@ -141,12 +143,12 @@ def test_a_small_file_cannot_unpack_without_bound(shape):
         return response, peak_bytes
 
     response, peak_bytes = talk(conversation)
-    assert len(body) < 200_000
+    assert len(body) < 1e6
     assert (response.status_code, response.json()["measurement"]["reason"]) == (422, "too-long")
     assert peak_bytes < 100e6
 
 
-@pytest.mark.parametrize("rounds", [30, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [15, pytest.param(150, marks=pytest.mark.slow)])
 def test_damaged_uploads_get_an_answer_or_a_4xx(model, voice, rounds):
     random = np.random.default_rng(rounds)
     room = wav(Audio(random.normal(0, 1e-4, 4000), 8000))

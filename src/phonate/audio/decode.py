@@ -22,6 +22,7 @@ _DEMUXERS = "wav,w64,aiff,caf,au,nistsphere,flac,mov,aac,mp3,ogg,matroska,amr,as
 _OPEN_OPTIONS = {"format_whitelist": _DEMUXERS, "protocol_whitelist": "none"}
 # Four channels at 48 kHz. Silence compresses so well that a small file of many channels could fill the memory.
 _VALUES_PER_S = 192_000
+_FRAME_OVERHEAD_VALUES = 256  # however small a frame is, it costs about this much to decode and hold
 _LOSSLESS = ("alac", "flac")
 _LARGEST_GAP_S = 0.005  # containers round their timestamps to the millisecond
 
@@ -144,7 +145,7 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
 def _gather(frames: Iterator[av.AudioFrame], codec: str, max_duration_s: int) -> Audio:
     to_float = av.AudioResampler(format="flt")
     blocks: list[np.ndarray] = []
-    count = rate = 0
+    count = rate = values = 0
     due_s = math.inf
     for frame in frames:
         rate = checked_rate(frame.sample_rate)
@@ -155,7 +156,8 @@ def _gather(frames: Iterator[av.AudioFrame], codec: str, max_duration_s: int) ->
         count += frame.samples
         check_duration(count, rate, max_duration_s)
         channels = frame.layout.nb_channels
-        if count * channels > max_duration_s * _VALUES_PER_S:
+        values += max(frame.samples * channels, _FRAME_OVERHEAD_VALUES)
+        if values > max_duration_s * _VALUES_PER_S:
             raise AudioError("too-long", "The recording holds too many samples. Export it as mono at 48 kHz.")
         for block in to_float.resample(frame):
             samples = np.frombuffer(cast(bytes, block.planes[0]), np.float32, block.samples * channels)

@@ -53,6 +53,7 @@ export class Microphone {
     const capture = new AudioWorkletNode(this.#context, "capture", { channelCount: 1, channelCountMode: "explicit" });
     this.#context.createMediaStreamSource(this.#stream).connect(capture).connect(this.#context.destination);
     capture.port.onmessage = ({ data }) => {
+      if (this.closed) return;
       this.#expectSamples();
       this.#listener?.(data);
     };
@@ -91,7 +92,6 @@ export class Microphone {
 
   close() {
     this.#open.abort();
-    this.#listener = undefined;
     clearTimeout(this.#watchdog);
     this.#stream?.getTracks().forEach((track) => track.stop());
     this.#context?.close().catch(() => {}); // it may be closed already

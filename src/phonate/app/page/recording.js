@@ -1,7 +1,7 @@
 // The guided recording: the room, then the vowel.
 import { Microphone } from "./microphone.js";
 import { Problem } from "./problems.js";
-import { roomIsTooLoud } from "./room.js";
+import { levelDb, roomIsTooLoud, withoutQuietEnds } from "./room.js";
 import { fill, show } from "./screens.js";
 import settings from "./settings.js";
 
@@ -38,7 +38,8 @@ async function steps(microphone, screen) {
   const room = await recordRoom(microphone, screen);
   if (roomIsTooLoud(room)) throw new Problem("loud-room");
   await screen("ready", { step: "Step 3 of 3" });
-  return { vowel: await recordVowel(microphone, screen, levelDb(room.samples)), room };
+  const roomDb = Math.max(levelDb(room.samples), settings.limits.MIN_LEVEL_DBFS);
+  return { vowel: withoutQuietEnds(await recordVowel(microphone, screen, roomDb), roomDb), room };
 }
 
 async function recordRoom(microphone, screen) {
@@ -80,8 +81,7 @@ function countDown(time, seconds, done = time / seconds) {
 function meter(roomDb) {
   const { CLIPPED_LEVEL, MIN_VOICE_OVER_NOISE_DB } = settings.limits;
   const bar = document.querySelector(".bar");
-  const floorDb = Math.max(roomDb, -METER_RANGE_DB);
-  let smoothDb = floorDb;
+  let smoothDb = roomDb;
   let clipping = 0;
   return (block) => {
     smoothDb += METER_SMOOTHING * (levelDb(block) - smoothDb);
@@ -90,11 +90,7 @@ function meter(roomDb) {
     bar.style.setProperty("--level", `${percent}%`);
     bar.ariaValueNow = percent;
     // It never asks for a louder voice: a soft one may be the very thing to measure.
-    const faint = smoothDb < floorDb + MIN_VOICE_OVER_NOISE_DB;
+    const faint = smoothDb < roomDb + MIN_VOICE_OVER_NOISE_DB;
     fill({ loudness: clipping > 0.5 ? "Move the phone away a little" : faint ? "Listening…" : "Good, keep going" });
   };
-}
-
-function levelDb(samples) {
-  return 10 * Math.log10(samples.reduce((sum, sample) => sum + sample * sample, 0) / samples.length + 1e-12);
 }

@@ -28,6 +28,8 @@ export async function score({ file, vowel, room }, severity) {
 async function call(address, options) {
   try {
     const response = await fetch(address, { ...options, signal: AbortSignal.timeout?.(PATIENCE_MS) });
+    const fromProxy = !response.ok && !response.headers.get("Content-Type")?.includes("json");
+    if (fromProxy) return { response, body: { reason: response.status === 413 ? "too-large" : "busy" } };
     return { response, body: await response.json() };
   } catch {
     throw new Problem("offline");
