@@ -40,7 +40,7 @@ def singh_xu_table(folder, jobs):
 
 def ozkanca_table(folder, jobs):
     """The first 921 diagnosed people who answered both surveys."""
-    table = imported(folder / "mpower-diagnosed", jobs, people=1100, case_share=1)
+    table = imported(folder / "mpower-diagnosed", jobs, people=1200, case_share=1)
     rows = pd.read_csv(table).query("parkinsons == 1").dropna(subset=["depressed", "severity"])
     kept = table.with_name("answered.csv")
     rows[rows["person"].isin(rows["person"].unique()[:OZKANCA_PEOPLE])].to_csv(kept, index=False)

@@ -1,6 +1,7 @@
 """What a worker can be asked about a recording. A job's `repr` is its key in the cache."""
 
 import hashlib
+import logging
 import os
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from phonate.audio.fingerprint import fingerprint
 from phonate.audio.quality import assess
 from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError
+from phonate.core.progress import log
 from phonate.features.analysis import Analysis
 from phonate.features.cache import Outcome
 from phonate.features.recipe import Recipe, voice_of
@@ -124,5 +126,19 @@ def run_jobs(order: tuple[Path, tuple[Job, ...]]) -> tuple[str | None, list[Outc
     """Run in a worker: the digest of the file as it was once the outcomes were made, and the outcomes."""
     path, jobs = order
     recording = Recording(path)
-    outcomes = [attempt(job, recording) for job in jobs]
+    log.addFilter(_first_of_its_kind)
+    try:
+        outcomes = [attempt(job, recording) for job in jobs]
+    finally:
+        log.removeFilter(_first_of_its_kind)
     return content_digest(path), outcomes
+
+
+_LOGGED: set[str] = set()
+
+
+def _first_of_its_kind(record: logging.LogRecord) -> bool:
+    """A warning that fits most of a cohort is given once by each worker, not once for each recording."""
+    is_new = record.msg not in _LOGGED
+    _LOGGED.add(record.msg)
+    return is_new

@@ -23,6 +23,7 @@ class Tuned(BinaryClassifier):
     `counts` are the numbers of features to try for an `MRMR` just before that step. Everything else in the
     pipeline is fitted once per fold, not once per setting. Ties go to the earliest setting.
     Without `keep_held_out`, a pipeline that leaves nothing to choose is fitted once and has no held-out margins.
+    `by_accuracy` is for taking the classifier's own answers, which AUC does not judge; AUC then breaks ties.
     """
 
     _allows_nan = True
@@ -35,6 +36,7 @@ class Tuned(BinaryClassifier):
         folds: int = INNER_FOLDS,
         random_state: int = 0,
         keep_held_out: bool = True,
+        by_accuracy: bool = False,
     ) -> None:
         self.pipeline = pipeline
         self.grid = grid
@@ -42,6 +44,7 @@ class Tuned(BinaryClassifier):
         self.folds = folds
         self.random_state = random_state
         self.keep_held_out = keep_held_out
+        self.by_accuracy = by_accuracy
 
     def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
         settings = list(ParameterGrid(dict(self.grid or {})))
@@ -52,7 +55,7 @@ class Tuned(BinaryClassifier):
         count, setting = counts[best // len(settings)], settings[best % len(settings)]
         self.best_params_ = setting | ({"k": count} if count else {})
         self.best_estimator_ = fit_by_person(self._configured(count, setting), X, labels, people)
-        if inner is not None:
+        if inner is not None and self.keep_held_out:
             rows = _anchor_rows(labels)
             self.held_out_margins_ = _rescaled(*inner, *_anchors(self._margins(X[rows]), labels[rows]))
 
@@ -82,7 +85,10 @@ class Tuned(BinaryClassifier):
             held_out[0][:, test] = tested
             held_out[1:, :, test] = _anchors(seen, labels[anchors])[..., np.newaxis]
             aucs.append([weighted_auc(row, labels[test], person_weights(people[test])) for row in tested])
-        best = int(np.argmax(np.nansum(aucs, axis=0).round(10)))
+        merits = [np.nansum(aucs, axis=0)]
+        if self.by_accuracy:
+            merits.append(((held_out[0] > 0) == labels) @ person_weights(people))
+        best = int(np.lexsort(-np.round(merits, 10))[0])
         return best, held_out[:, best]
 
     def _margins(self, X: np.ndarray) -> np.ndarray:

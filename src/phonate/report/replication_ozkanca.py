@@ -110,7 +110,8 @@ def _gain_table(results: Results) -> Table:
         "Method",
         {PAPER: ["accuracy"], LEAK_FREE: list(METRICS.values())},
         lines,
-        "Paired differences on the same people. The paper’s best is 0.77 − 0.76 = +0.01, for the forest on AVEC 2013.",
+        "Paired differences on the same people. The paper’s best is 0.77 − 0.76 = +0.01, for the forest on AVEC 2013. "
+        "An interval of no width means that the voice changed no answer.",
     )
 
 
@@ -184,7 +185,7 @@ def _distribution_table(results: Results) -> Table:
         for row in results["distribution"]
     ]
     columns = {PUBLISHED: ["all"], "This cohort, in the paper’s split": ["training", "test", "all"]}
-    return Table("The people, by mood", "Group", columns, lines)
+    return Table("The distribution of people", "Group", columns, lines)
 
 
 def _correlation_table(severity: Results) -> Table:
@@ -194,7 +195,7 @@ def _correlation_table(severity: Results) -> Table:
             PUBLISHED,
             number(published["cases"]),
             number(published["controls"]),
-            number(published["correlation"]),
+            number(published["correlation"], "g"),
             number(None),
         ]
     ]
@@ -210,7 +211,7 @@ def _correlation_table(severity: Results) -> Table:
     ]
     columns = {"Mean": ["cases", "controls"], "Pearson’s r with": ["the label", "mood frequency"]}
     return Table(
-        "Severity and mood",
+        "Means and correlations",
         "Score",
         columns,
         lines,
@@ -226,7 +227,7 @@ def _feature_table(results: Results) -> Table:
         {"": ["leak-free folds with it in their ten"]},
         [[row["feature"], f"{row['folds']} of {folds}"] for row in results["top_features"]],
         "Published: mostly MFCC 1, 5 and 11, by their 99th percentile, linear prediction gain, root "
-        "quadratic mean and mean.",
+        "quadratic mean and “absolute mean”.",
     )
 
 

@@ -28,7 +28,11 @@ def tables(results: Results) -> dict[str, Table]:
     rows = results["tables"]
     methods = {row["method"]: row for row in rows["methods"]}
     not_run = " ".join(results["not_run"].values())
-    found = {"methods": accuracy_table(results, "The methods", "Method", methods, not_run, baseline=True)}
+    found = {
+        "methods": accuracy_table(
+            results, "Each method, in the paper’s order", "Method", methods, not_run, baseline=True
+        )
+    }
     if rows["frames"]:
         frames = {f"{row['frame_s']} s, {row['stride_s']} s": row for row in rows["frames"]}
         found["frames"] = accuracy_table(
@@ -50,13 +54,20 @@ def tables(results: Results) -> dict[str, Table]:
 def summary(results: Results) -> list[str]:
     row = next(row for row in results["tables"]["methods"] if row["method"] in results["methods"])
     paper, leak_free = (results["methods"][row["method"]][key] for key in ("paper", "leak_free"))
+    split = results["protocols"]["paper"]
     paragraphs = [
         f"The paper gives {row['method']} an accuracy of {number(row['published']['accuracy'])} on mPower. On this "
-        f"cohort its protocol gives {value(paper['accuracy'])}, where always answering with the larger class gives "
-        f"{number(results['protocols']['paper']['majority_rate'])}. Leak-free, the accuracy is "
+        f"cohort its protocol gives {value(paper['accuracy'])} on {split['tested']:,} test recordings, "
+        "where always answering with the larger class gives "
+        f"{number(split['majority_rate'])}. Leak-free, the accuracy is "
         f"{ranged(leak_free['accuracy'])}, the balanced accuracy {ranged(leak_free['balanced_accuracy'])} and the "
         f"AUC {ranged(leak_free['auc'])}."
     ]
+    if split["tested_on_known_people"]:
+        paragraphs.append(
+            f"The paper’s protocol is leaky here: {split['tested_on_known_people']:,} of its test recordings come "
+            "from people who are also in its training set."
+        )
     if found := results["baselines"].get("age-sex"):
         paragraphs.append(
             f"With no voice at all, {' and '.join(found['covariates'])} alone reach an AUC of "

@@ -48,18 +48,24 @@ def accuracy_table(
     baseline: bool = False,
 ) -> Table:
     """The three protocols side by side. `rows` maps each row's name to its `method` and what was `published`."""
-    lines = []
-    for name, row in rows.items():
-        scored = results["methods"].get(row["method"], {})
-        lines.append(
-            _line(
-                name, row["published"].get("accuracy"), scored.get("paper", {}), scored.get("leak_free", {})
-            )
-        )
+    # With people on both sides of the split, an interval would make a leaky figure look sound.
+    one_split = value if results["protocols"]["paper"]["tested_on_known_people"] else ranged
+
+    def line(name: str, published: float | None, scored: Results) -> list[str]:
+        paper, leak_free = scored.get("paper", {}), scored.get("leak_free", {})
+        return [
+            name,
+            number(published),
+            *((one_split if metric == "accuracy" else value)(paper.get(metric)) for metric in METRICS),
+            *(ranged(leak_free.get(metric)) for metric in METRICS),
+        ]
+
+    lines = [
+        line(name, row["published"].get("accuracy"), results["methods"].get(row["method"], {}))
+        for name, row in rows.items()
+    ]
     if baseline and (found := results["baselines"].get("age-sex")):
-        lines.append(
-            _line(f"{sentence_case(listed(found['covariates']))} alone", None, {}, found["leak_free"])
-        )
+        lines.append(line(f"{sentence_case(listed(found['covariates']))} alone", None, found))
     guesses = [
         number(figure)
         for protocol in results["protocols"].values()
@@ -75,7 +81,7 @@ def cost_table(results: Results, names: Sequence[str]) -> Table:
     rows = [
         [
             name + " *" * bool(cost["reuses"]),
-            number(cost["cpu_s"] / cost["splits"], ",.1f"),
+            number(cost["cpu_s"] / cost["splits"], ",.2f"),
             number(cost["peak_mb"], ",.0f"),
         ]
         for name, cost in costs.items()
@@ -87,12 +93,3 @@ def cost_table(results: Results, names: Sequence[str]) -> Table:
     if any(cost["reuses"] for cost in costs.values()):
         note += " * Without the work that it shares with another method, which is counted there."
     return Table("What each method cost", "Method", {"": ["CPU seconds a split", "peak MB"]}, rows, note)
-
-
-def _line(name: str, published: float | None, paper: Results, leak_free: Results) -> list[str]:
-    return [
-        name,
-        number(published),
-        *(value(paper.get(metric)) for metric in METRICS),
-        *(ranged(leak_free.get(metric)) for metric in METRICS),
-    ]

@@ -1,7 +1,7 @@
 """Fitting many methods under several protocols, doing each piece of work once.
 
-Unlike a study, a replication takes each classifier's own decision, as the papers do. So nothing is
-calibrated, and a method with nothing to tune is fitted once per split.
+Unlike a study, a replication takes each classifier's own decision, as the papers do. So settings are
+chosen for accuracy, no score is calibrated, and a method with nothing to tune is fitted once per split.
 """
 
 import threading
@@ -158,7 +158,9 @@ def _fit_family(task: tuple[Sequence[Trial], np.ndarray, np.ndarray, np.ndarray,
         pipeline = method.pipeline(seed)
         if first and method.severity != "rule":
             pipeline = make_pipeline(*map(FrozenEstimator, first.best_estimator_[:-1]), pipeline[-1])
-        tuned = Tuned(pipeline, method.grid, method.counts, random_state=seed, keep_held_out=has_rule)
+        tuned = Tuned(
+            pipeline, method.grid, method.counts, random_state=seed, keep_held_out=has_rule, by_accuracy=True
+        )
         estimator = (
             SeverityRule(FrozenEstimator(first) if first else tuned) if method.severity == "rule" else tuned
         )

@@ -1,7 +1,7 @@
 """What both replications share: choosing methods, the two protocols' figures, and the files they write."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -91,6 +91,8 @@ def common_results(
     condition = description.condition_of(cohort, None)
     context = description.context_of(cohort, condition)
     covariates, by_age = Audit(context, designs[LEAK_FREE].sample).baselines.get("age-sex", (None, None))
+    if by_age:  # like the methods, it answers with the likelier class
+        by_age = replace(by_age, flagged=by_age.margins > 0)
     names = [named] if isinstance(named, str) else named or ()
     return {
         "format": FORMAT,
