@@ -1,6 +1,7 @@
 """Timing shared by the benchmarks: rivals take turns in one run, so drift cancels in the ratio."""
 
 import contextlib
+import itertools
 import os
 import statistics
 import sys
@@ -74,5 +75,5 @@ def run_phonate(*arguments, environment=None, statuses=(0,)):
 
 def print_table(header, rows):
     """A Markdown table, ready for the docs."""
-    for row in [header, ["---"] * len(header), *rows]:
+    for row in itertools.chain([header, ["---"] * len(header)], rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)

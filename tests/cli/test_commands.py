@@ -118,6 +118,21 @@ def test_validate_counts_every_recording_of_one_class(studied, cli, tmp_path):
     assert scores.tolist() == pytest.approx([answer.score for answer in answers if answer.score is not None])
 
 
+def test_validating_on_the_training_cohort_is_called_out(studied, voices_table, cli, tmp_path):
+    _, out, _ = cli(
+        "validate",
+        studied / "model.phonate",
+        voices_table,
+        "--target",
+        "parkinsons",
+        "--jobs",
+        1,
+        "-o",
+        tmp_path,
+    )
+    assert "training-cohort" in out
+
+
 def test_validate_finds_a_table_models_columns_by_name(cli, tmp_path):
     feature_table(100, effect=2).to_csv(tmp_path / "first.csv", index=False)
     feature_table(200, effect=2, seed=1).iloc[:, ::-1].rename(columns=str.upper).to_csv(

@@ -156,6 +156,15 @@ def test_files_are_found_by_path_name_or_stem(tmp_path):
     ]
 
 
+def test_a_renamed_folder_is_found_but_a_sibling_is_never_taken_for_it(tmp_path):
+    (tmp_path / "HC").mkdir()
+    (tmp_path / "HC/1.wav").touch()
+    table = "person,diagnosis,file\na,PD,audio/1.wav\n"
+    assert read(tmp_path, table, audio=tmp_path / "HC").rows["path"].tolist() == [tmp_path / "HC/1.wav"]
+    with pytest.raises(phonate.UsageError, match="None of the recordings"):
+        read(tmp_path, table)
+
+
 def test_lost_audio_does_not_turn_other_columns_into_features(tmp_path):
     with pytest.raises(phonate.UsageError, match="None of the recordings was found"):
         read(tmp_path, "person,diagnosis,file,vhi\na,PD,a.wav,30\nb,HC,b.wav,3\n")

@@ -11,7 +11,7 @@ import pytest
 import phonate
 from phonate.features.cache import FeatureCache
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cluster")]
 
 DASK = [sys.executable, "-m", "dask"]
 
@@ -62,3 +62,17 @@ def test_a_study_equals_the_local_one_though_a_worker_is_killed(cluster, voices_
     local = phonate.run_study(cohort, repeats=1, jobs=1, cache=False)
     assert (remote.results, remote.model.graph) == (local.results, local.model.graph)
     assert remote.predictions.equals(local.predictions)
+
+
+def test_a_scheduler_with_no_workers_left(cluster, voices_table, tmp_path, monkeypatch):
+    from distributed import Client
+
+    address, workers = cluster
+    for worker in workers:
+        worker.kill()
+    with Client(address, set_as_default=False) as client:
+        while client.nthreads():
+            time.sleep(0.05)
+    monkeypatch.setattr("phonate.core.parallel._CONNECT_TIMEOUT_S", 1)
+    with pytest.raises(phonate.UsageError, match="no workers"):
+        phonate.write_features(voices_table, "gemaps", tmp_path / "out.csv", scheduler=address, cache=False)

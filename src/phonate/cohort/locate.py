@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -86,6 +87,27 @@ class AudioFolder:
                 "ambiguous", f"{cell!r} could be {first} or {second}. Give its path in the table."
             )
         return fitting[0]
+
+    def find_all(self, cells: Iterable[str]) -> list[Path | AudioError]:
+        """Each cell's file, or why there is none."""
+        paths = [PurePosixPath(cell.replace("\\", "/")) for cell in cells]
+        found = [self._attempt(str(path) if path.parts else "") for path in paths]
+        # A folder that every cell names tells none apart, so it may be this one under its old name.
+        if len({path.parent for path in paths if path.parts}) == 1 and not any(
+            isinstance(one, Path) for one in found
+        ):
+            renamed = [self._attempt(path.name) for path in paths]
+            return [
+                new if isinstance(new, Path) and new.parent == self.root else old
+                for new, old in zip(renamed, found, strict=True)
+            ]
+        return found
+
+    def _attempt(self, cell: str) -> Path | AudioError:
+        try:
+            return self.find(cell)
+        except AudioError as error:
+            return error
 
     def _is_within(self, path: Path, folders: list[str]) -> bool:
         """Folders must agree as far as both go, lest a missing PD/1.wav be taken for HC/1.wav."""

@@ -82,7 +82,9 @@ def read_cohort(
         for value in _listed(values)
     ]
     simulated = any(cells.values(header).isin(fields.YES).any() for header in cells.named(["simulated"]))
-    return replace(_with_covariates(cohort, cells, extra, ignored), options=tuple(options), simulated=simulated)
+    return replace(
+        _with_covariates(cohort, cells, extra, ignored), options=tuple(options), simulated=simulated
+    )
 
 
 def audio_folder(table: PathLike | pd.DataFrame, audio: PathLike | None) -> AudioFolder:
@@ -97,8 +99,8 @@ def find_file_column(table: Table, folder: AudioFolder) -> str:
     """The only column whose cells are, for the most part, the names of different recordings."""
     fitting = []
     for header in table.columns[:50]:
-        names = table.text(header)[:40]
-        if len({path for name in names if isinstance(path := _found(folder, name), Path)}) > len(names) / 2:
+        names = table.text(header, normalise=False)[:40]
+        if len({path for path in folder.find_all(names) if isinstance(path, Path)}) > len(names) / 2:
             fitting.append(header)
     if len(fitting) != 1:
         how_many = "More than one" if fitting else "No"
@@ -152,27 +154,25 @@ def _labelled(
 
 
 def _with_paths(cohort: Cohort, table: Table, folder: AudioFolder) -> Cohort:
-    found = [_found(folder, name) for name in cohort.rows["file"]]
+    def located(column: str | None) -> list[Path | AudioError]:
+        every = folder.find_all(table.text(str(column), normalise=False))
+        return [every[row] for row in table.lines.get_indexer(cohort.rows.index)]
+
+    if cohort.columns.room:
+        rooms = [room if isinstance(room, Path) else None for room in located(cohort.columns.room)]
+        cohort = cohort.with_columns(room_path=np.array(rooms))
+    found = located(cohort.columns.file)
     errors = [path if isinstance(path, AudioError) else None for path in found]
     if all(errors):
         raise UsageError(
             f"None of the recordings was found. {errors[0]} Give their folder with --audio, "
             f"or pass --ignore {cohort.columns.file!r} if the table holds ready features."
         )
-    cohort = cohort.with_columns(path=np.array(found, object)).without(
+    return cohort.with_columns(path=np.array(found, object)).without(
         [error is not None for error in errors],
         [error.reason if error else "" for error in errors],
         [error.message if error else "" for error in errors],
     )
-    if cohort.columns.room:
-        rooms = [
-            _found(folder, name) if name else None
-            for name in table.text(cohort.columns.room, normalise=False)[cohort.rows.index]
-        ]
-        cohort = cohort.with_columns(
-            room_path=np.array([room if isinstance(room, Path) else None for room in rooms])
-        )
-    return cohort
 
 
 def _with_features(cohort: Cohort, table: Table, ignored: set[str], wanted: bool | Sequence[str]) -> Cohort:
@@ -221,13 +221,6 @@ def _shareable(table: Table, name: str, value: str) -> str:
     """A --where option, its value hidden if the column is varied enough to identify someone."""
     header = table.column(name, "--where")
     return f"{header}={value if table.values(header).nunique() <= 5 else 'VALUE'}"
-
-
-def _found(folder: AudioFolder, name: str) -> Path | AudioError:
-    try:
-        return folder.find(name)
-    except AudioError as error:
-        return error
 
 
 def _listed(values: Values) -> list[str]:

@@ -8,7 +8,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -90,7 +90,7 @@ class Workers:
         options: dict[str, Any] = {"n_jobs": jobs, "pre_dispatch": 3 * jobs}
         with ExitStack() as stack:
             if self.scheduler:
-                stack.enter_context(_connect(self.scheduler))
+                client = stack.enter_context(_connect(self.scheduler))
                 stack.enter_context(joblib.parallel_config(backend="dask"))
                 options = {"n_jobs": -1, "pre_dispatch": "3*n_jobs"}
             else:
@@ -103,6 +103,8 @@ class Workers:
             warnings.filterwarnings("ignore", message=".*tasks .* (cancelled|not used)")
 
             def run(task: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+                if self.scheduler:
+                    _require_workers(client)
                 pool = joblib.Parallel(return_as="generator", batch_size=1, timeout=timeout_s, **options)
                 return pool(joblib.delayed(_on_one_thread)(task, item) for item in items)
 
@@ -133,7 +135,17 @@ def _end_with_parent() -> None:
     threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
 
 
-def _connect(address: str) -> Any:
+def _require_workers(client: Any) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_CONNECT_TIMEOUT_S)
+    except TimeoutError as error:
+        raise UsageError(
+            "The Dask scheduler has no workers. Start some, and run the command again."
+        ) from error
+
+
+@contextmanager
+def _connect(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError as error:
@@ -141,8 +153,15 @@ def _connect(address: str) -> Any:
             '--scheduler needs Dask. In the phonate folder, run: pip install ".[cluster]"'
         ) from error
     try:
-        return Client(address, timeout=_CONNECT_TIMEOUT_S)
+        client = Client(address, timeout=_CONNECT_TIMEOUT_S)
     except (OSError, ValueError) as error:
         raise UsageError(
             f"No Dask scheduler answers at {address}. Start one, or leave out --scheduler."
         ) from error
+    with client:
+        try:
+            yield client
+        except CancelledError as error:
+            raise UsageError(
+                f"The connection to {address} was lost. Run the command again to resume."
+            ) from error

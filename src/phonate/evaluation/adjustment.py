@@ -135,8 +135,11 @@ def _normal_scores(margins: np.ndarray, sample: Resampler) -> np.ndarray:
 
 
 def _aligned_margins(margins: np.ndarray, sample: Resampler) -> np.ndarray:
-    """Margins less their fold's mean: each fold's model has an intercept of its own."""
+    """Margins standardised within each fold, whose model has an intercept and a scale of its own."""
     aligned = margins.astype(np.float64)
     for repeat, test in sample.tests():
-        aligned[repeat, test] -= np.average(margins[repeat, test], weights=sample.weights[test])
+        weights = sample.weights[test]
+        centred = margins[repeat, test] - np.average(margins[repeat, test], weights=weights)
+        varies = np.ptp(margins[repeat, test]) > 0
+        aligned[repeat, test] = centred / np.sqrt(np.average(centred**2, weights=weights)) if varies else 0
     return aligned

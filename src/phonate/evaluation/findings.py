@@ -11,6 +11,11 @@ USEFUL_REACH = 0.05  # of an AUC's interval, either way
 _WIDE_REACH = 0.1
 _FEW_PEOPLE = 30
 _NOTABLE_INFLATION = 0.02
+_TRAINING_COHORT = (
+    "training-cohort",
+    "This cohort has the very counts and means of the one that the model learnt from. If they are the same people, "
+    "these figures are inflated and validate nothing: use the study's own.",
+)
 
 Finding = tuple[str, str]
 Figures = Mapping[str, Any]
@@ -21,6 +26,7 @@ def findings(results: Figures) -> list[dict[str, str]]:
     method = next(iter(results["methods"]))
     auc, details, audit = results["methods"][method]["auc"], results["details"][method], results["audit"]
     found = [
+        *[_TRAINING_COHORT] * audit.get("training_cohort", False),
         *_confounding(audit["covariates"], details, auc),
         *_recording(audit["conditions"]),
         *_identity(audit.get("identity"), method),

@@ -40,6 +40,7 @@ FINDINGS = {
     "unequal-exclusion": "One class lost more recordings",
     "duplicate-audio": "Some recordings were filed twice",
     "small-sample": "The sample is small",
+    "training-cohort": "This looks like the training cohort",
 }
 METRICS = {
     "auc": "AUC",

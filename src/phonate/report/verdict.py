@@ -13,6 +13,7 @@ Results = Mapping[str, Any]
 Standing = Literal["unsupported", "qualified", "supported"]
 
 _DO_NOT_SCREEN = "Do not screen with this model"
+_CANNOT_VALIDATE = "This cohort cannot validate the model"
 _NOT_YET = "Do not rely on this model yet"
 _NOTABLE_UNSCORED_SHARE = 0.1
 _CAVEATS = {
@@ -51,8 +52,10 @@ def verdict(results: Results) -> Verdict:
 
 def _judgement(method: str, results: Results) -> tuple[Standing, str, str]:
     figures, added = results["methods"][method], results["details"][method]["added_value"]
+    if results["audit"].get("training_cohort"):
+        return "unsupported", _CANNOT_VALIDATE, "it appears to be the one that the model learnt from"
     if figures["auc"]["value"] is None:
-        return "unsupported", "This cohort cannot validate the model", _one_class(figures)
+        return "unsupported", _CANNOT_VALIDATE, _one_class(figures)
     if figures["auc"]["low"] <= 0.5:
         return "unsupported", _DO_NOT_SCREEN, "it is not shown to tell cases from controls better than chance"
     if method == "severity":

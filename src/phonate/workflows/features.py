@@ -82,15 +82,10 @@ def _listed(source: Path, audio: PathLike | None, file: str | None) -> Iterator[
     table = read_table(source, expect=[file] if file else FILE_NAMES)
     folder = audio_folder(source, audio)
     recognised = table.named(FILE_NAMES)
-    column = (
-        table.column(file, "--file")
-        if file
-        else recognised[0]
-        if len(recognised) == 1
-        else find_file_column(table, folder)
-    )
-    for name in table.text(column):
-        try:
-            yield name, folder.find(name)
-        except AudioError as error:
-            yield name, Outcome(reason=error.reason, message=error.message)
+    column = file or (recognised[0] if len(recognised) == 1 else find_file_column(table, folder))
+    names = table.text(table.column(column, "--file"), normalise=False)
+    for name, found in zip(names, folder.find_all(names), strict=True):
+        yield (
+            name,
+            Outcome(reason=found.reason, message=found.message) if isinstance(found, AudioError) else found,
+        )

@@ -18,10 +18,11 @@ from phonate.evaluation.crossvalidation import HeldOut, repeated_folds
 from phonate.evaluation.findings import findings
 from phonate.evaluation.resampling import Resampler
 from phonate.features.batch import Batch
+from phonate.model.card import Card
 from phonate.model.model import Model
 from phonate.model.screening import RESULTS, UNFAMILIAR_REASON, Screening
 from phonate.workflows.checks import LEAST_PEOPLE_PER_CLASS, people_per_class
-from phonate.workflows.description import CHOSEN_EXCLUSIONS
+from phonate.workflows.description import CHOSEN_EXCLUSIONS, context_of, describe
 from phonate.workflows.measurement import inspected, without_repeated_rows
 from phonate.workflows.results import FORMAT, Study, assemble, predictions_of
 from phonate.workflows.study import command
@@ -59,6 +60,7 @@ def validate(
         raise UsageError("No row has a severity score on the model's scale. Check --severity.")
     batch = Batch(Workers(jobs, scheduler), cache)
     cohort, answers = _screened(model, cohort, batch) if cohort.has_audio else _scored(model, cohort)
+    seen_before = _is_training_cohort(cohort, card)
     unscored = [answer.score is None for answer in answers]
     cohort = cohort.without(
         unscored, [answer.reason for answer in answers], [answer.message for answer in answers]
@@ -96,6 +98,7 @@ def validate(
         "settings": settings | {"command": command("validate MODEL TABLE", cohort, settings)},
         "model": {key: value for key, value in card.to_json().items() if key in _CARD_FIELDS},
     }
+    results["audit"]["training_cohort"] = seen_before
     results["findings"] = findings(results)
     return Study(plain(results), predictions_of(cohort, held_out, judge.folds))
 
@@ -127,6 +130,16 @@ def _scored(model: Model, cohort: Cohort) -> tuple[Cohort, list[Screening]]:
     severity = cohort.rows[["severity"] if card.severity else []].to_numpy(np.float32)
     margins = model.margins(np.hstack([cohort.features[:, np.array(order, int)], severity]))
     return cohort, [model.answer(None, float(margin)) for margin in margins]
+
+
+def _is_training_cohort(cohort: Cohort, card: Card) -> bool:
+    """A model holds no ids, so only its whole cohort can be recognised: by every count and mean."""
+    described = plain(describe(cohort, context_of(cohort, card.condition)))
+    return all(
+        card.cohort[side].get(name, figure) == figure
+        for side in ("cases", "controls")
+        for name, figure in described[side].items()
+    )
 
 
 def _counts(cohort: Cohort, answers: Sequence[Screening]) -> dict[str, Any]:

@@ -1,0 +1,182 @@
+"""Every command, every public Python call and the HTTP API, on a usual input and on one ten times its size.
+
+Wall time, warm, with no feature cache. A command's time is its whole process. All voices are simulated.
+Usage: interfaces.py [WORD...] runs only the rows whose names hold one of the words.
+"""
+
+import os
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import httpx
+import librosa
+import numpy as np
+import opensmile
+from praat import praat_measures
+from sklearn.linear_model import LogisticRegression
+from timing import print_table, run_phonate
+
+import phonate
+from phonate.audio.encode import encode
+from phonate.cohort.voices import draw_person, record
+
+PEOPLE, CLIP_S = 40, 5
+EGEMAPS = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02)
+
+
+class Inputs:
+    """A cohort, an mPower export and one phone recording, `size` times the usual."""
+
+    def __init__(self, folder, size):
+        self.folder, self.people = folder, PEOPLE * size
+        self.table = phonate.simulate(folder / "cohort", people=self.people, seed=size)
+        self.export = phonate.simulate(
+            folder / "export", layout="mpower", people=self.people, seconds=2, rate=8000
+        )
+        self.cohort = phonate.read_cohort(self.table, target="parkinsons")
+        random = np.random.default_rng(size)
+        person = draw_person(random, parkinsons=False, effect=1, confounding=0)
+        self.audio = record(person, random, seconds=CLIP_S * size, rate=48_000)
+        self.clip = folder / "aaah.m4a"
+        self.clip.write_bytes(encode(self.audio, container="ipod", codec="aac", bit_rate=64_000))
+        self.out = folder / "out"
+
+
+def seconds(call):
+    """The median of five after a warm-up, or the only one if it is slow."""
+    times = []
+    while len(times) < 6 and sum(times) < 5:
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:] or times)
+
+
+@contextmanager
+def served(model):
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    command = [sys.executable, "-m", "phonate", "serve", model, "--port", str(port)]
+    server = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    try:
+        with httpx.Client(
+            base_url=f"http://127.0.0.1:{port}", transport=httpx.HTTPTransport(retries=7)
+        ) as client:
+            client.get("/healthz")
+            yield client
+    finally:
+        server.terminate()
+
+
+def commands(model, x):
+    cohort = [x.table, "--target", "parkinsons", "--no-cache", "-o", x.out]
+    return {
+        "--help": ["--help"],
+        "methods": ["methods"],
+        "cache": ["cache"],
+        "measure": ["measure", x.clip],
+        "screen": ["screen", model, x.clip],
+        "features --set egemaps": [
+            "features",
+            x.table,
+            "--set",
+            "egemaps",
+            "--no-cache",
+            "-o",
+            x.folder / "f.csv",
+        ],
+        "study": ["study", *cohort],
+        "validate": ["validate", model, *cohort],
+        "replicate singh-xu --method mfcc-l1-svm": [
+            "replicate",
+            "singh-xu",
+            *cohort,
+            "--method",
+            "mfcc-l1-svm",
+        ],
+        "import mpower": ["import", "mpower", x.export, "-o", x.folder / "imported.csv"],
+        "simulate": ["simulate", "--people", x.people, "-o", x.folder / "again"],
+    }
+
+
+def calls(path, client, x):
+    """Each call, and its peer if it has one."""
+    model, samples, rate = phonate.load_model(path), x.audio.samples, x.audio.rate
+    wide = np.random.default_rng(0).normal(size=(x.people, 2268))
+    paths, labels = x.cohort.rows["path"], x.cohort.labels
+    study = phonate.run_study(x.cohort, "dysphonia-logistic", repeats=1)
+    return {
+        "load_audio": (lambda: phonate.load_audio(x.clip), None),
+        "extract egemaps": (
+            lambda: phonate.extract(x.audio, "egemaps"),
+            lambda: EGEMAPS.process_signal(samples, rate),
+        ),
+        "contours mfcc": (
+            lambda: phonate.contours(x.audio, "mfcc"),
+            lambda: librosa.feature.mfcc(
+                y=samples[: 10 * rate], sr=rate, n_mfcc=13, n_fft=1024, hop_length=480, n_mels=40
+            ),
+        ),
+        "measure": (lambda: phonate.measure(x.audio), lambda: praat_measures(x.audio)),
+        "load_model": (lambda: phonate.load_model(path), None),
+        "Model.screen": (lambda: model.screen(x.clip), None),
+        "read_cohort": (lambda: phonate.read_cohort(x.table, target="parkinsons"), None),
+        "run_study dysphonia-logistic": (
+            lambda: phonate.run_study(x.cohort, "dysphonia-logistic", cache=False),
+            None,
+        ),
+        "Study.save": (lambda: study.save(x.out), None),
+        "validate": (lambda: phonate.validate(model, x.cohort, cache=False), None),
+        "write_features egemaps": (
+            lambda: phonate.write_features(x.table, "egemaps", x.folder / "f.csv", cache=False),
+            None,
+        ),
+        "import_mpower": (lambda: phonate.import_mpower(x.export, x.folder / "imported.csv"), None),
+        "FeatureExtractor egemaps": (lambda: phonate.FeatureExtractor().fit_transform(paths), None),
+        "MRMR": (lambda: phonate.MRMR().fit(wide, labels), None),
+        "SeverityRule": (lambda: phonate.SeverityRule(LogisticRegression()).fit(wide[:, :63], labels), None),
+        "GET /api/model": (lambda: client.get("/api/model").raise_for_status(), None),
+        "POST /api/screen": (
+            lambda: client.post("/api/screen", files={"audio": x.clip.read_bytes()}).raise_for_status(),
+            None,
+        ),
+    }
+
+
+def rows(folder, words):
+    inputs = [Inputs(folder / str(size), size) for size in (1, 10)]
+    model = folder / "model.phonate"
+    phonate.run_study(inputs[0].cohort, repeats=1).model.save(model)
+
+    def wanted(name):
+        return not words or any(word in name for word in words)
+
+    for name in filter(wanted, commands(model, inputs[0])):
+        runs = (partial(run_phonate, *commands(model, x)[name], statuses=(0, 1)) for x in inputs)
+        yield [f"`phonate {name}`", *(f"{seconds(run):.2f} s" for run in runs), ""]
+    if wanted("demo"):
+        yield ["`phonate demo`", f"{run_phonate('demo', '-o', folder / 'demo')[0]:.2f} s", "", ""]
+    with served(model) as client:
+        tables = [calls(model, client, x) for x in inputs]
+        for name in filter(wanted, tables[0]):
+            own = [seconds(table[name][0]) for table in tables]
+            ratios = [
+                f"{seconds(table[name][1]) / taken:.1f}×"
+                for table, taken in zip(tables, own, strict=True)
+                if table[name][1]
+            ]
+            yield [f"`{name}`", *(f"{1000 * taken:,.1f} ms" for taken in own), ", ".join(ratios)]
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["PHONATE_CACHE"] = str(Path(scratch) / "cache")
+        sizes = [f"{CLIP_S * size} s of audio, or {PEOPLE * size} people" for size in (1, 10)]
+        print_table(["interface", *sizes, "faster than the peer by"], rows(Path(scratch), sys.argv[1:]))
