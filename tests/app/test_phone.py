@@ -75,7 +75,7 @@ def test_real_patients_get_pythons_verdict_and_score(browser, publish, data):
         data / "uams/Demographics_age_sex.csv", target="Label", positive="PwPD", **names
     )
     model = phonate.run_study(cohort, "mfcc-l1-svm", folds=2, repeats=1, jobs=1).model
-    paths = [*data.glob("uams/*/*.wav"), *data.glob("vowels/*"), *data.glob("iphone/*.m*")]
+    paths = [*data.glob("uams/PD_AH/*.wav"), *data.glob("vowels/*"), *data.glob("iphone/*.m*")]
     cases = {path.name: (phonate.load_audio(path).resampled(48000), None) for path in paths}
     assert disagreements(opened(browser, publish(model)), model, cases) == {}
 

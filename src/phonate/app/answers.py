@@ -52,7 +52,9 @@ class Answers:
         assert isinstance(self._recording, Recording)
         analysis = self._recording.analysis
         held = Recipe.plan("dysphonia", rate=analysis.audio.rate).prepared(analysis).of(phonation)
-        return held and {"step_s": 1 / FRAME_RATE_HZ, "f0_hz": plain(np.round(held.f0_hz, 1))}
+        return (
+            None if held is None else {"step_s": 1 / FRAME_RATE_HZ, "f0_hz": plain(np.round(held.f0_hz, 1))}
+        )
 
     def _outcomes(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
         recording = self._recording

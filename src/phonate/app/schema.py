@@ -56,5 +56,7 @@ _PROBLEMS = {
 
 
 def responses(answer: type) -> dict[int | str, dict[str, Any]]:
-    problems = {status: {"model": Problem, "description": text} for status, text in _PROBLEMS.items()}
-    return {200: {"model": answer}} | problems  # type: ignore[return-value]
+    problems: dict[int | str, dict[str, Any]] = {
+        status: {"model": Problem, "description": text} for status, text in _PROBLEMS.items()
+    }
+    return {200: {"model": answer}, **problems}

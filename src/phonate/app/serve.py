@@ -96,6 +96,11 @@ class _Impatient(H11Protocol):
         self._await_request()
         super().on_response_complete()
 
+    def shutdown(self) -> None:
+        super().shutdown()
+        if self.transport.is_closing():
+            self.transport.abort()  # an idle browser never answers the farewell of TLS
+
     def _await_request(self) -> None:
         self.loop.call_later(MAX_HEADERS_S, self._close_if_still_at, self.cycle)
 
