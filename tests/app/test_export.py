@@ -38,9 +38,10 @@ def test_the_graph_resamples_as_soxr_does(target):
         for count in (*range(2400, 2412), *random.integers(3000, 9000, 3)):
             samples = random.uniform(-1, 1, count).astype(np.float32)
             [ours] = session.run(None, {"samples": samples, "rate": np.array([source])})
-            settled = slice(target // 500, None)  # soxr's stages take up to 2 ms to fill
+            # soxr's first samples differ, until its filter of about 100 samples has filled.
+            settled = slice(100 * target // min(source, target), None)
             np.testing.assert_allclose(
-                ours[settled], soxr.resample(samples, source, target)[settled], atol=2e-4
+                ours[settled], soxr.resample(samples, source, target)[settled], atol=2e-5
             )
 
 
