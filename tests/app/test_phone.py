@@ -53,6 +53,7 @@ def test_the_gate_gives_pythons_verdicts(phone, model, voice):
         **{f"{gain} dB": louder(voice, gain) for gain in (0, -40, -70)},
         **{f"through {rate}": voice.resampled(rate).resampled(RATE) for rate in (4000, 8000, 14000)},
         **{f"pauses at {db}": mixed(between_silences(vowel()), noise(5, db)) for db in (-45, -30)},
+        "a late start": between_silences(voice),
         "syllables": vowel(breaks=tuple((start_s, 0.1) for start_s in np.arange(0.1, 3, 0.25))),
         "zeros": Audio(np.zeros(RATE), RATE),
         "a blink": Audio(np.ones(3) / 2, RATE),

@@ -54,6 +54,19 @@ def test_another_vowel_is_inconclusive(model_file, vowel):
     assert {(answer.result, answer.score) for answer in answers} == {("inconclusive", None)}
 
 
+def test_quiet_that_an_untrimmed_model_would_score_is_inconclusive(voices_table, model_file):
+    cohort = phonate.read_cohort(voices_table, target="parkinsons")
+    untrimmed = phonate.run_study(cohort, "mfcc-logistic", repeats=1, jobs=1).model
+    (voice,) = new_voices(1)
+    late, early, trailing = (
+        voice.with_samples(np.pad(voice.samples[:stop], padding))
+        for stop, padding in ((None, (48_000, 0)), (72_000, (0, 48_000)), (None, (0, 96_000)))
+    )
+    assert ["quiet" in untrimmed.screen(audio).message for audio in (late, early)] == [True, True]
+    assert 0 < untrimmed.screen(trailing).score == pytest.approx(untrimmed.screen(voice).score, abs=0.01)
+    assert phonate.load_model(model_file).screen(late).score is not None
+
+
 def test_about_two_in_a_hundred_new_people_are_unfamiliar():
     random = np.random.default_rng(0)
     mixing = random.normal(size=(8, 8))

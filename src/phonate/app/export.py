@@ -50,6 +50,8 @@ def _settings(card: Card) -> dict[str, Any]:
         "calibration": asdict(card.calibration),
         "farthest": card.hearing.familiarity.limit,
         "leastBandwidthHz": LEAST_BANDWIDTH_SHARE * card.hearing.bandwidth_hz,
+        "leastVoicedShare": card.hearing.least_voiced_share,
+        "windowS": card.recipes[0].window_s,
         "rates": INPUT_RATES_HZ,
         "channel": site.constants(channel),
         "quality": site.constants(quality),

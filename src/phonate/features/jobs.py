@@ -69,10 +69,12 @@ class Inspect:
 
     def __call__(self, recording: Recording) -> Outcome:
         audio = recording.analysis.audio
-        quality = assess(audio, room=recording.room, voice=recording.analysis.of(voice_of))
+        voice = recording.analysis.of(voice_of)
+        quality = assess(audio, room=recording.room, voice=voice)
         if quality.reason:
             return Outcome(reason=quality.reason, message=quality.message)
         facts = {"rate": audio.rate, "duration_s": audio.duration, "codec": audio.codec}
+        facts |= {"voice_start_s": voice.start / audio.rate, "voice_stop_s": voice.stop / audio.rate}
         return Outcome(fingerprint(audio), facts | asdict(quality))
 
 

@@ -1,9 +1,9 @@
 """Everything that decides a feature set's values, and the one path from a recording to them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import cast, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 
@@ -68,6 +68,13 @@ class Recipe:
     @property
     def window_samples(self) -> int:
         return sample_count(self.window_s or 0, self.rate)
+
+    def voiced_share(self, facts: Mapping[str, Any]) -> float:
+        """How much of what the set hears lies between the voice's start and its end, by a recording's facts."""
+        if self.trim != "none":
+            return 1.0
+        heard_s = min(self.window_s or math.inf, facts["duration_s"])
+        return float(max(0, min(facts["voice_stop_s"], heard_s) - facts["voice_start_s"]) / heard_s)
 
     def names(self) -> tuple[str, ...]:
         entry = feature_set(self.features)

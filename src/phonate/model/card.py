@@ -53,6 +53,8 @@ class Hearing:
     bandwidth_hz: float
     """The training cohort's cut-off. A recording with clearly less is refused."""
     familiarity: Familiarity
+    least_voiced_share: float
+    """Untrimmed features would score quiet as voice, so more of it than the cohort had is inconclusive."""
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,10 @@ class Card:
             predictors=tuple(map(str, data["predictors"])),
             hearing=hearing
             and Hearing(
-                int(hearing["rate"]), float(hearing["bandwidth_hz"]), _familiarity(**hearing["familiarity"])
+                int(hearing["rate"]),
+                float(hearing["bandwidth_hz"]),
+                _familiarity(**hearing["familiarity"]),
+                float(hearing["least_voiced_share"]),
             ),
             severity=severity
             and Severity(str(severity["name"]), float(severity["low"]), float(severity["high"])),

@@ -103,9 +103,10 @@ class Model:
 
     def decide(self, file: str | None, outcomes: Iterable[Outcome], severity: float | None) -> Screening:
         """The answer from the outcomes of `jobs`. It stops taking them at the first refusal."""
-        values = []
+        values, facts = [], {}
         for outcome in outcomes:
             if outcome.facts:
+                facts = outcome.facts
                 outcome = narrow_band(outcome.facts["bandwidth_hz"], self._hearing.bandwidth_hz) or outcome
             if outcome.values is None:
                 return screening.refused(self.card, file, str(outcome.reason), str(outcome.message))
@@ -114,6 +115,8 @@ class Model:
         familiarity = self._hearing.familiarity
         if features and not familiarity.distance(timbre) <= familiarity.limit:
             return screening.inconclusive(self.card, file)
+        if any(recipe.voiced_share(facts) < self._hearing.least_voiced_share for recipe in self.card.recipes):
+            return screening.inconclusive(self.card, file, screening.TOO_MUCH_QUIET)
         row = np.concatenate([*features, np.array([severity] if self.card.severity else [], np.float32)])
         return self.answer(file, float(self.margins(row[np.newaxis])[0]))
 

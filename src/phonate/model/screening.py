@@ -16,6 +16,10 @@ UNFAMILIAR = (
     "This recording is too unlike those the model learnt from, in its vowel, voice or microphone, "
     "to be scored. That says nothing about health."
 )
+TOO_MUCH_QUIET = (
+    "This recording has more quiet before or after the voice than those the model learnt from, and the model "
+    "would take it for voice. Cut the quiet off, or start at once and record again."
+)
 _HEADLINE_METRICS = ("auc", "sensitivity", "specificity")
 
 
@@ -53,8 +57,8 @@ def scored(card: Card, file: str | None, *, flagged: bool, score: float) -> Scre
     return _screening(card, file, "flagged" if flagged else "not-flagged", score, None, message)
 
 
-def inconclusive(card: Card, file: str | None) -> Screening:
-    return _screening(card, file, "inconclusive", None, UNFAMILIAR_REASON, UNFAMILIAR)
+def inconclusive(card: Card, file: str | None, message: str = UNFAMILIAR) -> Screening:
+    return _screening(card, file, "inconclusive", None, UNFAMILIAR_REASON, message)
 
 
 def refused(card: Card, file: str | None, reason: str, message: str) -> Screening:

@@ -20,6 +20,8 @@ from phonate.workflows.measurement import Measured
 
 _CHECKED_ROWS = 256
 _SCORE_TOLERANCE = 1e-4
+# A new recording may be this much quieter than all but the quietest few of the cohort's.
+_QUIET_SLACK, _QUIETEST_SHARE = 0.05, 0.01
 
 
 def final_model(
@@ -67,7 +69,16 @@ def final_model(
 def _hearing(method: Method, measured: Measured, seed: int) -> Hearing:
     rate = measured.rates[method.name]
     familiarity = fit_familiarity(measured.values[timbre_recipe(rate)], measured.cohort.people, seed)
-    return Hearing(rate, measured.bandwidth_hz(rate), familiarity)
+    rows = measured.cohort.rows.to_dict("records")
+    shares = [
+        min((one.voiced_share(row) for one in measured.recipes[method.name]), default=1) for row in rows
+    ]
+    return Hearing(
+        rate,
+        measured.bandwidth_hz(rate),
+        familiarity,
+        float(np.quantile(shares, _QUIETEST_SHARE)) - _QUIET_SLACK,
+    )
 
 
 def _check_graph(model: Model, fitted: Fitted, X: np.ndarray) -> None:

@@ -21,7 +21,17 @@ from phonate.features.table import describe_recipes
 from phonate.methods.method import Method
 from phonate.model.model import narrow_band, timbre_recipe
 
-FACTS = ("rate", "duration_s", "codec", "voice_s", "level_dbfs", "noise_dbfs", "bandwidth_hz")
+FACTS = (
+    "rate",
+    "duration_s",
+    "codec",
+    "voice_s",
+    "voice_start_s",
+    "voice_stop_s",
+    "level_dbfs",
+    "noise_dbfs",
+    "bandwidth_hz",
+)
 # Two rows that agree on this many different numbers are one recording, not a coincidence.
 _IDENTIFYING_VALUES = 8
 

@@ -9,8 +9,7 @@ const WINDOW = Float64Array.from(vowel.WINDOW);
 const TIMBRE_BANDS = vowel.TIMBRE_BANDS.map((weights) => Float64Array.from(weights));
 
 /** Why `sound` cannot be scored, or nothing if it can. `room` is the same place with nobody speaking. */
-export function refusal(sound, room) {
-  const voice = findVoice(sound);
+export function refusal(sound, room, voice = findVoice(sound)) {
   if (!voice) return "no-voice";
   const band = voice.band.subarray(...voice.span.map((frame) => frame * HOP));
   const spectra = loudSpectra(band);

@@ -3,6 +3,7 @@ import { decode } from "./decode.js";
 import { refusal } from "./gate.js";
 import { env, InferenceSession, Tensor } from "./onnxruntime.js";
 import settings from "./settings.js";
+import { findVoice } from "./voice.js";
 
 export const uploads = false;
 
@@ -28,15 +29,24 @@ export async function score({ file, vowel, room }, severity) {
 }
 
 async function screen(sound, room, severity) {
-  const reason = refusal(sound, room);
+  const voice = findVoice(sound);
+  const reason = refusal(sound, room, voice);
   if (reason) return { result: "refused", score: null, reason };
   const { margin, distance } = await run(sound, severity);
-  if (!(distance <= settings.farthest && Number.isFinite(margin))) {
+  const familiar = distance <= settings.farthest && voicedShare(sound, voice) >= settings.leastVoicedShare;
+  if (!(familiar && Number.isFinite(margin))) {
     return { result: "inconclusive", score: null, reason: "unfamiliar-voice" };
   }
   const { slope, intercept, cutoff } = settings.calibration;
   const result = margin > cutoff ? "flagged" : "not-flagged";
   return { result, score: 1 / (1 + Math.exp(-(slope * margin + intercept))), reason: null };
+}
+
+/** As Python's Recipe.voiced_share. */
+function voicedShare({ samples, rate }, { span }) {
+  const heardS = Math.min(settings.windowS, samples.length / rate);
+  const [startS, stopS] = span.map((frame) => frame / settings.pitch.FRAME_RATE_HZ);
+  return (Math.min(stopS, heardS) - startS) / heardS;
 }
 
 async function run({ samples, rate }, severity) {
