@@ -180,7 +180,9 @@ def _read_parquet(path: Path) -> Table:
 
     layout = pyarrow.parquet.read_metadata(path)
     _check_size(layout.num_rows, layout.num_columns, path.name)
-    return _from_frame(pd.read_parquet(path), path.name)
+    frame = pd.read_parquet(path)
+    pa.default_memory_pool().release_unused()  # Arrow would keep its copy's memory all through a study
+    return _from_frame(frame, path.name)
 
 
 def _from_frame(frame: pd.DataFrame, name: str) -> Table:

@@ -41,7 +41,7 @@ class ShrunkLogistic(BinaryClassifier):
         self.intercept_ = float(best[0] - centre @ self.coef_)
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
-        return X @ self.coef_ + self.intercept_
+        return np.einsum("ij,j->i", X, self.coef_) + self.intercept_  # `@` would copy X as float64
 
 
 def balanced_weights(labels: np.ndarray, people: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phonate.methods.base import FLOATS
@@ -14,6 +14,7 @@ from phonate.methods.base import FLOATS
 _IQR_PER_SD = 1.349
 # Order statistics settle long before this many rows, and sorting more would cost more than the fit.
 _QUANTILE_ROWS = 2000
+_BLOCK_VALUES = 1 << 15  # few enough to stay in the processor's cache
 
 
 class Scale(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -41,18 +42,15 @@ class Scale(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        values = validate_data(
-            self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False, copy=True
-        )
-        np.copyto(values, self.fill_, where=np.isnan(values))
-        values -= self.centre_
-        if self.kind == "robust":
-            values *= self.factor_ / self.limit
-            np.tanh(values, out=values)
-            values *= self.limit
-        else:
-            values *= self.factor_
-        return values
+        values = validate_data(self, X, dtype=FLOATS, ensure_all_finite="allow-nan", reset=False)
+        # Squashed values lose nothing in float32, which halves the memory of the largest studies.
+        scaled = np.empty(values.shape, values.dtype if self.kind == "robust" else np.float64)
+        for rows in gen_batches(len(values), max(1, _BLOCK_VALUES // values.shape[1])):
+            block = values[rows].astype(np.float64)
+            np.copyto(block, self.fill_, where=np.isnan(block))
+            block = (block - self.centre_) * self.factor_
+            scaled[rows] = self.limit * np.tanh(block / self.limit) if self.kind == "robust" else block
+        return scaled
 
     def _statistics(self, values: np.ndarray) -> tuple[Any, Any, Any]:
         """Each column's fill, centre and spread."""
