@@ -69,7 +69,7 @@ def watched(command):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(one.memory_info().rss for one in family))
             cpu_s |= {one.pid: sum(one.cpu_times()[:2]) for one in family}
-        time.sleep(0.2)
+        time.sleep(0.5)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     return time.perf_counter() - start, sum(cpu_s.values()), peak / 1e9

@@ -18,7 +18,7 @@ def metrics(held: HeldOut, sample: Resampler) -> dict[str, Estimate]:
     with np.errstate(invalid="ignore", divide="ignore"):
         sensitivity, specificity = hits / (hits + misses), clears / (clears + false_alarms)
         both = np.where(np.isfinite(sensitivity + specificity), 1, np.nan)  # one class alone has no F-score
-        return {
+        figures = {
             "auc": sample.share(sample.auc(held.margins)),
             "accuracy": sample.share((hits + clears) / (hits + misses + false_alarms + clears)),
             "balanced_accuracy": sample.share((sensitivity + specificity) / 2),
@@ -28,6 +28,20 @@ def metrics(held: HeldOut, sample: Resampler) -> dict[str, Estimate]:
             "f_score_controls": sample.share(both * 2 * clears / (2 * clears + misses + false_alarms)),
             "brier": sample.share(sample.mean(((held.scores - sample.labels) ** 2).mean(axis=0))),
         }
+    rates = [figures["sensitivity"], figures["specificity"]]
+    values = [rate["value"] for rate in rates]
+    if None not in values and (0 in values or 1 in values):
+        # Resampling sees no doubt about a class that is all right or all wrong, but its own interval does.
+        figures["accuracy"] = _blended(rates, float(sample.mean(sample.labels)[0]))
+        figures["balanced_accuracy"] = _blended(rates, 0.5)
+    return figures
+
+
+def _blended(rates: list[Estimate], share_of_first: float) -> Estimate:
+    """The weighted mean of two independent rates, by Newcombe's squaring and adding of their intervals."""
+    parts = np.array([list(rate.values()) for rate in rates]) * [[share_of_first], [1 - share_of_first]]
+    value, low, high = (parts[:, 0].sum() + [0, -1, 1] * np.hypot(*(parts - parts[:, :1]))).tolist()
+    return Estimate(value=value, low=low, high=high)
 
 
 def confusion(held: HeldOut, sample: Resampler) -> list[np.ndarray]:
