@@ -1,5 +1,7 @@
 """The default method on the real cohorts: its accuracy, and how far a phone can move its score."""
 
+import tempfile
+
 import numpy as np
 from timing import data_folder, print_table
 
@@ -62,9 +64,9 @@ def steadiness(study, cohort):
 
 
 def main():
-    accuracy, moves = [], {}
-    for name, cohort in real_cohorts().items():
-        study = phonate.run_study(cohort, repeats=REPEATS)
+    accuracy, moves, cohorts, studies = [], {}, real_cohorts(), {}
+    for name, cohort in cohorts.items():
+        study = studies[name] = phonate.run_study(cohort, repeats=REPEATS)
         results = study.results
         adjusted = results["details"]["auto"]["adjusted"].get("age")
         accuracy.append(
@@ -78,11 +80,21 @@ def main():
         )
         if cohort.has_audio:
             moves[name] = steadiness(study, cohort)
+    with tempfile.TemporaryDirectory() as folder:
+        cohort = phonate.read_cohort(phonate.simulate(folder, people=80, seconds=5), target="parkinsons")
+        moves["simulated, 44.1 kHz"] = steadiness(phonate.run_study(cohort, repeats=1), cohort)
     print_table(["cohort", "people", "AUC", "adjusted for age", "age and sex alone"], accuracy)
     print()
     print_table(
         ["change", *moves],
         [[change, *(f"{one[change]:.3f}" for one in moves.values())] for change in moves["uams"]],
+    )
+    print()
+    counts = phonate.validate(studies["uams"].model, cohorts["voiced"]).results["counts"]
+    groups = {"cases": "voice disorder", "controls": "healthy"}
+    print_table(
+        ["uams model on voiced", *counts["cases"]],
+        [[groups[side], *row.values()] for side, row in counts.items()],
     )
 
 

@@ -8,7 +8,7 @@ import pytest
 import phonate
 from phonate.audio.encode import encode
 from phonate.methods.catalogue import CATALOGUE
-from tests.cohorts import feature_table
+from tests.cohorts import codes, feature_table
 
 
 @pytest.fixture(scope="module")
@@ -118,19 +118,19 @@ def test_validate_counts_every_recording_of_one_class(studied, cli, tmp_path):
     assert scores.tolist() == pytest.approx([answer.score for answer in answers if answer.score is not None])
 
 
-def test_validating_on_the_training_cohort_is_called_out(studied, voices_table, cli, tmp_path):
-    _, out, _ = cli(
-        "validate",
-        studied / "model.phonate",
-        voices_table,
-        "--target",
-        "parkinsons",
-        "--jobs",
-        1,
-        "-o",
-        tmp_path,
+def test_validating_on_the_training_cohort_is_called_out(studied, voices_table, tmp_path):
+    model = phonate.load_model(studied / "model.phonate")
+    nearly = phonate.read_cohort(
+        pd.read_csv(voices_table)[1:], target="parkinsons", audio=voices_table.parent
     )
-    assert "training-cohort" in out
+    table = phonate.simulate(tmp_path, people=40, effect=2.5, seconds=2.5, rate=16_000, seed=1, jobs=1)
+    same, other = (
+        phonate.validate(model, cohort, jobs=1)
+        for cohort in (nearly, phonate.read_cohort(table, target="parkinsons"))
+    )
+    assert ["training-cohort" in codes(one) for one in (same, other)] == [True, False]
+    with pytest.raises(phonate.UsageError, match="holds a study's model"):
+        other.save(studied)
 
 
 def test_validate_finds_a_table_models_columns_by_name(cli, tmp_path):

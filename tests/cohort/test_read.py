@@ -26,7 +26,9 @@ def read(tmp_path, content, **options):
 def workbook(stray="A2"):
     file = io.BytesIO()
     with pd.ExcelWriter(file) as writer:
-        pd.DataFrame({"notes": ["read me"] * 9}).to_excel(writer, sheet_name="About")
+        pd.DataFrame({"column": ["subject", "Diagnosis"], "means": ["who", "PD or HC"]}).to_excel(
+            writer, sheet_name="About"
+        )
         FRAME.to_excel(writer, sheet_name="Data", index=False, startrow=3, startcol=1)
         writer.sheets["Data"]["A1"] = "Voice study"
         writer.sheets["Data"][stray] = "draft"
@@ -49,6 +51,7 @@ SAVED = {
     "words-for-missing": lambda: CLEAN.replace(",,", ",N/A,"),
     "repeated-header": lambda: CLEAN.replace("Zoë", CLEAN.split()[0] + "\nZoë"),
     "written-by-phonate": lambda: CLEAN.replace("=A1", "'=A1"),
+    "wordy-headers": lambda: CLEAN.replace("Age", "Age at visit (yrs)").replace("Sex", "Patient gender"),
     "pandas-index": lambda: FRAME.to_csv(),
     "sorted-otherwise": lambda: FRAME[::-1].to_csv(index=False),
     "columns-moved": lambda: FRAME.iloc[:, ::-1].to_csv(index=False),
@@ -120,6 +123,27 @@ def test_other_labels_and_filtered_rows_are_listed(tmp_path):
 
 def test_one_person_in_two_spellings_is_one_person(tmp_path):
     assert read(tmp_path, "person,diagnosis,x\nP1,PD,1\n p1 ,PD,2\nP2,HC,3\n").people.tolist() == [0, 0, 1]
+
+
+def test_numbered_takes_are_not_taken_for_people():
+    takes = pd.DataFrame(
+        [(f"S{n}_{take}", n % 2, n + take / 7) for n in range(10) for take in (1, 2)],
+        columns=["person", "label", "x"],
+    )
+    with pytest.raises(phonate.UsageError, match=r"'S0_1' and 'S0_2'.*--person-pattern '\(\.\*\)_'"):
+        phonate.read_cohort(takes, target="label")
+    for pattern, people in (("(.*)_", 10), (".*", 20)):
+        assert len(set(phonate.read_cohort(takes, target="label", person_pattern=pattern).people)) == people
+    by_class = takes.assign(
+        person=[f"{'PD' if label else 'HC'}_{n}" for n, label in enumerate(takes["label"])]
+    )
+    assert len(set(phonate.read_cohort(by_class, target="label").people)) == 20
+
+
+def test_a_row_typed_twice_is_one_recording(tmp_path):
+    (tmp_path / "a.wav").touch()
+    cohort = read(tmp_path, "person,diagnosis,file\na,PD,a.wav\na,PD,a\n")
+    assert (len(cohort.rows), [one.reason for one in cohort.excluded]) == (1, ["repeated-row"])
 
 
 def test_only_measures_of_the_voice_are_predictors():

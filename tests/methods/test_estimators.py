@@ -176,6 +176,17 @@ def test_the_rule_finds_where_only_the_voice_knows(band, expected):
     assert (rule.low_, rule.high_, rule.score(np.c_[voice, severity], y)) == (*expected, 1)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_with_few_people_the_rule_never_answers_against_severity(seed):
+    random = np.random.default_rng(seed)
+    severity = random.gamma(2, 5, 40).round()
+    rule = phonate.SeverityRule(ShrunkLogistic()).fit(
+        np.c_[random.normal(size=40), severity], severity + random.normal(0, 8, 40) > 12
+    )
+    for voice in (-2, 0, 2):
+        assert (np.diff(rule.predict(np.c_[np.full(65, voice), np.arange(65)]).astype(int)) >= 0).all()
+
+
 def test_the_rule_ignores_a_voice_that_knows_nothing():
     random = np.random.default_rng(0)
     X = np.c_[random.normal(size=600), random.integers(0, 31, 600)]

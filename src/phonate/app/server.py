@@ -9,6 +9,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from joblib import cpu_count
+from starlette.exceptions import HTTPException
 
 from phonate.app import schema, site
 from phonate.app.access import TOKEN_COOKIE, Access, Guard, refusal
@@ -99,6 +100,14 @@ def create_app(model: Model | None, access: Access | None = None) -> FastAPI:
     )
     app.add_middleware(Guard, access=access or Access())
     no_model = RequestError(404, "no-model", "This server has no model. Use /api/measure, or serve a model.")
+
+    @app.exception_handler(HTTPException)
+    async def wrong_route(request: Request, error: HTTPException) -> Response:
+        response = refusal(
+            RequestError(error.status_code, "no-such-route", f"{error.detail}. See /openapi.json.")
+        )
+        response.headers.update(error.headers or {})
+        return response
 
     @app.post("/api/screen", responses=schema.responses(Screening), openapi_extra=schema.UPLOAD_BODY)
     async def screen(request: Request) -> Response:

@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -38,6 +39,10 @@ def load_audio(source: AudioSource, *, max_duration_s: int = MAX_DURATION_S) -> 
         return _decode(io.BytesIO(source), max_duration_s)
     if isinstance(source, np.ndarray):
         raise AudioError("not-audio", "An array needs its sample rate: pass phonate.Audio(samples, rate).")
+    if not isinstance(source, str | os.PathLike):
+        raise AudioError(
+            "not-audio", f"Give a path, a file's bytes or phonate.Audio, not {type(source).__name__}."
+        )
     path = Path(source)
     try:
         if not path.is_file():

@@ -1,5 +1,7 @@
 """A mono signal together with its sample rate."""
 
+from numbers import Real
+
 import numpy as np
 import soxr
 from numpy.typing import ArrayLike
@@ -53,10 +55,10 @@ class Audio:
 
 
 def checked_rate(rate: float) -> int:
-    if not (MIN_RATE_HZ <= rate <= MAX_RATE_HZ and rate == int(rate)):
+    if not (isinstance(rate, Real) and MIN_RATE_HZ <= float(rate) <= MAX_RATE_HZ and rate == int(rate)):
         raise AudioError(
             "unsupported-rate",
-            f"The sample rate must be a whole number from {MIN_RATE_HZ} to {MAX_RATE_HZ} Hz, not {rate}.",
+            f"The sample rate must be a whole number from {MIN_RATE_HZ} to {MAX_RATE_HZ} Hz, not {rate!s:.20}.",
         )
     return int(rate)
 

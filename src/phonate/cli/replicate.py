@@ -72,7 +72,7 @@ def ozkanca(
 
 
 def _require_room(output: Path) -> None:
-    from phonate.workflows.replicate_results import require_no_model
+    from phonate.workflows.results import require_no_model
 
     require_writable(output)
     require_no_model(output)

@@ -93,8 +93,10 @@ def validate(
     """Score a saved model on another cohort, with no refit."""
     from phonate.model.model import load_model
     from phonate.workflows import validate as workflow
+    from phonate.workflows.results import require_no_model
 
     require_writable(output)
+    require_no_model(output)
     screener = load_model(model)
     rows = cohort.read(table, ready_features=None if screener.card.hearing else screener.card.predictors)
     done = workflow.validate(
@@ -121,7 +123,7 @@ def methods() -> None:
     say()
     say("After any voice method:")
     suffixes = [
-        ("+severity", "severity decides at its extremes, and the voice between them"),
+        ("+severity", "severity decides, except in a fitted band around its threshold"),
         ("+severity-feature", "severity is one more feature"),
     ]
     print_table(suffixes, indent=2)
@@ -134,7 +136,10 @@ def _print_results(results: Mapping[str, Any], report: Path) -> None:
     log_exclusions(results["excluded"])
     simulated = " The voices are simulated." * results["simulated"]
     say(f"{results['people']:,} people, {results['recordings']:,} recordings; 95% intervals.{simulated}")
-    rivals = {f"{name} (baseline)": figures for name, figures in results["baselines"].items()}
+    rivals = {
+        f"{_baseline_name(name, results)} (baseline)": figures
+        for name, figures in results["baselines"].items()
+    }
     rows = [
         [name, *(with_interval(figures[metric]) for metric in _SHOWN)]
         for name, figures in (results["methods"] | rivals).items()
@@ -144,3 +149,8 @@ def _print_results(results: Mapping[str, Any], report: Path) -> None:
     print_findings(results["findings"])
     say()
     say(f"Report: {report}")
+
+
+def _baseline_name(name: str, results: Mapping[str, Any]) -> str:
+    """Age and sex are called by whichever of them the cohort has."""
+    return "-".join(results["baseline_details"][name]["covariates"]) if name == "age-sex" else name

@@ -1,23 +1,33 @@
 """Which column plays which part."""
 
+import itertools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 from phonate.cohort.table import Table, name_key, name_words
 from phonate.core.errors import UsageError
+from phonate.core.progress import log
 
 _PERSON_WORDS = ("person", "subject", "speaker", "participant", "patient", "healthcode")
 _ID_WORDS = ("", "id", "code", "no", "nr", "number", "name")
+_WHOSE = ("", "current", *_PERSON_WORDS)
+_WHEN = ("", "atrecording", "atvisit", "attest", "atassessment", "atbaseline", "atenrolment", "atenrollment")
+
+
+def _spellings(*parts: Sequence[str]) -> tuple[str, ...]:
+    return tuple(map("".join, itertools.product(*parts)))
+
 
 FILE_NAMES = (
     *("file", "filename", "filepath", "path", "audio", "audiofile", "audiopath"),
     *("recording", "recordingfile", "wav", "wavfile"),
 )
 _RECOGNISED = {
-    "person": tuple(word + suffix for word in _PERSON_WORDS for suffix in _ID_WORDS),
+    "person": _spellings(_PERSON_WORDS, _ID_WORDS),
     "file": FILE_NAMES,
-    "age": ("age", "ageyears", "ageyrs", "agey", "ageinyears", "ageatrecording"),
-    "sex": ("sex", "gender", "sexmf", "gendermf"),
+    "age": _spellings(_WHOSE, ["age"], _WHEN, ["", "y", "yr", "yrs", "years", "inyears"]),
+    "sex": _spellings(_WHOSE, ["sex", "gender"], ["", "mf", "fm", "atbirth"]),
     "device": ("device", "phone", "phoneinfo", "phonemodel", "microphone", "site", "centre", "center"),
     "severity": ("severity",),
     "room": ("roomfile",),
@@ -70,6 +80,12 @@ def assign_columns(table: Table, given: Columns, ignored: set[str]) -> Columns:
             )
         best = min(candidates, key=lambda header: keys.index(name_key(header)))
         found[role] = table.column(best, f"--{role}")
+    for header in table.columns:
+        role = why_not_voice(header) or ""
+        if role in ("age", "sex") and role not in found and header not in taken:
+            log.warning(
+                f"No column is plainly the person's {role}. If {header!r} is, pass --{role} {header!r}."
+            )
     return Columns(**found)
 
 

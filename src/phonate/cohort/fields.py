@@ -16,6 +16,8 @@ MISSING_LABEL, OTHER_LABEL = -1, -2
 MAX_AGE = 120
 
 _SEXES = dict.fromkeys(("m", "male", "man"), "male") | dict.fromkeys(("f", "female", "woman", "w"), "female")
+_NUMBERED = r"^(.+)[-_. ][A-Za-z]{0,9}\d{1,3}(?:\.[A-Za-z]\w{1,3})?$"
+_LEAST_STEMS = 8  # with fewer they may be sites or classes
 _AGE_WITH_WORDS = r"^[>≥]?=? ?(\d{1,3}) ?(?:\+|y|yo|yr|yrs|years?(?: old)?)?$"
 
 
@@ -69,6 +71,21 @@ def read_people(table: Table, column: str, lines: pd.Index, pattern: str | None)
                     f"--person-pattern finds no person in {text!r} (line {line} of {table.name})."
                 )
     return ids.groupby(ids.map(lambda text: " ".join(text.casefold().split()))).transform("first")
+
+
+def require_not_numbered_takes(ids: pd.Series, labels: np.ndarray) -> None:
+    """Stop at ids such as S01_1 and S01_2, which name a person's recordings and would let them cross a split."""
+    stems = ids.str.extract(_NUMBERED)[0]
+    if stems.isna().mean() > 0.1:
+        return
+    groups = pd.DataFrame({"id": ids, "label": labels}).groupby(stems).nunique().query("id > 1")
+    if len(groups) >= _LEAST_STEMS and (groups["label"] == 1).mean() >= 0.9:
+        first, second = ids[stems == groups.index[0]].unique()[:2]
+        raise UsageError(
+            f"{first!r} and {second!r} look like two recordings of one person. If so, pass --person-pattern "
+            f"'(.*){re.escape(first[len(groups.index[0])])}' or name another --person column; if they are "
+            "different people, pass --person-pattern '.*'."
+        )
 
 
 def read_ages(table: Table, column: str, lines: pd.Index) -> np.ndarray:

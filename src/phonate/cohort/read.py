@@ -146,6 +146,8 @@ def _labelled(
         raise UsageError(
             f"No row of {table.name} has both a label and a person. Check --target and --person."
         )
+    if person_pattern is None:
+        fields.require_not_numbered_takes(cohort.rows["person"], cohort.labels)
     # In one order, so that sorting the sheet changes no fold and no figure.
     by = ["person", "file"] if columns.file else ["person"]
     return replace(
@@ -168,11 +170,13 @@ def _with_paths(cohort: Cohort, table: Table, folder: AudioFolder) -> Cohort:
             f"None of the recordings was found. {errors[0]} Give their folder with --audio, "
             f"or pass --ignore {cohort.columns.file!r} if the table holds ready features."
         )
-    return cohort.with_columns(path=np.array(found, object)).without(
+    cohort = cohort.with_columns(path=np.array(found, object)).without(
         [error is not None for error in errors],
         [error.reason if error else "" for error in errors],
         [error.message if error else "" for error in errors],
     )
+    repeated = cohort.rows.duplicated(["path", "person", "label"])
+    return cohort.without(repeated, "repeated-row", "An earlier row has the same file, person and label.")
 
 
 def _with_features(cohort: Cohort, table: Table, ignored: set[str], wanted: bool | Sequence[str]) -> Cohort:

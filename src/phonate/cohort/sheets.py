@@ -153,7 +153,9 @@ def _column_number(letters: bytes) -> int:
 
 
 def _fitting(sheets: dict[str, list[list[str]]], keys: set[str]) -> list[str]:
-    return [name for name, rows in sheets.items() if any(_names_any(row, keys) for row in rows[:_HEAD_ROWS])]
+    """The sheets that name an expected column, fullest first: a sheet of notes may name it too."""
+    named = [name for name, rows in sheets.items() if any(_names_any(row, keys) for row in rows[:_HEAD_ROWS])]
+    return sorted(named, key=lambda name: -sum(bool(cell) for row in sheets[name] for cell in row))
 
 
 def _read_fitting_sheets(path: Path, keys: set[str]) -> list[Table]:

@@ -13,7 +13,8 @@ _FEW_PEOPLE = 30
 _NOTABLE_INFLATION = 0.02
 _TRAINING_COHORT = (
     "training-cohort",
-    "This cohort has the very counts and means of the one that the model learnt from. If they are the same people, "
+    "This cohort is closer to the one that the model learnt from than another sample would be. If they "
+    "are the same people, "
     "these figures are inflated and validate nothing: use the study's own.",
 )
 
@@ -105,9 +106,8 @@ def _added_value(added: Figures | None) -> Iterator[Finding]:
     if added["p"] >= ALPHA:
         claim = f"adds to {listed(added['given'])}" if added["given"] else "does better than chance"
         sentences.append(
-            f"This cohort does not show that the voice {claim}: the AUC changes by "
-            f"{with_interval(added['gain'], '+.2f')}, p = {added['p']:.2f}. It cannot tell; that is no "
-            "proof that voice has no value."
+            f"This cohort does not show that the voice {claim} (p = {added['p']:.2f}). Adding it changes the AUC by "
+            f"{with_interval(added['gain'], '+.2f')}. The cohort cannot tell; that is no proof that voice has no value."
         )
     if added["missing"]:
         missing = listed(added["missing"])

@@ -164,7 +164,7 @@ def find_method(name: str, *, has_audio: bool = True) -> Method:
     if method.severity or suffix not in ("severity", "severity-feature"):
         raise UsageError(f"Only a voice method takes a suffix, +severity or +severity-feature; not {name!r}.")
     if suffix == "severity":
-        summary = f"severity decides at its extremes, and between them: {method.summary}"
+        summary = f"severity decides, except in a fitted band around its threshold, where: {method.summary}"
         return replace(method, name=f"{base}+{suffix}", summary=summary, severity="rule")
     summary = f"{method.summary}; severity is one more feature"
     return replace(method, name=f"{base}+{suffix}", summary=summary, severity="feature")

@@ -12,6 +12,7 @@ from phonate.methods.tuning import Tuned
 
 # Keeps a severity equal to the threshold below zero: the rule is "strictly above".
 _HAIR = 1e-9
+_PRIOR_VARIANCE = 4.0  # as if four more people had split evenly, so that two cannot decide
 
 
 class SeverityThreshold(BinaryClassifier):
@@ -40,8 +41,8 @@ class SeverityThreshold(BinaryClassifier):
 class SeverityRule(BinaryClassifier):
     """The severity threshold decides at or below `low_` and at or above `high_`; the voice decides between.
 
-    `estimator` learns from all rows, less the severity column. The band is the one in which its held-out
-    answers gain most accuracy over the threshold's, and may be empty or unbounded.
+    `estimator` learns from all rows, less the severity column. The band grows from the threshold, each way,
+    for as long as the voice's held-out answers are clearly more often right. It may be empty or unbounded.
     """
 
     def __init__(self, estimator: BaseEstimator) -> None:
@@ -64,7 +65,12 @@ class SeverityRule(BinaryClassifier):
         )
         self.rule_slope_ = fit_calibration(by_rule, labels, weights).slope
         gains = weights * (((by_voice > 0) == labels).astype(int) - ((by_rule > 0) == labels))
-        self.low_, self.high_ = _best_band(X[:, -1], gains) or (self.rule_.threshold_,) * 2
+        severity, above = X[:, -1], by_rule > 0
+        low, high = _edge(-severity[~above], gains[~above]), _edge(severity[above], gains[above])
+        self.low_ = self.rule_.threshold_ if low is None else -low
+        self.high_ = float(severity[above].min(initial=np.inf)) if high is None else high
+        if low is None and high is None:
+            self.high_ = self.low_
         self.held_out_margins_ = self._combined(X, by_voice)
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
@@ -80,15 +86,17 @@ class SeverityRule(BinaryClassifier):
         return tags
 
     def _combined(self, X: np.ndarray, by_voice: np.ndarray) -> np.ndarray:
-        in_band = (self.low_ < X[:, -1]) & (X[:, -1] < self.high_)
+        severity = X[:, -1].astype(np.float64)
+        in_band = (self.low_ < severity) & (severity < self.high_)
         return np.where(in_band, by_voice, self.rule_slope_ * self.rule_.decision_function(X[:, -1:]))
 
 
-def _best_band(severity: np.ndarray, gains: np.ndarray) -> tuple[float, float] | None:
-    """The open interval of severity over which `gains` sum highest, if any sum is positive."""
+def _edge(severity: np.ndarray, gains: np.ndarray) -> float | None:
+    """How far up from their lowest the band should reach: the first level beyond it, or None for no band.
+
+    Gains count less their standard error, so that a few lucky people cannot hand the voice a range of severity.
+    """
     levels, codes = np.unique(severity, return_inverse=True)
-    totals = np.r_[0, np.cumsum(np.bincount(codes, gains))].round(9)
-    end = int(np.argmax(totals - np.minimum.accumulate(totals)))
-    start = end - int(np.argmin(totals[end::-1]))
-    edges = np.r_[-np.inf, levels, np.inf]
-    return (float(edges[start]), float(edges[end + 1])) if start < end else None
+    totals, variances = (np.cumsum(np.bincount(codes, values)) for values in (gains, gains**2))
+    merits = (totals - np.sqrt(variances + _PRIOR_VARIANCE)).round(9)
+    return float(np.r_[levels[1:], np.inf][merits.argmax()]) if (merits > 0).any() else None

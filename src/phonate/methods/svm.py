@@ -10,6 +10,8 @@ from sklearn.svm import SVC
 from phonate.core.statistics import person_weights
 from phonate.methods.base import BinaryClassifier
 
+_VARIANCE_BLOCKS = 16
+
 
 class KernelSVM(BinaryClassifier):
     """scikit-learn's `SVC` on a precomputed kernel, which is many times faster with thousands of features."""
@@ -80,7 +82,12 @@ class KernelSVM(BinaryClassifier):
 
 
 def _gamma_value(gamma: float | str, X: np.ndarray) -> float:
-    return 1 / (X.shape[1] * float(X.var()) or 1) if isinstance(gamma, str) else gamma
+    if not isinstance(gamma, str):
+        return gamma
+    # In blocks, since `X.var()` would copy most of a gigabyte of images.
+    mean = X.mean()
+    squares = sum(float(np.square(block - mean).sum()) for block in np.array_split(X, _VARIANCE_BLOCKS))
+    return len(X) / squares if squares else 1.0
 
 
 def _solve(kernel: np.ndarray, labels: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, float]:

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
@@ -131,11 +132,11 @@ class Model:
         if needed is None:
             return
         described = f"{needed.name!r}, which ran from {needed.low:g} to {needed.high:g} in its study"
-        if severity is None:
+        if not isinstance(severity, Real):
             raise UsageError(
-                f"This model needs the person's severity score ({described}). Give it with --severity."
+                f"This model needs the person's severity score ({described}). Give that number with --severity."
             )
-        if not needed.admits(severity):
+        if not needed.admits(float(severity)):
             raise UsageError(
                 f"A severity of {severity:g} is off the model's scale ({described}). Check the total."
             )

@@ -15,6 +15,7 @@ REASONS = {
     "missing-severity": "No usable severity score",
     "not-diagnosed": "Not known to have Parkinson’s",
     "not-sampled": "Not drawn in sampling",
+    "repeated-row": "Repeats an earlier row",
     "missing": "File not found",
     "ambiguous": "Several files match",
     "unreadable": "File cannot be read",

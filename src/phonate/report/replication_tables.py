@@ -82,7 +82,7 @@ def cost_table(results: Results, names: Sequence[str]) -> Table:
         [
             name + " *" * bool(cost["reuses"]),
             number(cost["cpu_s"] / cost["splits"], ",.2f"),
-            number(cost["peak_mb"], ",.0f"),
+            number(cost["peak_mb"], ",.1f"),
         ]
         for name, cost in costs.items()
     ]

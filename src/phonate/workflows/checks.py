@@ -12,6 +12,13 @@ LEAST_PEOPLE_PER_CLASS = 5
 RESTATING_AUC = 0.99
 
 
+def require_cohort(cohort: object) -> None:
+    if not isinstance(cohort, Cohort):
+        raise UsageError(
+            f"Expected a cohort, not {type(cohort).__name__}. Make one with phonate.read_cohort."
+        )
+
+
 def people_per_class(cohort: Cohort) -> tuple[int, int]:
     """The numbers of people with a recording as a case, and as a control."""
     cases, controls = (len(np.unique(cohort.people[cohort.labels == label])) for label in (1, 0))

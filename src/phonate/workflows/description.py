@@ -28,7 +28,7 @@ _CONDITIONS = {
     "room noise": "room_dbfs",
 }
 CHOSEN_EXCLUSIONS = (
-    *("filtered", "not-sampled", "not-diagnosed"),
+    *("filtered", "not-sampled", "not-diagnosed", "repeated-row"),
     *("missing-label", "other-label", "missing-person"),
 )
 _LEAST_REPORTED_PEOPLE = 3

@@ -17,7 +17,7 @@ from phonate.methods.method import Method
 from phonate.workflows import description
 from phonate.workflows.measurement import Measured
 from phonate.workflows.replicate_fits import Design, Outcome, Outcomes
-from phonate.workflows.results import FORMAT, library_versions
+from phonate.workflows.results import FORMAT, library_versions, require_no_model
 from phonate.workflows.study import command
 
 PAPER, LEAK_FREE = "paper", "leak_free"
@@ -42,14 +42,6 @@ class Replication:
 
     def __repr__(self) -> str:
         return f"Replication({self.results['paper']}; {self.results['people']} people)"
-
-
-def require_no_model(directory: PathLike) -> None:
-    """A model beside this report would seem to have earned the figures of a leaky protocol."""
-    if (Path(directory) / "model.phonate").exists():
-        raise UsageError(
-            f"{directory} holds a study's model, whose report this would replace. Choose another with -o."
-        )
 
 
 def narrowed(offered: Sequence[Method], names: str | Sequence[str] | None) -> list[Method]:

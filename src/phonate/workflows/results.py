@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from phonate.cohort.cohort import Cohort
+from phonate.core.errors import UsageError
 from phonate.core.files import PathLike, staged_directory
 from phonate.core.jsonable import write_json
 from phonate.core.spreadsheet import write_csv
@@ -24,7 +25,7 @@ from phonate.model.model import Model
 from phonate.workflows import description
 
 FORMAT = 1
-_OUTPUTS = ("report.html", "results.json", "predictions.csv", "figures/*.svg")
+_OUTPUTS = ("report.html", "results.json", "predictions.csv", "model.phonate", "figures/*.svg")
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "av", "onnxruntime")
 
 
@@ -43,8 +44,9 @@ class Study:
         """
         from phonate.report.study import write_report
 
-        owned = (*_OUTPUTS, "model.phonate") if self.results["kind"] == "study" else _OUTPUTS
-        with staged_directory(directory, owned=owned) as scratch:
+        if self.results["kind"] != "study":
+            require_no_model(directory)
+        with staged_directory(directory, owned=_OUTPUTS) as scratch:
             write_json(self.results, scratch / "results.json")
             write_csv(self.predictions, scratch / "predictions.csv")
             write_report({key: value for key, value in self.results.items() if key != "excluded"}, scratch)
@@ -54,6 +56,14 @@ class Study:
 
     def __repr__(self) -> str:
         return f"Study({', '.join(self.results['methods'])}; {self.results['people']} people)"
+
+
+def require_no_model(directory: PathLike) -> None:
+    """A study's results would be lost, and its model would seem to have earned another run's figures."""
+    if (Path(directory) / "model.phonate").exists():
+        raise UsageError(
+            f"{directory} holds a study's model, whose report this would replace. Choose another with -o."
+        )
 
 
 def assemble(

@@ -24,7 +24,7 @@ from phonate.methods.catalogue import find_method
 from phonate.methods.method import Method
 from phonate.model.card import Condition
 from phonate.workflows import description
-from phonate.workflows.checks import require_honest_predictors, require_people
+from phonate.workflows.checks import require_cohort, require_honest_predictors, require_people
 from phonate.workflows.final_model import final_model
 from phonate.workflows.measurement import Measured, measure_cohort
 from phonate.workflows.results import FORMAT, Study, assemble, predictions_of
@@ -56,6 +56,7 @@ def run_study(
     """
     require_within(folds=folds, repeats=repeats, seed=seed, per_person=per_person, permutations=permutations)
     require_within(sensitivity=sensitivity, prevalence=prevalence)
+    require_cohort(cohort)
     chosen = choose_methods(cohort, methods)
     cohort = eligible(cohort, chosen, per_person, seed)
     require_people(cohort, folds)

@@ -21,13 +21,14 @@ from phonate.features.batch import Batch
 from phonate.model.card import Card
 from phonate.model.model import Model
 from phonate.model.screening import RESULTS, UNFAMILIAR_REASON, Screening
-from phonate.workflows.checks import LEAST_PEOPLE_PER_CLASS, people_per_class
+from phonate.workflows.checks import LEAST_PEOPLE_PER_CLASS, people_per_class, require_cohort
 from phonate.workflows.description import CHOSEN_EXCLUSIONS, context_of, describe
 from phonate.workflows.measurement import inspected, without_repeated_rows
 from phonate.workflows.results import FORMAT, Study, assemble, predictions_of
 from phonate.workflows.study import command
 
 _BASELINE_REPEATS = 5
+_TELLING_MEANS, _SAME_COHORT_GAP = 4, 0.3
 _CARD_FIELDS = ("method", "threshold", "cohort", "validated", "findings", "simulated", "phonate_version")
 
 
@@ -44,6 +45,7 @@ def validate(
 ) -> Study:
     """Screen every recording as `Model.screen` would, and report as a study does. One class alone will do."""
     require_within(per_person=per_person, prevalence=prevalence, seed=seed)
+    require_cohort(cohort)
     card = model.card
     if card.severity:
         if "severity" not in cohort.rows:
@@ -133,13 +135,22 @@ def _scored(model: Model, cohort: Cohort) -> tuple[Cohort, list[Screening]]:
 
 
 def _is_training_cohort(cohort: Cohort, card: Card) -> bool:
-    """A model holds no ids, so only its whole cohort can be recognised: by every count and mean."""
+    """A model holds no ids, so its cohort is recognised as a whole: two samples' means are never this close."""
     described = plain(describe(cohort, context_of(cohort, card.condition)))
-    return all(
-        card.cohort[side].get(name, figure) == figure
+    shared = [
+        (figure, card.cohort[side][name], described[side]["people"])
         for side in ("cases", "controls")
         for name, figure in described[side].items()
-    )
+        if name in card.cohort[side]
+    ]
+    gaps_in_standard_errors = [
+        (new["mean"] - old["mean"]) / (old["sd"] * np.sqrt(2 / people))
+        for new, old, people in shared
+        if isinstance(new, dict) and new.get("sd") and old.get("sd")
+    ]
+    if len(gaps_in_standard_errors) < _TELLING_MEANS:
+        return all(new == old for new, old, _ in shared)
+    return bool(np.sqrt(np.mean(np.square(gaps_in_standard_errors))) < _SAME_COHORT_GAP)
 
 
 def _counts(cohort: Cohort, answers: Sequence[Screening]) -> dict[str, Any]:
