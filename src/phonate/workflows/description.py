@@ -77,7 +77,7 @@ def groupings(context: Context, people: np.ndarray) -> dict[str, np.ndarray]:
     if ages is not None and known(ages).any():
         low, high = np.ceil(pd.Series(ages).groupby(people).mean().quantile([1 / 3, 2 / 3])).astype(int)
         bands = [
-            f"{np.floor(np.nanmin(ages) / 10) * 10:02.0f} to {low - 1}",
+            f"{low - 1} and under",
             f"{low} to {high - 1}",
             f"{high} and over",
         ]
