@@ -24,7 +24,7 @@ _SETS = {"avec2013-mrmr-": "AVEC 2013 with mRMR", "gemaps-": "GeMAPS"}
 _SCORES = {
     "severity": "Severity",
     "severity_no_mood": "Severity less depressed mood",
-    "severity_part2": "Severity, part II only",
+    "severity_part2": "Part II of severity",
 }
 _F_SCORES = {"f_score_cases": "cases", "f_score_controls": "controls"}
 _PROTOCOLS = ("paper", "leak_free")
@@ -149,7 +149,8 @@ def _threshold_table(results: Results, rows: Results) -> Table:
         "Method",
         {"": [PUBLISHED, PAPER, f"{LEAK_FREE}, fold by fold"]},
         lines,
-        "A score alone flags people above its threshold. With +severity, the voice decides between t₁ and t₂ and that "
+        "A score alone flags people above its threshold. With +severity, the voice decides strictly "
+        "between two values and that "
         "threshold elsewhere; “none” means that the voice helped at no severity.",
     )
 
