@@ -20,7 +20,7 @@ ANSWERS = json.loads((FORMAT_1 / "answers.json").read_text())
 def test_a_stored_model_gives_its_answers(method):
     model = phonate.load_model(FORMAT_1 / f"{method}.phonate")
     # Processors round differently, which can tip one of auto's trees or AVEC's counts.
-    tolerance = 0.02 if method == "auto" else 0.002
+    tolerance = 0.01 if method == "auto" else 0.0002
     for voice, (result, score) in ANSWERS[method].items():
         answer = model.screen(FORMAT_1 / voice, severity=5)
         assert (answer.result, answer.score) == (result, pytest.approx(score, abs=tolerance))
