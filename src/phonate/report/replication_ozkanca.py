@@ -151,7 +151,7 @@ def _threshold_table(results: Results, rows: Results) -> Table:
         lines,
         "A score alone flags people above its threshold. With +severity, the voice decides strictly "
         "between two values and that "
-        "threshold elsewhere; “none” means that the voice helped at no severity.",
+        "threshold elsewhere; “none” means that the voice was nowhere clearly better.",
     )
 
 
