@@ -10,7 +10,7 @@ from phonate.cli import options
 from phonate.cli.options import CohortOptions, WorkOptions
 from phonate.cli.printing import log_exclusions, print_findings, print_table, say
 from phonate.cli.recordings import print_screening
-from phonate.core.files import require_writable
+from phonate.core.files import existing_path, require_writable
 from phonate.core.wording import with_interval
 
 _SHOWN = {
@@ -55,13 +55,18 @@ def study(
     permutations: Annotated[int, Option(help="Add the permutation tests, with this many refits each.")] = 0,
 ) -> None:
     """Cross-validate by person, audit the result, and write a report and a model."""
-    from phonate.workflows.study import run_study
+    from phonate.core.parallel import Workers
 
+    existing_path(table)
     require_writable(output)
     names = method or ["auto"]
     ready_features = any(name.lower().startswith("table-") for name in names) and not cohort.audio
+    with Workers(work.jobs, work.scheduler).starting("phonate.evaluation.crossvalidation"):
+        from phonate.workflows.study import run_study
+
+        rows = cohort.read(table, ready_features=ready_features or None)
     done = run_study(
-        cohort.read(table, ready_features=ready_features or None),
+        rows,
         names,
         folds=folds,
         repeats=repeats,

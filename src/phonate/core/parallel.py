@@ -1,6 +1,7 @@
 """The worker pool: the same code runs tasks here, on local processes or on a Dask cluster."""
 
 import functools
+import importlib
 import multiprocessing
 import os
 import sys
@@ -22,6 +23,7 @@ Result = TypeVar("Result")
 _CONNECT_TIMEOUT_S = 10
 # Starting workers takes longer than this many recordings do.
 _FEW_ITEMS = 8
+_EARLY_WORKERS = 4
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,19 @@ class Workers:
                         yield on_loss("timed-out" if stalled else "crashed")
                     alone = not (alone or stalled)
 
+    @contextmanager
+    def starting(self, module: str) -> Iterator[None]:
+        """Start local workers and import `module` while the block runs: in a small job, that is most of their time."""
+        if self.scheduler or self.jobs == 1:
+            yield
+            return
+        with self._pool(isolated=False) as run:
+            started = run(_import, [module] * min(self.jobs or _EARLY_WORKERS, _EARLY_WORKERS))
+            try:
+                yield
+            finally:
+                list(started)
+
     def _losses(self) -> tuple[type[Exception], ...]:
         local = (BrokenExecutor, multiprocessing.TimeoutError, TimeoutError)
         if not self.scheduler:
@@ -109,6 +124,10 @@ class Workers:
                 return pool(joblib.delayed(_on_one_thread)(task, item) for item in items)
 
             yield run
+
+
+def _import(module: str) -> None:
+    importlib.import_module(module)
 
 
 def _on_one_thread(task: Callable[[Item], Result], item: Item) -> Result:

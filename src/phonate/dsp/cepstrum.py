@@ -1,12 +1,16 @@
 """Mel-frequency cepstra, as three matrices that any runtime can apply."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from phonate.dsp.block_fft import BlockFft
 from phonate.dsp.filterbanks import cosine_basis, mel, mel_to_hertz, triangles
-from phonate.dsp.framing import fft_size, sample_count
-from phonate.dsp.spectra import hamming, power_spectra
+from phonate.dsp.framing import Framing, fft_size, sample_count
+from phonate.dsp.lanes import LANES, from_blocks
+from phonate.dsp.spectra import hamming
+from phonate.dsp.spectral_shape import BinWeights
 
 # Below the noise of 16-bit samples, so it touches only digital silence and bands that a codec emptied.
 ENERGY_FLOOR = 1e-12
@@ -61,9 +65,15 @@ class MelCepstrum:
             max(len(samples), (self.frame_count(len(samples)) - 1) * self.hop + len(self.window)), np.float32
         )
         padded[: len(samples)] = samples
-        return np.concatenate(
-            [power @ self.filters for power in power_spectra(padded, self.window, self.hop, self.size)]
-        )
+        fft = BlockFft(padded, Framing(len(self.window), self.hop, self.size), self.window)
+        energies = np.empty((fft.blocks, self._weights.outputs, LANES), np.float32)
+        for magnitudes, out in zip(fft, energies, strict=True):
+            self._weights.apply(np.square(magnitudes, out=magnitudes), out)
+        return from_blocks(energies, self.frame_count(len(samples))).T
+
+    @cached_property
+    def _weights(self) -> BinWeights:
+        return BinWeights(self.filters.T)
 
     def coefficients(self, energies: np.ndarray) -> np.ndarray:
         """Shape (frames, coefficients)."""

@@ -29,11 +29,12 @@ class Framing(NamedTuple):
 
     length: int
     hop: int
+    least_size: int = 0
 
     @property
     def size(self) -> int:
         """Points in a frame's FFT."""
-        return fft_size(self.length)
+        return max(self.least_size, fft_size(self.length))
 
     def count(self, samples: int) -> int:
         return max(0, (samples - self.length) // self.hop + 1)

@@ -47,8 +47,8 @@ class Recipe:
             raise UsageError(
                 f"The window must be from {_SHORTEST_S} to {MAX_WINDOW_S:g} s, not {self.window_s}."
             )
-        if not all(0.005 <= seconds <= 0.1 for seconds in (self.frame_s, self.stride_s)):
-            raise UsageError("Frames and strides must be from 0.005 to 0.1 s.")
+        if not all(0.005 <= seconds <= 0.075 for seconds in (self.frame_s, self.stride_s)):
+            raise UsageError("Frames and strides must be from 0.005 to 0.075 s.")
 
     @classmethod
     def plan(
@@ -139,7 +139,8 @@ def _prepared(analysis: Analysis, mode: Trim, rate: int, levelled: bool, window:
         audio = audio.with_samples(audio.samples * np.float32(gain))
     if window:
         # Repetition, since silence would tell a model the clip's duration.
-        audio = audio.with_samples(np.resize(audio.samples, window))
+        fills = len(audio.samples) >= window
+        audio = audio.with_samples(audio.samples[:window] if fills else np.resize(audio.samples, window))
     return Analysis(audio)
 
 

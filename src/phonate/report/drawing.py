@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 
 INK, MUTED, RULE = "#1b2430", "#55606e", "#d5dae1"
 # Okabe and Ito's colours stay apart for colour-blind readers; series also differ by dash or marker.
-BLUE, VERMILION, GREEN, PURPLE, ORANGE = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"
+BLUE, VERMILION, GREEN, PURPLE = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
 WIDTH_PT = 260  # one column of a journal, and legible on a phone
 
 _STYLE: dict[Any, Any] = {
