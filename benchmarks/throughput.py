@@ -6,7 +6,6 @@ Usage: throughput.py FOLDER [FILES]. The files (0.45 MB each) are made in FOLDER
 import shutil
 import sys
 import time
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -30,28 +29,25 @@ def make(path):
     )
 
 
-@cache
-def extractors():
+def by_peers(paths):
+    import librosa
     import opensmile
 
-    return [opensmile.Smile(opensmile.FeatureSet[name]) for name in ("GeMAPSv01b", "ComParE_2016")]
-
-
-def by_peers(path):
-    import librosa
-
-    samples = load_audio(path).samples
-    librosa.feature.mfcc(
-        y=samples, sr=44_100, n_mfcc=13, n_fft=1024, win_length=882, hop_length=441, n_mels=40
-    )
-    return [extractor.process_signal(samples, 44_100).size for extractor in extractors()]
+    extractors = [opensmile.Smile(opensmile.FeatureSet[name]) for name in ("GeMAPSv01b", "ComParE_2016")]
+    for path in paths:
+        samples = load_audio(path).samples
+        librosa.feature.mfcc(
+            y=samples, sr=44_100, n_mfcc=13, n_fft=1024, win_length=882, hop_length=441, n_mels=40
+        )
+        for extractor in extractors:
+            extractor.process_signal(samples, 44_100)
 
 
 def peers_per_second(paths):
     """Warm, and with nothing written: the comparison favours the peers."""
-    list(Workers(2).map(by_peers, paths[:8]))
+    list(Workers(2).map(by_peers, [paths[:4]] * 2))
     start = time.perf_counter()
-    list(Workers(2).map(by_peers, paths))
+    list(Workers(2).map(by_peers, [paths[::2], paths[1::2]]))
     return len(paths) / (time.perf_counter() - start)
 
 

@@ -1,6 +1,8 @@
 """Running jobs over many recordings: in order, streamed, cached, and proof against any one file."""
 
+import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,19 +25,18 @@ _LOSSES = {
 
 @dataclass(frozen=True)
 class Batch:
-    """How recordings are read: on which `workers`, and whether through the `cache`."""
+    """How one run reads its recordings: on which `workers`, and whether through the `cache`."""
 
     workers: Workers = field(default_factory=Workers)
     cache: bool = True
     timeout_s: float = 300
     """For one file. It allows for the longest recording and a first compilation on a slow machine."""
+    _digests: dict[Path, str | None] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def run(self, paths: Sequence[Path], jobs: Sequence[Job], description: str) -> Iterator[list[Outcome]]:
         """For each path, one outcome per job."""
         files = [path.absolute() for path in paths]
-        digests = [
-            content_digest(file) if self.cache else None for file in track(files, "Reading", len(files))
-        ]
+        digests = self._digests_of(files) if self.cache else [None] * len(files)
         yield from track(self._outcomes(files, digests, tuple(jobs)), description, len(files))
 
     def matrices(
@@ -51,8 +52,20 @@ class Batch:
                     matrix[row] = outcome.values
         return values, problems
 
+    def _digests_of(self, files: list[Path]) -> list[str | None]:
+        """Hashing is most of a cached run, so it is done on threads, and once for all of a run's passes."""
+        new = [file for file in dict.fromkeys(files) if file not in self._digests]
+        threads = ThreadPoolExecutor(self.workers.jobs or os.cpu_count())
+        try:
+            self._digests.update(
+                zip(new, track(threads.map(content_digest, new), "Reading", len(new)), strict=True)
+            )
+        finally:
+            threads.shutdown(cancel_futures=True)
+        return [self._digests[file] for file in files]
+
     def _outcomes(
-        self, paths: list[Path], digests: list[str | None], jobs: tuple[Job, ...]
+        self, paths: list[Path], digests: Sequence[str | None], jobs: tuple[Job, ...]
     ) -> Iterator[list[Outcome]]:
         store = FeatureCache()
         lacking = [

@@ -80,7 +80,7 @@ class FeatureCache:
 
     def _path(self, digest: str, job: object) -> Path:
         key = hashlib.sha256(f"{_code_digest()} {digest} {job!r}".encode()).hexdigest()
-        return self.folder / key[:2] / key[2:]
+        return self.folder / f"{key[:2]}/{key[2:]}"
 
 
 def _checksum(path: Path, body: bytes) -> bytes:
