@@ -1,6 +1,6 @@
 """Both papers' features for many distinct simulated 10 s ALAC files: whole commands, decoding included.
 
-Usage: throughput.py FOLDER [FILES]. The files (0.45 MB each) are made in FOLDER once and kept.
+Usage: throughput.py FOLDER [FILES]. The files (0.8 MB each) are made in FOLDER once and kept.
 """
 
 import shutil
