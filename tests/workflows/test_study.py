@@ -197,7 +197,9 @@ def test_singh_and_xu_on_real_patients(data):
         ).score
         < 1
     )
-    assert [study.model.screen(data / "vowels" / name).result for name in ("i.flac", "u.flac", "pataka.flac")] == [
+    assert [
+        study.model.screen(data / "vowels" / name).result for name in ("i.flac", "u.flac", "pataka.flac")
+    ] == [
         "inconclusive",
         "inconclusive",
         "refused",
