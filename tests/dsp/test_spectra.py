@@ -31,7 +31,7 @@ def test_power_spectra_match_a_float64_fft():
 def test_block_fft_matches_numpy_in_phase_and_magnitude(framing):
     framing = Framing(*framing)
     window, padding = spectra.hamming(framing.length), framing.size - framing.length
-    windowed = frames(NOISE.astype(float), *framing) * window
+    windowed = frames(NOISE.astype(float), framing.length, framing.hop) * window
     expected = np.fft.rfft(np.pad(windowed, [(0, 0), (padding // 2, padding - padding // 2)])).T
 
     fft = BlockFft(NOISE, framing, window)

@@ -70,7 +70,10 @@ def test_hnr_matches_the_inverse_fft_of_the_power_spectrum():
     samples = tone(160, [1, 0.5]) + np.random.default_rng(0).normal(0, 0.02, RATE // 2).astype(np.float32)
     lags = np.arange(FRAMES) * 7 + 60
     hnr = autocorrelation_hnr(samples, FRAMING, WINDOW, lags)
-    power = np.abs(np.fft.rfft(frames(samples.astype(float), *FRAMING) * WINDOW, FRAMING.size)) ** 2
+    power = (
+        np.abs(np.fft.rfft(frames(samples.astype(float), FRAMING.length, FRAMING.hop) * WINDOW, FRAMING.size))
+        ** 2
+    )
     for r, lag, found in zip(np.abs(np.fft.irfft(power)), lags, hnr, strict=True):
         peaks = 1 + np.flatnonzero((r[1:-1] > r[:-2]) & (r[1:-1] > r[2:]))
         height = r[peaks[np.abs(peaks - lag).argmin()]]
