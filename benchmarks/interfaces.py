@@ -50,13 +50,13 @@ class Inputs:
 
 
 def seconds(call):
-    """The median of five after a warm-up, or the only one if it is slow."""
+    """The median of five after a warm-up, or of fewer if they are slow."""
     times = []
-    while len(times) < 6 and sum(times) < 5:
+    while len(times) < 6 and sum(times[1:]) < 4:
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
-    return statistics.median(times[1:] or times)
+    return statistics.median(times[1:])
 
 
 @contextmanager
@@ -76,7 +76,7 @@ def served(model):
 
 
 def commands(model, x):
-    cohort = [x.table, "--target", "parkinsons", "--no-cache", "-o", x.out]
+    cohort = [x.table, "--target", "parkinsons", "--no-cache", "-o"]
     return {
         "--help": ["--help"],
         "methods": ["methods"],
@@ -92,12 +92,13 @@ def commands(model, x):
             "-o",
             x.folder / "f.csv",
         ],
-        "study": ["study", *cohort],
-        "validate": ["validate", model, *cohort],
+        "study": ["study", *cohort, x.out],
+        "validate": ["validate", model, *cohort, x.folder / "validated"],
         "replicate singh-xu --method mfcc-l1-svm": [
             "replicate",
             "singh-xu",
             *cohort,
+            x.folder / "replicated",
             "--method",
             "mfcc-l1-svm",
         ],
@@ -153,13 +154,14 @@ def calls(path, client, x):
 def rows(folder, words):
     inputs = [Inputs(folder / str(size), size) for size in (1, 10)]
     model = folder / "model.phonate"
-    phonate.run_study(inputs[0].cohort, repeats=1).model.save(model)
+    training = phonate.simulate(folder / "training", people=2 * PEOPLE, seed=0)
+    phonate.run_study(phonate.read_cohort(training, target="parkinsons"), repeats=1).model.save(model)
 
     def wanted(name):
         return not words or any(word in name for word in words)
 
     for name in filter(wanted, commands(model, inputs[0])):
-        runs = (partial(run_phonate, *commands(model, x)[name], statuses=(0, 1)) for x in inputs)
+        runs = (partial(run_phonate, *commands(model, x)[name]) for x in inputs)
         yield [f"`phonate {name}`", *(f"{seconds(run):.2f} s" for run in runs), ""]
     if wanted("demo"):
         yield ["`phonate demo`", f"{run_phonate('demo', '-o', folder / 'demo')[0]:.2f} s", "", ""]

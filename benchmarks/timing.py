@@ -45,7 +45,7 @@ def peak_megabytes(call):
     return peak / 1e6
 
 
-def run_process(*command, environment=None, statuses=(0,)):
+def run_process(*command, environment=None):
     """Wall seconds, and the peak resident memory in GB of the process and its workers together."""
     with tempfile.TemporaryFile() as output:
         start, peak = time.perf_counter(), 0
@@ -61,16 +61,14 @@ def run_process(*command, environment=None, statuses=(0,)):
                 )
             waiter.join(0.2)
         seconds = time.perf_counter() - start
-        if process.returncode not in statuses:
+        if process.returncode:
             output.seek(0)
             sys.exit(f"{command} failed:\n{output.read().decode()[-2000:]}")
     return seconds, peak / 1e9
 
 
-def run_phonate(*arguments, environment=None, statuses=(0,)):
-    return run_process(
-        sys.executable, "-m", "phonate", *arguments, environment=environment, statuses=statuses
-    )
+def run_phonate(*arguments, environment=None):
+    return run_process(sys.executable, "-m", "phonate", *arguments, environment=environment)
 
 
 def print_table(header, rows):
