@@ -116,6 +116,8 @@ class Workers:
                     options = {"n_jobs": 2, "pre_dispatch": 1}
             stack.enter_context(warnings.catch_warnings())
             warnings.filterwarnings("ignore", message=".*tasks .* (cancelled|not used)")
+            # loky retires a worker that has grown, between two tasks. Nothing is lost.
+            warnings.filterwarnings("ignore", message="A worker stopped while some jobs")
 
             def run(task: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
                 if self.scheduler:
