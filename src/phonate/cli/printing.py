@@ -47,7 +47,14 @@ def print_findings(findings: Iterable[Mapping[str, str]]) -> None:
         say(finding["message"], indent=2)
 
 
-def log_exclusions(excluded: Sequence[Mapping[str, Any]]) -> None:
+def print_cohort(results: Mapping[str, Any]) -> None:
+    """Who was left out, and how many the figures rest on."""
+    _log_exclusions(results["excluded"])
+    simulated = " The voices are simulated." * results["simulated"]
+    say(f"{results['people']:,} people, {results['recordings']:,} recordings; 95% intervals.{simulated}")
+
+
+def _log_exclusions(excluded: Sequence[Mapping[str, Any]]) -> None:
     for reason, count in Counter(one["reason"] for one in excluded).items():
         log.info(f"Left out {count} ({reason}){'.' if reason in ('filtered', 'not-sampled') else ':'}")
         if reason not in ("filtered", "not-sampled"):

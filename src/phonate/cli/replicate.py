@@ -8,7 +8,7 @@ import typer
 
 from phonate.cli import options
 from phonate.cli.options import CohortOptions, WorkOptions, with_groups
-from phonate.cli.printing import log_exclusions, print_table, say
+from phonate.cli.printing import print_cohort, print_table, say
 from phonate.core.files import require_writable
 
 if TYPE_CHECKING:
@@ -82,9 +82,7 @@ def _finish(done: "Replication", output: Path) -> None:
     from phonate.report.replication import summary_of, tables_of
 
     report, results = done.save(output), done.results
-    log_exclusions(results["excluded"])
-    simulated = " The voices are simulated." * results["simulated"]
-    say(f"{results['people']:,} people, {results['recordings']:,} recordings; 95% intervals.{simulated}")
+    print_cohort(results)
     for table in tables_of(results).values():
         say()
         say(table.title)

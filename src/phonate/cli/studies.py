@@ -8,7 +8,7 @@ from typer import Option
 
 from phonate.cli import options
 from phonate.cli.options import CohortOptions, WorkOptions
-from phonate.cli.printing import log_exclusions, print_findings, print_table, say
+from phonate.cli.printing import print_cohort, print_findings, print_table, say
 from phonate.cli.recordings import print_screening
 from phonate.core.files import existing_path, require_writable
 from phonate.core.wording import with_interval
@@ -138,9 +138,7 @@ def methods() -> None:
 
 
 def _print_results(results: Mapping[str, Any], report: Path) -> None:
-    log_exclusions(results["excluded"])
-    simulated = " The voices are simulated." * results["simulated"]
-    say(f"{results['people']:,} people, {results['recordings']:,} recordings; 95% intervals.{simulated}")
+    print_cohort(results)
     rivals = {
         f"{_baseline_name(name, results)} (baseline)": figures
         for name, figures in results["baselines"].items()

@@ -30,9 +30,14 @@ _TEMPLATES.filters |= {
 
 
 def write_page(
-    template: str, context: Mapping[str, Any], drawings: Mapping[str, Drawing], directory: Path
+    template: str, context: Mapping[str, Any], drawn: Mapping[str, Drawing | None], directory: Path
 ) -> None:
     """Write report.html, and each drawing as figures/NAME.svg. Templates find them under `drawings`."""
+    drawings = {
+        name: one.stamped("simulated voices") if context["simulated"] else one
+        for name, one in drawn.items()
+        if one
+    }
     (directory / "figures").mkdir(exist_ok=True)
     for name, drawing in drawings.items():
         (directory / "figures" / f"{name}.svg").write_bytes(drawing.svg.encode())

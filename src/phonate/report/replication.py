@@ -22,8 +22,5 @@ def write_report(results: Results, directory: Path) -> None:
     """Write report.html and figures/*.svg into `directory`, from the content of results.json."""
     with figure_style():
         drawn = _PAPERS[results["paper"]].drawings(results)
-    drawings = {
-        name: one.stamped("simulated voices") if results["simulated"] else one for name, one in drawn.items()
-    }
     context = {**results, "tables": tables_of(results), "summary": summary_of(results), "labels": labels}
-    write_page(f"replication/{results['paper']}.html", context, drawings, directory)
+    write_page(f"replication/{results['paper']}.html", context, drawn, directory)

@@ -38,11 +38,6 @@ def write_report(results: Mapping[str, Any], directory: Path) -> None:
     method = next(iter(results["methods"]))
     with figure_style():
         drawn = accuracy_figures(results, method) | audit_figures(results, method)
-    drawings = {
-        name: one.stamped("simulated voices") if results["simulated"] else one
-        for name, one in drawn.items()
-        if one
-    }
     context = {
         **results,
         "results": results,
@@ -57,4 +52,4 @@ def write_report(results: Mapping[str, Any], directory: Path) -> None:
         "labels": labels,
         "rules": _RULES,
     }
-    write_page("study/page.html", context, drawings, directory)
+    write_page("study/page.html", context, drawn, directory)

@@ -31,10 +31,11 @@ from phonate.workflows.replicate_results import (
     Replication,
     both_designs,
     common_results,
+    listed_names,
     narrowed,
 )
 from phonate.workflows.replicate_severity import describe_severity, distribution
-from phonate.workflows.study import choose_methods, eligible
+from phonate.workflows.study import choose_methods, eligible, with_severity
 
 TEST_SHARE = 0.24
 MOODLESS_SCORES = ("severity_no_mood", "severity_part2")
@@ -76,16 +77,14 @@ def replicate_ozkanca(
     require_within(seed=seed)
     if "severity" not in cohort.rows:
         raise UsageError("This paper rests on a severity score. Name its column with --severity.")
-    named = [methods] if isinstance(methods, str) else methods or ()
+    named = listed_names(methods)
     voices = narrowed([*_VOICE, CATALOGUE["severity"]], [name.partition("+")[0] for name in named])
     names = [one.name + suffix for one in voices if one.features for suffix in _SUFFIXES]
     chosen = choose_methods(cohort, [*names, "severity"])
     protocol = Protocol(seed, workers=Workers(jobs, scheduler))
     batch = Batch(protocol.workers, cache)
     cohort, diagnosed = _diagnosed(cohort)
-    cohort = cohort.without(
-        cohort.rows["severity"].isna(), "missing-severity", "The row has no severity score."
-    )
+    cohort = with_severity(cohort)
     require_people(cohort, FOLDS)
     cohort = eligible(_one_usable_each(cohort, batch, seed), chosen, None, seed)
     measured = measure_cohort(cohort, chosen, trim=trim, rate=rate, batch=batch)

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from phonate.cohort.cohort import Cohort
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike, staged_directory
@@ -44,14 +46,18 @@ class Replication:
         return f"Replication({self.results['paper']}; {self.results['people']} people)"
 
 
-def narrowed(offered: Sequence[Method], names: str | Sequence[str] | None) -> list[Method]:
+def listed_names(methods: str | Sequence[str] | None) -> Sequence[str]:
+    return [methods] if isinstance(methods, str) else methods or ()
+
+
+def narrowed(offered: Sequence[Method], names: Sequence[str]) -> list[Method]:
     """The paper's methods that are named, by themselves or by their feature set; all if none is."""
     known: dict[str, set[str]] = {}
     for method in offered:
         for key in (*method.features, method.name):
             known.setdefault(key, set()).add(method.name)
     wanted = set()
-    for name in [names] if isinstance(names, str) else names or known:
+    for name in names or known:
         key = name.strip().lower()
         if key not in known:
             raise UsageError(f"The paper has no method {name!r}. Choose from: {', '.join(known)}.")
@@ -77,7 +83,7 @@ def common_results(
     designs: Mapping[str, Design],
     outcomes: Outcomes,
     settings: Mapping[str, Any],
-    named: str | Sequence[str] | None,
+    named: Sequence[str],
 ) -> dict[str, Any]:
     cohort = measured.cohort
     condition = description.condition_of(cohort, None)
@@ -85,7 +91,6 @@ def common_results(
     covariates, by_age = Audit(context, designs[LEAK_FREE].sample).baselines.get("age-sex", (None, None))
     if by_age:  # like the methods, it answers with the likelier class
         by_age = replace(by_age, flagged=by_age.margins > 0)
-    names = [named] if isinstance(named, str) else named or ()
     return {
         "format": FORMAT,
         "kind": "replication",
@@ -110,7 +115,7 @@ def common_results(
         "flow": description.flow(cohort),
         "audit": {"exclusion": description.exclusion_by_class(cohort)},
         "recipes": [asdict(one) for one in dict.fromkeys(sum(measured.recipes.values(), ()))],
-        "settings": {**settings, "command": command(f"replicate {paper} TABLE", cohort, settings, names)},
+        "settings": {**settings, "command": command(f"replicate {paper} TABLE", cohort, settings, named)},
         "versions": library_versions(),
     }
 
@@ -122,9 +127,7 @@ def _protocol(design: Design, cohort: Cohort) -> dict[str, Any]:
         "tested": int(design.tested.sum()),
         "splits": len(design.tests),
         "majority_rate": max(share, 1 - share),
-        "tested_on_known_people": sum(
-            person in people[~test] for test in design.tests for person in people[test]
-        ),
+        "tested_on_known_people": sum(np.isin(people[test], people[~test]).sum() for test in design.tests),
     }
 
 

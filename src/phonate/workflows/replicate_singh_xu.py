@@ -30,6 +30,7 @@ from phonate.workflows.replicate_results import (
     both_designs,
     common_results,
     figures_of,
+    listed_names,
     narrowed,
 )
 from phonate.workflows.study import choose_methods
@@ -96,8 +97,9 @@ def replicate_singh_xu(
     frames, the C–γ figure and the demonstration of a leak come with "mfcc-l1-svm".
     """
     require_within(seed=seed)
-    wanted = narrowed(SINGH_XU, methods)
-    not_run = {} if methods else _not_installed(wanted)
+    named = listed_names(methods)
+    wanted = narrowed(SINGH_XU, named)
+    not_run = {} if named else _not_installed(wanted)
     chosen = choose_methods(cohort, [method.name for method in wanted if method.name not in not_run])
     # Recordings are drawn, not people, so that those who recorded most weigh as they did in the paper.
     undrawn = np.random.default_rng(seed).permutation(len(cohort.rows)) >= RECORDINGS
@@ -126,7 +128,7 @@ def replicate_singh_xu(
     designs = both_designs(measured.cohort, TEST_SHARE, seed)
     outcomes = run_trials(list(trials.values()), designs, protocol)
     settings = {"seed": seed, "rate": rate}
-    results = common_results("singh-xu", measured, designs, outcomes, settings, methods)
+    results = common_results("singh-xu", measured, designs, outcomes, settings, named)
     results |= {"tables": tables, "not_run": not_run, "sweep": None, "leak": None}
     if MAIN in trials:
         results["sweep"] = {"C": COSTS, "gamma": GAMMAS} | {

@@ -118,12 +118,16 @@ def choose_methods(cohort: Cohort, names: str | Sequence[str]) -> list[Method]:
     return list({method.name: method for method in found}.values())
 
 
+def with_severity(cohort: Cohort) -> Cohort:
+    return cohort.without(
+        cohort.rows["severity"].isna(), "missing-severity", "The row has no severity score."
+    )
+
+
 def eligible(cohort: Cohort, methods: Sequence[Method], per_person: int | None, seed: int) -> Cohort:
     """The rows that all these methods can use, so that their figures are paired."""
     if any(method.severity for method in methods):
-        cohort = cohort.without(
-            cohort.rows["severity"].isna(), "missing-severity", "The row has no severity score."
-        )
+        cohort = with_severity(cohort)
     if per_person:
         cohort = cohort.at_most_per_person(per_person, seed)
     for method in methods:

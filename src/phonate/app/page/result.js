@@ -7,7 +7,6 @@ const CAUTIONS = {
   "age-confounding": "The two groups in its study differed in age, so it may partly be hearing age.",
   "sex-confounding": "The two groups differed in their share of men and women, so it may partly be hearing that.",
   "device-confounding": "The two groups used different phones or places, so it may partly be hearing those.",
-  "severity-confounding": "The two groups differed in how ill they were, so it may partly be hearing that.",
   "recording-confounding": "The two groups were recorded differently, so it may partly be hearing that.",
   "identity-inflation": "It is partly able to recognise people. The figures here come from people it had not heard.",
   "added-value-not-shown": "Its study could not show that the voice adds anything to what was already known.",
