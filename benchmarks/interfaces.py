@@ -1,17 +1,16 @@
-"""Every command, every public Python call and the HTTP API, on a usual input and on one ten times its size.
+"""The commands, the public Python calls and the HTTP API, on a usual input and on one ten times its size.
+
+    python -m benchmarks.interfaces [--runtime DIR] [WORD...]
 
 Wall time, warm, with no feature cache. A command's time is its whole process. All voices are simulated.
-Usage: interfaces.py [WORD...] runs only the rows whose names hold one of the words.
+Words choose the rows whose names hold one. `dataset` is left out, since its time is a download's.
 """
 
+import argparse
 import os
-import socket
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -19,13 +18,14 @@ import httpx
 import librosa
 import numpy as np
 import opensmile
-from praat import praat_measures
 from sklearn.linear_model import LogisticRegression
-from timing import print_table, run_phonate
 
 import phonate
+from benchmarks.praat import praat_measures
+from benchmarks.timing import print_table, run_phonate
 from phonate.audio.encode import encode
 from phonate.cohort.voices import draw_person, record
+from tests.app.driving import served
 
 PEOPLE, CLIP_S = 40, 5
 EGEMAPS = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02)
@@ -59,23 +59,14 @@ def seconds(call):
     return statistics.median(times[1:])
 
 
-@contextmanager
-def served(model):
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
-    command = [sys.executable, "-m", "phonate", "serve", model, "--port", str(port)]
-    server = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    try:
-        with httpx.Client(
-            base_url=f"http://127.0.0.1:{port}", transport=httpx.HTTPTransport(retries=7)
-        ) as client:
-            client.get("/healthz")
-            yield client
-    finally:
-        server.terminate()
+def until_listening(model):
+    start = time.perf_counter()
+    with served(model):
+        return time.perf_counter() - start
 
 
 def commands(model, x):
+    mood = [x.table, "--no-cache", "-o", x.folder / "mood", "--method", "gemaps-svm"]
     cohort = [x.table, "--target", "parkinsons", "--no-cache", "-o"]
     return {
         "--help": ["--help"],
@@ -102,6 +93,7 @@ def commands(model, x):
             "--method",
             "mfcc-l1-svm",
         ],
+        "replicate ozkanca --method gemaps-svm": ["replicate", "ozkanca", *mood],
         "import mpower": ["import", "mpower", x.export, "-o", x.folder / "imported.csv"],
         "simulate": ["simulate", "--people", x.people, "-o", x.folder / "again"],
     }
@@ -113,6 +105,11 @@ def calls(path, client, x):
     wide = np.random.default_rng(0).normal(size=(x.people, 2268))
     paths, labels = x.cohort.rows["path"], x.cohort.labels
     study = phonate.run_study(x.cohort, "dysphonia-logistic", repeats=1)
+    mood = phonate.read_cohort(x.table, target="depressed", extra=phonate.OZKANCA_COLUMNS)
+
+    def post(route):
+        return client.post(route, files={"audio": x.clip.read_bytes()}).raise_for_status()
+
     return {
         "load_audio": (lambda: phonate.load_audio(x.clip), None),
         "extract egemaps": (
@@ -139,23 +136,36 @@ def calls(path, client, x):
             lambda: phonate.write_features(x.table, "egemaps", x.folder / "f.csv", cache=False),
             None,
         ),
+        "replicate_singh_xu mfcc-l1-svm": (
+            lambda: phonate.replicate_singh_xu(x.cohort, "mfcc-l1-svm", cache=False),
+            None,
+        ),
+        "replicate_ozkanca gemaps-svm": (
+            lambda: phonate.replicate_ozkanca(mood, "gemaps-svm", cache=False),
+            None,
+        ),
+        "simulate": (lambda: phonate.simulate(x.folder / "again", people=x.people), None),
         "import_mpower": (lambda: phonate.import_mpower(x.export, x.folder / "imported.csv"), None),
         "FeatureExtractor egemaps": (lambda: phonate.FeatureExtractor().fit_transform(paths), None),
         "MRMR": (lambda: phonate.MRMR().fit(wide, labels), None),
+        "SeverityThreshold": (lambda: phonate.SeverityThreshold().fit(wide[:, :1], labels), None),
         "SeverityRule": (lambda: phonate.SeverityRule(LogisticRegression()).fit(wide[:, :63], labels), None),
         "GET /api/model": (lambda: client.get("/api/model").raise_for_status(), None),
-        "POST /api/screen": (
-            lambda: client.post("/api/screen", files={"audio": x.clip.read_bytes()}).raise_for_status(),
-            None,
-        ),
+        **{
+            f"POST /api/{name}": (partial(post, f"/api/{name}"), None)
+            for name in ("screen", "measure", "report")
+        },
     }
 
 
-def rows(folder, words):
+def rows(folder, words, runtime):
     inputs = [Inputs(folder / str(size), size) for size in (1, 10)]
     model = folder / "model.phonate"
-    training = phonate.simulate(folder / "training", people=2 * PEOPLE, seed=0)
-    phonate.run_study(phonate.read_cohort(training, target="parkinsons"), repeats=1).model.save(model)
+    training = phonate.read_cohort(
+        phonate.simulate(folder / "training", people=2 * PEOPLE, seed=0), target="parkinsons"
+    )
+    phonate.run_study(training, repeats=1).model.save(model)
+    phonate.run_study(training, "mfcc-logistic", repeats=1).model.save(folder / "portable.phonate")
 
     def wanted(name):
         return not words or any(word in name for word in words)
@@ -163,9 +173,21 @@ def rows(folder, words):
     for name in filter(wanted, commands(model, inputs[0])):
         runs = (partial(run_phonate, *commands(model, x)[name]) for x in inputs)
         yield [f"`phonate {name}`", *(f"{seconds(run):.2f} s" for run in runs), ""]
-    if wanted("demo"):
-        yield ["`phonate demo`", f"{run_phonate('demo', '-o', folder / 'demo')[0]:.2f} s", "", ""]
-    with served(model) as client:
+    export = [
+        "export",
+        folder / "portable.phonate",
+        "-o",
+        folder / "site",
+        *(["--runtime", runtime] if runtime else []),
+    ]
+    of_one_size = {
+        "demo": lambda: seconds(partial(run_phonate, "demo", "-o", folder / "demo")),
+        "export": lambda: seconds(partial(run_phonate, *export)),
+        "serve": lambda: statistics.median(until_listening(model) for _ in range(3)),
+    }
+    for name in filter(wanted, of_one_size):
+        yield [f"`phonate {name}`", f"{of_one_size[name]():.2f} s", "", ""]
+    with served(model) as server, httpx.Client(base_url=server.link) as client:
         tables = [calls(model, client, x) for x in inputs]
         for name in filter(wanted, tables[0]):
             own = [seconds(table[name][0]) for table in tables]
@@ -178,7 +200,14 @@ def rows(folder, words):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runtime", help="a folder with onnxruntime-web; by default it is downloaded")
+    parser.add_argument("words", nargs="*", metavar="WORD")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["PHONATE_CACHE"] = str(Path(scratch) / "cache")
         sizes = [f"{CLIP_S * size} s of audio, or {PEOPLE * size} people" for size in (1, 10)]
-        print_table(["interface", *sizes, "faster than the peer by"], rows(Path(scratch), sys.argv[1:]))
+        print_table(
+            ["interface", *sizes, "faster than the peer by"],
+            rows(Path(scratch), options.words, options.runtime),
+        )

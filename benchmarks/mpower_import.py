@@ -3,15 +3,11 @@
 The import opens no recording, so the 130,044 files of the cache are empty.
 """
 
-import resource
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
-from timing import print_table
+from timing import print_table, run_phonate
 
 from phonate.cohort.mpower import schema, simulated_tables
 from phonate.cohort.voices import draw_person
@@ -40,15 +36,10 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_export(folder)
-        command = [sys.executable, "-c", "from phonate.cli.main import main; main()", "import", "mpower"]
-        start = time.perf_counter()
-        subprocess.run([*command, folder, "-o", folder / "cohort.csv"], check=True, stdout=sys.stderr)
-        wall_s = time.perf_counter() - start
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu_s, peak_mb = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        seconds, peak = run_phonate("import", "mpower", folder, "-o", folder / "cohort.csv")
     print_table(
-        ["recordings", "audio files", "wall s", "CPU s", "peak MB"],
-        [[f"{RECORDINGS:,}", f"{2 * RECORDINGS:,}", f"{wall_s:.1f}", f"{cpu_s:.1f}", f"{peak_mb:.0f}"]],
+        ["recordings", "audio files", "seconds", "peak GB"],
+        [[f"{RECORDINGS:,}", f"{2 * RECORDINGS:,}", f"{seconds:.1f}", f"{peak:.2f}"]],
     )
 
 

@@ -9,15 +9,10 @@ the resident sizes of the command and its workers, which counts what they share 
 """
 
 import argparse
-import contextlib
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pandas as pd
-import psutil
-from timing import data_folder, print_table
+from timing import data_folder, print_table, run_phonate
 
 import phonate
 
@@ -60,21 +55,6 @@ def arguments(run, folder, jobs):
     return ["singh-xu", singh_xu_table(folder, jobs), *(f"--method={name}" for name in sets)]
 
 
-def watched(command):
-    """Seconds on the clock, CPU seconds and peak gigabytes of a command with its workers."""
-    start, cpu_s, peak = time.perf_counter(), {}, 0
-    process = psutil.Popen([str(word) for word in command], stdout=sys.stderr)
-    while process.poll() is None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(one.memory_info().rss for one in family))
-            cpu_s |= {one.pid: sum(one.cpu_times()[:2]) for one in family}
-        time.sleep(0.5)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - start, sum(cpu_s.values()), peak / 1e9
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -86,23 +66,10 @@ def main():
         parser.error(f"There is no run {unknown.pop()}. Choose from {', '.join(RUNS)}.")
     rows = []
     for run in options.runs or RUNS[:-1]:
-        command = [
-            sys.executable,
-            "-m",
-            "phonate",
-            "replicate",
-            *arguments(run, options.folder, options.jobs),
-        ]
-        command += [
-            "-o",
-            options.folder / run,
-            "--jobs",
-            options.jobs,
-            *["--no-cache"] * (not options.cached),
-        ]
-        wall_s, cpu_s, peak_gb = watched(command)
-        rows.append([run, options.jobs, f"{wall_s:.0f}", f"{cpu_s:.0f}", f"{peak_gb:.2f}"])
-    print_table(["run", "jobs", "seconds", "CPU seconds", "peak GB"], rows)
+        work = ["-o", options.folder / run, "--jobs", options.jobs, *["--no-cache"] * (not options.cached)]
+        seconds, peak = run_phonate("replicate", *arguments(run, options.folder, options.jobs), *work)
+        rows.append([run, options.jobs, f"{seconds:.0f}", f"{peak:.2f}"])
+    print_table(["run", "jobs", "seconds", "peak GB"], rows)
 
 
 if __name__ == "__main__":

@@ -45,13 +45,12 @@ def peak_megabytes(call):
     return peak / 1e6
 
 
-def run_process(*command, environment=None):
-    """Wall seconds, and the peak resident memory in GB of the process and its workers together."""
+def run_phonate(*arguments, environment=None):
+    """Wall seconds, and the peak resident memory in GB of the command and its workers together."""
+    command = [sys.executable, "-m", "phonate", *map(str, arguments)]
     with tempfile.TemporaryFile() as output:
         start, peak = time.perf_counter(), 0
-        process = psutil.Popen(
-            [*map(str, command)], stdout=output, stderr=output, env=os.environ | (environment or {})
-        )
+        process = psutil.Popen(command, stdout=output, stderr=output, env=os.environ | (environment or {}))
         waiter = threading.Thread(target=process.communicate)
         waiter.start()
         while waiter.is_alive():
@@ -65,10 +64,6 @@ def run_process(*command, environment=None):
             output.seek(0)
             sys.exit(f"{command} failed:\n{output.read().decode()[-2000:]}")
     return seconds, peak / 1e9
-
-
-def run_phonate(*arguments, environment=None):
-    return run_process(sys.executable, "-m", "phonate", *arguments, environment=environment)
 
 
 def print_table(header, rows):
