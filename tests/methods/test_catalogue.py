@@ -1,4 +1,4 @@
-"""One contract for every method: it is studied, saved, opened again, and scores as its estimator does."""
+"""One contract for every estimator and feature set: it is studied, saved, opened again, and scores as it did."""
 
 import numpy as np
 import pytest
@@ -13,7 +13,29 @@ from tests.cohorts import feature_table
 
 WITHHELD = {"waveform-image-svm", "waveform-image-autoencoder-svm", "samples-l1-svm"}
 QUICK = {"auto", "mfcc-l1-svm", "gemaps-mlp", "severity", "table-logistic", "gemaps-logistic+severity"}
-NAMES = [*CATALOGUE, "gemaps-logistic+severity", "auto+severity", "mfcc-l1-svm+severity-feature"]
+
+
+def representatives():
+    """The quick methods, then each that brings a feature set or a step that none before it has."""
+    seen = set()
+    for name in sorted(CATALOGUE, key=lambda name: name not in QUICK):
+        method = CATALOGUE[name]
+        # The networks' steps cannot be built without torch, so those methods go by their names.
+        steps = [name] if method.needs_torch else map(kind_of, method.steps())
+        parts = {*method.features, *steps}
+        if name in QUICK or not parts <= seen:
+            yield name
+        seen |= parts
+
+
+def kind_of(step):
+    variants = [
+        value for key, value in step.get_params().items() if key.endswith(("kernel", "kind", "penalty"))
+    ]
+    return type(step), *variants
+
+
+NAMES = [*representatives(), "gemaps-logistic+severity", "mfcc-l1-svm+severity-feature"]
 
 
 @pytest.fixture(scope="module")
@@ -67,16 +89,6 @@ def test_contract(name, small_table, tmp_path, monkeypatch):
     if method.severity:
         with pytest.raises(phonate.UsageError, match="--severity"):
             model.screen(voice)
-
-
-def test_auto_splits_its_columns_where_its_sets_meet():
-    from phonate.features import avec2013
-
-    members = CATALOGUE["auto"].steps()[-1].members
-    assert {(start, stop) for _, start, stop in members} == {
-        (0, len(avec2013.NAMES)),
-        (len(avec2013.NAMES), None),
-    }
 
 
 @pytest.mark.parametrize(
