@@ -13,6 +13,7 @@ from phonate.app.export import export_site
 from phonate.app.phone_graph import INPUT_RATES_HZ, phone_graph
 from phonate.app.resampling import resampled
 from phonate.core.errors import UsageError
+from phonate.core.outputs import RECORD
 from phonate.methods.graph import Graph
 from phonate.model.model import Model
 from tests.app.driving import hosted
@@ -84,9 +85,13 @@ def test_an_export_replaces_its_own_site_but_no_other(model, mood_model, stand_i
         for one in (model, model, mood_model)
     ]
     assert workers[0] == workers[1] != workers[2]
-    (tmp_path / "index.html").write_text("a home page")
-    with pytest.raises(UsageError, match="another site"):
-        export_site(model, tmp_path, runtime=stand_in)
+    (tmp_path / "site" / RECORD).unlink()
+    export_site(model, tmp_path / "site", runtime=stand_in)
+    for folder, name in ((tmp_path, "main.js"), (tmp_path / "site", "style.css")):
+        (folder / name).write_text("mine")
+        with pytest.raises(UsageError, match=f"{name} would be overwritten"):
+            export_site(model, folder, runtime=stand_in)
+        assert (folder / name).read_text() == "mine"
 
 
 def test_every_constant_that_the_gate_names_comes_from_python(model, stand_in, tmp_path):

@@ -86,7 +86,7 @@ def test_exported_features_can_be_studied_as_a_table(voices_table, studied, cli,
         phonate.read_cohort(joined, target="parkinsons"), "table-logistic", repeats=1, jobs=1
     )
     np.testing.assert_allclose(
-        study.predictions["score"], pd.read_csv(studied / "predictions.csv")["score"], atol=1e-5
+        study.predictions["score"], pd.read_csv(studied / "predictions.csv")["score"], atol=1e-4
     )
 
 

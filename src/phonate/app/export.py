@@ -1,5 +1,7 @@
 """A static site that scores on the phone, so that the voice never leaves it."""
 
+import hashlib
+import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,8 @@ from phonate.app.phone_graph import INPUT_RATES_HZ, phone_graph
 from phonate.app.runtime import runtime_files
 from phonate.audio import channel, quality, trim, vowel
 from phonate.core.errors import UsageError
-from phonate.core.files import PathLike, require_writable, staged_directory
+from phonate.core.files import PathLike
+from phonate.core.outputs import Outputs
 from phonate.dsp import voice_pitch
 from phonate.model.card import Card
 from phonate.model.model import LEAST_BANDWIDTH_SHARE, Model
@@ -32,15 +35,26 @@ def export_site(
             "and every visitor of the site would receive them. If their consent covers that, add "
             "--publish-training-rows. mfcc-logistic and mfcc-linear-svm hold none."
         )
-    require_writable(directory)
-    index = Path(directory) / site.INDEX
-    if index.exists() and not (index.parent / GRAPH).exists():
-        raise UsageError(f"{index} belongs to another site, and would be overwritten. Choose another folder.")
     files = site.assemble("phone", _settings(model.card), {GRAPH: graph} | runtime_files(runtime), _POLICY)
-    with staged_directory(directory) as scratch:
+    outputs = Outputs("site", tuple(files), _unrecorded_site)
+    outputs.require_room(directory)
+    with outputs.writing(directory) as scratch:
         for name, content in files.items():
             (scratch / name).write_bytes(content)
-    return index
+    return Path(directory) / site.INDEX
+
+
+def _unrecorded_site(folder: Path) -> list[Path]:
+    """The files that the service worker's first line names, if they still have the digest that it gives."""
+    try:
+        first_line, _, worker = (folder / site.SERVICE_WORKER).read_bytes().partition(b"\n")
+        header = json.loads(first_line.removeprefix(b"const site = ").removesuffix(b";"))
+        files = {name: (folder / name).read_bytes() for name in header["files"][1:]}
+        files[site.SERVICE_WORKER] = worker
+        digest = hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()
+        return [folder / name for name in files] if digest[:16] == header["version"] else []
+    except (OSError, ValueError, TypeError, KeyError):
+        return []
 
 
 def _settings(card: Card) -> dict[str, Any]:

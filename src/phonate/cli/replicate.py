@@ -9,7 +9,6 @@ import typer
 from phonate.cli import options
 from phonate.cli.options import CohortOptions, WorkOptions, with_groups
 from phonate.cli.printing import print_cohort, print_table, say
-from phonate.core.files import require_writable
 
 if TYPE_CHECKING:
     from phonate.workflows.replicate_results import Replication
@@ -47,7 +46,7 @@ def singh_xu(
     """Singh & Xu 2020: twelve ways to detect Parkinson's disease."""
     from phonate.workflows.replicate_singh_xu import replicate_singh_xu
 
-    _require_room(output)
+    _require_room(output, table)
     _finish(replicate_singh_xu(cohort.read(table), method, seed=seed, rate=rate, **work.arguments), output)
 
 
@@ -66,16 +65,16 @@ def ozkanca(
     """Ozkanca et al. 2019: low mood in people with Parkinson's, from voice and severity."""
     from phonate.workflows.replicate_ozkanca import OZKANCA_COLUMNS, replicate_ozkanca
 
-    _require_room(output)
+    _require_room(output, table)
     rows = cohort.read(table, extra=OZKANCA_COLUMNS)
     _finish(replicate_ozkanca(rows, method, seed=seed, trim=trim, rate=rate, **work.arguments), output)
 
 
-def _require_room(output: Path) -> None:
-    from phonate.workflows.results import require_no_model
+def _require_room(output: Path, table: Path) -> None:
+    from phonate.workflows.report_folder import REPORT, require_no_model
 
-    require_writable(output)
     require_no_model(output)
+    REPORT.require_room(output, inputs=[table])
 
 
 def _finish(done: "Replication", output: Path) -> None:

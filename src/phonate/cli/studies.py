@@ -10,7 +10,7 @@ from phonate.cli import options
 from phonate.cli.options import CohortOptions, WorkOptions
 from phonate.cli.printing import print_cohort, print_findings, print_table, say
 from phonate.cli.recordings import print_screening
-from phonate.core.files import existing_path, require_writable
+from phonate.core.files import existing_path
 from phonate.core.wording import with_interval
 
 _SHOWN = {
@@ -56,9 +56,9 @@ def study(
 ) -> None:
     """Cross-validate by person, audit the result, and write a report and a model."""
     from phonate.core.parallel import Workers
+    from phonate.workflows.report_folder import REPORT
 
-    existing_path(table)
-    require_writable(output)
+    REPORT.require_room(output, inputs=[existing_path(table)])
     names = method or ["auto"]
     ready_features = any(name.lower().startswith("table-") for name in names) and not cohort.audio
     with Workers(work.jobs, work.scheduler).starting("phonate.evaluation.crossvalidation"):
@@ -98,10 +98,10 @@ def validate(
     """Score a saved model on another cohort, with no refit."""
     from phonate.model.model import load_model
     from phonate.workflows import validate as workflow
-    from phonate.workflows.results import require_no_model
+    from phonate.workflows.report_folder import REPORT, require_no_model
 
-    require_writable(output)
     require_no_model(output)
+    REPORT.require_room(output, inputs=[table])
     screener = load_model(model)
     rows = cohort.read(table, ready_features=None if screener.card.hearing else screener.card.predictors)
     done = workflow.validate(

@@ -10,7 +10,8 @@ import pooch
 from phonate.cohort.read import read_cohort
 from phonate.cohort.simulate import TABLE_NAME
 from phonate.core.errors import UsageError
-from phonate.core.files import PathLike, staged_directory
+from phonate.core.files import PathLike
+from phonate.core.outputs import Outputs
 from phonate.core.progress import log
 from phonate.core.spreadsheet import write_csv
 
@@ -58,13 +59,12 @@ def download_dataset(name: str, directory: PathLike) -> Path:
     dataset = DATASETS.get(name.lower())
     if dataset is None:
         raise UsageError(f"There is no data set {name!r}. Choose from: {', '.join(DATASETS)}.")
-    table = Path(directory) / TABLE_NAME
-    if table.exists() and not (table.parent / dataset.table).exists():
-        raise UsageError(
-            f"{table} belongs to another cohort, and would be overwritten. Choose another folder."
-        )
+    # Each zip file unpacks into a folder of its own name.
+    names = (file.replace(".zip", "/*.wav") for file in dataset.files)
+    outputs = Outputs(name.lower(), (TABLE_NAME, *names))
+    outputs.require_room(directory)
     pooch.get_logger().setLevel("WARNING")
-    with staged_directory(directory) as scratch:
+    with outputs.writing(directory) as scratch:
         for file, (address, digest) in dataset.files.items():
             log.info(f"Downloading {file}.")
             unpack = pooch.Unzip(extract_dir=".") if file.endswith(".zip") else None
@@ -82,7 +82,7 @@ def download_dataset(name: str, directory: PathLike) -> Path:
                 (scratch / file).unlink()
         write_csv(_ready_table(dataset, scratch), scratch / TABLE_NAME)
     log.info(f"Credit: {dataset.credit}.")
-    return table
+    return Path(directory) / TABLE_NAME
 
 
 def _ready_table(dataset: Dataset, folder: Path) -> pd.DataFrame:

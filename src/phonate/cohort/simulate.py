@@ -1,5 +1,6 @@
 """Writing a simulated cohort: a folder of recordings and its table."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -11,13 +12,26 @@ from phonate.audio.encode import encode
 from phonate.cohort.mpower.simulated_export import write_export
 from phonate.cohort.voices import Person, draw_person, record
 from phonate.core.errors import UsageError
-from phonate.core.files import PathLike, require_writable, staged_directory
+from phonate.core.files import PathLike
 from phonate.core.options import require_within
+from phonate.core.outputs import Outputs
 from phonate.core.parallel import Workers
 from phonate.core.progress import track
-from phonate.core.spreadsheet import write_csv
+from phonate.core.spreadsheet import column_names, write_csv
 
 TABLE_NAME = "cohort.csv"
+_FIRST_HEADER = "person,file,parkinsons,age,sex,device,severity,mood_frequency,depressed,simulated"
+
+
+def _unrecorded_cohort(folder: Path) -> list[Path]:
+    table = folder / TABLE_NAME
+    if ",".join(column_names(table)) != _FIRST_HEADER:
+        return []
+    rows = table.read_bytes()
+    return [table, *(path for path in folder.glob("audio/sim*_*.flac") if os.fsencode(path.name) in rows)]
+
+
+SIMULATED = Outputs("simulation", (TABLE_NAME, "audio/sim[0-9]*_*.flac"), _unrecorded_cohort)
 
 
 def simulate(
@@ -47,7 +61,6 @@ def simulate(
     writers = {"plain": _write_plain, "mpower": write_export}
     if layout not in writers:
         raise UsageError(f"--layout must be {' or '.join(writers)}, not {layout!r}.")
-    require_writable(directory)
     random = np.random.default_rng(seed)
     is_case = random.permutation(people) < round(case_share * people)
     drawn = [
@@ -74,11 +87,7 @@ def _write_plain(
     seed: int,
     workers: Workers,
 ) -> Path:
-    table = directory / TABLE_NAME
-    if table.exists() and not table.read_bytes().partition(b"\n")[0].strip().endswith(b",simulated"):
-        raise UsageError(
-            f"{table} is not a simulated cohort, and would be overwritten. Choose another folder."
-        )
+    SIMULATED.require_room(directory)
     names = [f"sim{number:0{max(3, len(str(len(people))))}d}" for number in range(1, len(people) + 1)]
     visits = [
         (name, f"audio/{name}_{visit}.flac", person, (seed, number, visit))
@@ -86,14 +95,14 @@ def _write_plain(
         for visit in range(1, recordings + 1)
     ]
     files = workers.map(partial(_flac, seconds=seconds, rate=rate), [visit[2:] for visit in visits])
-    with staged_directory(directory, owned=("audio/sim*_*.flac",)) as scratch:
+    with SIMULATED.writing(directory) as scratch:
         (scratch / "audio").mkdir()
         for content, (_, file, _, _) in zip(track(files, "Simulating", len(visits)), visits, strict=True):
             (scratch / file).write_bytes(content)
         write_csv(
             pd.DataFrame([_row(name, file, person) for name, file, person, _ in visits]), scratch / TABLE_NAME
         )
-    return table
+    return directory / TABLE_NAME
 
 
 def _flac(visit: tuple[Person, tuple[int, ...]], *, seconds: float, rate: int) -> bytes:

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 import time
 import uuid
 from collections.abc import Iterator
@@ -36,7 +35,7 @@ def atomic_file(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` if the block succeeds."""
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}{_SCRATCH_SUFFIX}")
+    scratch = scratch_name(target)
     try:
         yield scratch
         scratch.replace(target)
@@ -44,29 +43,9 @@ def atomic_file(path: PathLike) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-@contextmanager
-def staged_directory(path: PathLike, *, owned: tuple[str, ...] = ()) -> Iterator[Path]:
-    """Yield a scratch folder whose entries move into `path` once all are written.
-
-    Files that match the `owned` patterns and were not written again are removed, so that an earlier
-    run's model cannot sit beside this run's report. Everything else in `path` is left alone.
-    """
-    target = Path(path)
-    target.mkdir(parents=True, exist_ok=True)
-    sweep_leftovers(target)
-    scratch = Path(tempfile.mkdtemp(_SCRATCH_SUFFIX, prefix=".", dir=target))
-    try:
-        yield scratch
-        written = {file.relative_to(scratch) for file in scratch.rglob("*") if file.is_file()}
-        earlier = {file.relative_to(target) for pattern in owned for file in target.glob(pattern)}
-        for name in written:
-            (target / name).parent.mkdir(parents=True, exist_ok=True)
-        for name in earlier - written:
-            (target / name).unlink()
-        for name in written:
-            (scratch / name).replace(target / name)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+def scratch_name(path: Path) -> Path:
+    """A new hidden name beside `path`, which `sweep_leftovers` knows."""
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}{_SCRATCH_SUFFIX}")
 
 
 def sweep_leftovers(directory: Path) -> None:

@@ -1,5 +1,6 @@
 """Writing tables that a spreadsheet opens as data, never as formulas."""
 
+import csv
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +17,14 @@ _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 def as_text(cell: str) -> str:
     """`cell`, behind an apostrophe if a spreadsheet would run it. phonate's table reader takes that off again."""
     return f"'{cell}" if cell.startswith(tuple(FORMULA_STARTS)) and not _NUMBER.fullmatch(cell) else cell
+
+
+def column_names(path: Path) -> list[str]:
+    """The header of a CSV file as phonate writes them; empty if there is no such file."""
+    if not path.is_file():
+        return []
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return next(csv.reader([file.readline(csv.field_size_limit())]), [])
 
 
 def write_csv(table: "pd.DataFrame", path: Path) -> None:

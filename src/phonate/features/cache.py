@@ -4,8 +4,8 @@ import hashlib
 import io
 import json
 import os
-import shutil
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,8 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from phonate.core.files import atomic_file, cache_directory
+from phonate.core.files import atomic_file, cache_directory, sweep_leftovers
 from phonate.core.progress import log
+
+_SHARD, _ENTRY = "[0-9a-f]" * 2, "[0-9a-f]" * 62
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,20 @@ class FeatureCache:
 
     def usage(self) -> tuple[int, int]:
         """The number of entries and their size in bytes."""
-        sizes = [path.stat().st_size for path in self.folder.glob("*/*")]
+        sizes = [path.stat().st_size for path in self._entries()]
         return len(sizes), sum(sizes)
 
     def clear(self) -> None:
-        if self.folder.exists():
-            shutil.rmtree(self.folder)
+        """Remove the entries, and nothing else that the folder may hold."""
+        for path in self._entries():
+            path.unlink(missing_ok=True)
+        for shard in self.folder.glob(_SHARD):
+            sweep_leftovers(shard)
+            with suppress(OSError):
+                shard.rmdir()
+
+    def _entries(self) -> list[Path]:
+        return [path for path in self.folder.glob(f"{_SHARD}/{_ENTRY}") if path.is_file()]
 
     def _path(self, digest: str, job: object) -> Path:
         key = hashlib.sha256(f"{_code_digest()} {digest} {job!r}".encode()).hexdigest()

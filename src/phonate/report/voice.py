@@ -9,11 +9,13 @@ from phonate.audio.signal import Audio
 from phonate.audio.trim import find_voice
 from phonate.core.errors import UsageError
 from phonate.core.files import atomic_file
+from phonate.core.outputs import require_replaceable
 from phonate.dsp.framing import sample_count
 from phonate.dsp.spectra import hann, power_spectra
 from phonate.features.extract import contours
 
 _FORMATS = (".png", ".svg", ".pdf")
+_SIGNATURE = "phonate measure --plot"
 _COLUMNS = 1500
 _TOP_HZ = 5000
 _RANGE_DB = 70
@@ -24,6 +26,7 @@ def plot_voice(audio: Audio, path: Path) -> None:
     """Waveform, spectrogram and pitch on one time axis, with the part that was measured marked."""
     if path.suffix.lower() not in _FORMATS:
         raise UsageError(f"The plot's name must end in {', '.join(_FORMATS)}, not {path.name!r}.")
+    require_replaceable(path, lambda plot: _SIGNATURE.encode() in plot.read_bytes())
     figure = Figure(figsize=(9, 6.5), layout="constrained")
     wave, spectrum, pitch = figure.subplots(3, sharex=True, height_ratios=(1, 2, 1))
 
@@ -52,4 +55,4 @@ def plot_voice(audio: Audio, path: Path) -> None:
     pitch.set(ylabel="Pitch (Hz)", xlabel="Time (s)")
     figure.align_ylabels()
     with atomic_file(path) as scratch:
-        figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=130)
+        figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=130, metadata={"Creator": _SIGNATURE})

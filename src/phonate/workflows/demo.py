@@ -5,18 +5,30 @@ from pathlib import Path
 
 import numpy as np
 
+from phonate.audio.decode import stated_length
 from phonate.audio.encode import encode
 from phonate.cohort.read import read_cohort
-from phonate.cohort.simulate import simulate
+from phonate.cohort.simulate import SIMULATED, simulate
 from phonate.cohort.voices import draw_person, record
-from phonate.core.files import PathLike, atomic_file
+from phonate.core.files import PathLike
+from phonate.core.outputs import Outputs
 from phonate.core.progress import log
 from phonate.model.screening import Screening
+from phonate.workflows.report_folder import REPORT
 from phonate.workflows.results import Study
 from phonate.workflows.study import run_study
 
 _PEOPLE, _SECONDS, _RATE_HZ = 120, 5, 16_000
 _EFFECT, _CONFOUNDING = 1.2, 0.4  # enough confounding for the audit to have something to say
+_NEW_VOICES = {"new-control.flac": False, "new-case.flac": True}
+
+
+def _unrecorded_voices(folder: Path) -> list[Path]:
+    paths = [folder / name for name in _NEW_VOICES] * any(SIMULATED.recognise(folder / "cohort"))
+    return [path for path in paths if stated_length(path) == (_RATE_HZ, _SECONDS)]
+
+
+_VOICES = Outputs("demo", tuple(_NEW_VOICES), _unrecorded_voices)
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,8 @@ class Demo:
 
 def run_demo(directory: PathLike) -> Demo:
     folder = Path(directory)
+    REPORT.require_room(folder)
+    _VOICES.require_room(folder)
     log.info(
         f"Simulating {_PEOPLE} people. These voices are synthetic, so no figure here is a clinical result."
     )
@@ -43,10 +57,8 @@ def run_demo(directory: PathLike) -> Demo:
     report = study.save(folder)
     assert study.model
     random = np.random.default_rng([1, _PEOPLE])
-    screenings = []
-    for name, parkinsons in (("new-control", False), ("new-case", True)):
-        person = draw_person(random, parkinsons=parkinsons, effect=_EFFECT, confounding=_CONFOUNDING)
-        with atomic_file(folder / f"{name}.flac") as scratch:
-            scratch.write_bytes(encode(record(person, random, seconds=_SECONDS, rate=_RATE_HZ)))
-        screenings.append(study.model.screen(folder / f"{name}.flac"))
-    return Demo(study, report, screenings)
+    with _VOICES.writing(folder) as scratch:
+        for name, parkinsons in _NEW_VOICES.items():
+            person = draw_person(random, parkinsons=parkinsons, effect=_EFFECT, confounding=_CONFOUNDING)
+            (scratch / name).write_bytes(encode(record(person, random, seconds=_SECONDS, rate=_RATE_HZ)))
+    return Demo(study, report, [study.model.screen(folder / name) for name in _NEW_VOICES])

@@ -4,10 +4,14 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+import pyarrow.parquet
+
 from phonate.cohort.locate import AUDIO_SUFFIXES, TABLE_SUFFIXES, files_below
 from phonate.core.errors import AudioError, UsageError
-from phonate.core.files import PathLike, existing_path, require_writable
+from phonate.core.files import PathLike, existing_path
+from phonate.core.outputs import require_replaceable
 from phonate.core.parallel import Workers
+from phonate.core.spreadsheet import column_names
 from phonate.features.batch import Batch
 from phonate.features.cache import Outcome
 from phonate.features.table import plan_recipes, write_table
@@ -36,7 +40,6 @@ def write_features(
     target = Path(output)
     if target.suffix.lower() not in (".csv", ".parquet") or target.is_dir():
         raise UsageError(f"The output must be a file that ends in .csv or .parquet, not {target}.")
-    require_writable(target.parent)
     paths = [
         existing_path(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)
     ]
@@ -44,11 +47,22 @@ def write_features(
         raise UsageError(
             f"{target} is also an input, and would be overwritten. Choose another name for the output."
         )
+    require_replaceable(target, _is_feature_table)
     named = [entry for path in paths for entry in _recordings(path, audio, file)]
     found = [path for _, path in named if isinstance(path, Path)]
     batch = Batch(Workers(jobs, scheduler), cache)
     sets = [features] if isinstance(features, str) else features
     return write_table(named, plan_recipes(found, sets, trim=trim, rate=rate, batch=batch), target, batch)
+
+
+def _is_feature_table(path: Path) -> bool:
+    try:
+        names = (
+            column_names(path) if path.suffix.lower() == ".csv" else pyarrow.parquet.read_schema(path).names
+        )
+    except pyarrow.ArrowInvalid:
+        return False
+    return names[:2] == ["file", "problem"]
 
 
 def _recordings(source: Path, audio: PathLike | None, file: str | None) -> list[Named]:

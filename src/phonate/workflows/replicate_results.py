@@ -9,7 +9,7 @@ import numpy as np
 
 from phonate.cohort.cohort import Cohort
 from phonate.core.errors import UsageError
-from phonate.core.files import PathLike, staged_directory
+from phonate.core.files import PathLike
 from phonate.core.jsonable import write_json
 from phonate.evaluation.audit import Audit
 from phonate.evaluation.crossvalidation import HeldOut
@@ -19,11 +19,11 @@ from phonate.methods.method import Method
 from phonate.workflows import description
 from phonate.workflows.measurement import Measured
 from phonate.workflows.replicate_fits import Design, Outcome, Outcomes
-from phonate.workflows.results import FORMAT, library_versions, require_no_model
+from phonate.workflows.report_folder import REPORT, require_no_model
+from phonate.workflows.results import FORMAT, library_versions
 from phonate.workflows.study import command
 
 PAPER, LEAK_FREE = "paper", "leak_free"
-_OUTPUTS = ("report.html", "results.json", "figures/*.svg")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,7 +37,7 @@ class Replication:
         from phonate.report.replication import write_report
 
         require_no_model(directory)
-        with staged_directory(directory, owned=_OUTPUTS) as scratch:
+        with REPORT.writing(directory) as scratch:
             write_json(self.results, scratch / "results.json")
             write_report({key: value for key, value in self.results.items() if key != "excluded"}, scratch)
         return Path(directory) / "report.html"

@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from phonate.cohort.cohort import Cohort
-from phonate.core.errors import UsageError
-from phonate.core.files import PathLike, staged_directory
+from phonate.core.files import PathLike
 from phonate.core.jsonable import write_json
 from phonate.core.spreadsheet import write_csv
 from phonate.core.version import __version__
@@ -23,9 +22,9 @@ from phonate.evaluation.resampling import Resampler
 from phonate.model.card import Condition
 from phonate.model.model import Model
 from phonate.workflows import description
+from phonate.workflows.report_folder import REPORT, require_no_model
 
 FORMAT = 1
-_OUTPUTS = ("report.html", "results.json", "predictions.csv", "model.phonate", "figures/*.svg")
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "av", "onnxruntime")
 
 
@@ -40,13 +39,13 @@ class Study:
     def save(self, directory: PathLike) -> Path:
         """Write the report, its figures, the results, the predictions and the model. Returns the report's path.
 
-        Nothing in `directory` changes until all of them are written.
+        They replace an earlier run's files, all together or not at all, and never a file of the user's.
         """
         from phonate.report.study import write_report
 
         if self.results["kind"] != "study":
             require_no_model(directory)
-        with staged_directory(directory, owned=_OUTPUTS) as scratch:
+        with REPORT.writing(directory) as scratch:
             write_json(self.results, scratch / "results.json")
             write_csv(self.predictions, scratch / "predictions.csv")
             write_report({key: value for key, value in self.results.items() if key != "excluded"}, scratch)
@@ -56,14 +55,6 @@ class Study:
 
     def __repr__(self) -> str:
         return f"Study({', '.join(self.results['methods'])}; {self.results['people']} people)"
-
-
-def require_no_model(directory: PathLike) -> None:
-    """A study's results would be lost, and its model would seem to have earned another run's figures."""
-    if (Path(directory) / "model.phonate").exists():
-        raise UsageError(
-            f"{directory} holds a study's model, whose report this would replace. Choose another with -o."
-        )
 
 
 def assemble(

@@ -147,3 +147,8 @@ def test_an_unusable_call_changes_nothing(tmp_path, directory, output, options, 
     with pytest.raises(phonate.UsageError, match=message):
         phonate.import_mpower(tmp_path / directory, tmp_path / output, **options)
     assert {path: path.read_bytes() for path in tmp_path.glob("*.*")} == before
+
+
+def test_an_import_replaces_its_own_table(tmp_path):
+    write(tmp_path, {"voice": [voice(1, "ann", 0)]})
+    assert imported(tmp_path).equals(imported(tmp_path))

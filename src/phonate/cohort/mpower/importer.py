@@ -14,9 +14,10 @@ from phonate.cohort.mpower.recordings import read_voice, with_files
 from phonate.cohort.mpower.tables import find_tables, read_records
 from phonate.cohort.mpower.tally import Tally
 from phonate.core.errors import UsageError
-from phonate.core.files import PathLike, existing_path, require_writable
+from phonate.core.files import PathLike, existing_path
 from phonate.core.options import require_within
-from phonate.core.spreadsheet import write_csv
+from phonate.core.outputs import require_replaceable
+from phonate.core.spreadsheet import column_names, write_csv
 
 _COLUMNS = (
     *("person", "file", "age", "sex", "device", "parkinsons", "depressed", "mood_frequency"),
@@ -129,11 +130,11 @@ def _check_output(target: Path) -> None:
         raise UsageError(
             f"The cohort is written as one CSV file. Give -o a name such as cohort.csv, not {target}."
         )
-    require_writable(target.parent)
-    if find_tables([target]):
-        raise UsageError(
-            f"{target} is one of mPower's tables, and would be overwritten. Choose another name."
-        )
+    require_replaceable(target, _is_imported_table)
+
+
+def _is_imported_table(path: Path) -> bool:
+    return {"person", "file", "medication_timing"} <= set(column_names(path)) <= set(_COLUMNS)
 
 
 def _demographic_matches(rows: pd.DataFrame) -> dict[str, Counts]:

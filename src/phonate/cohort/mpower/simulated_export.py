@@ -15,7 +15,7 @@ from phonate.cohort.mpower.audio_files import CLIENT_CACHE
 from phonate.cohort.mpower.tables import may_be_table
 from phonate.cohort.voices import Person, record, record_room
 from phonate.core.errors import UsageError
-from phonate.core.files import staged_directory
+from phonate.core.outputs import Outputs
 from phonate.core.parallel import Workers
 from phonate.core.progress import track
 from phonate.core.spreadsheet import write_csv
@@ -38,7 +38,9 @@ def write_export(
     workers: Workers,
 ) -> Path:
     """Write the export of `people`, who make `recordings` each on average, and return its folder."""
+    outputs = Outputs("simulated-export", _TABLE_NAMES, _unrecorded_export)
     _require_no_real_export(directory)
+    outputs.require_room(directory)
     random = np.random.default_rng([seed, 0, 1])  # apart from the streams that draw people and visits
     participants = simulated_tables.enrol(people, random)
     tables = [
@@ -52,8 +54,7 @@ def write_export(
     missing = simulated_tables.some(len(voice), _FAULTY_FILES, random)
     broken, no_room = np.roll(missing, 1), np.roll(missing, 2)  # as many again, on other rows
     files = workers.map(partial(_alac_files, seconds=seconds, rate=rate), visits)
-    owned = (f"{_CACHE}/*/*/*{_AUDIO_ENDING}", f"{_CACHE}/*/*/.cacheMap")
-    with staged_directory(directory, owned=owned) as scratch:
+    with outputs.writing(directory) as scratch:
         for row, (vowel, room) in enumerate(track(files, "Simulating", len(visits))):
             if not missing[row]:
                 # MP4 keeps its index at the end, so a download that was cut short cannot be decoded.
@@ -64,6 +65,12 @@ def write_export(
         for name, table in zip(_TABLE_NAMES, [voice, *tables], strict=True):
             write_csv(table, scratch / name)
     return directory
+
+
+def _unrecorded_export(directory: Path) -> list[Path]:
+    audio = list(directory.glob(f"{_CACHE}/*/*/*{_AUDIO_ENDING}"))
+    tables = [path for name in _TABLE_NAMES if (path := directory / name).is_file() and not _is_foreign(path)]
+    return [*tables, *audio, *(path.with_name(".cacheMap") for path in audio)]
 
 
 def _require_no_real_export(directory: Path) -> None:
