@@ -11,14 +11,16 @@ import numpy as np
 from scipy.special import ndtri
 from timing import print_table
 
+from phonate.cohort.outcome import Binary
 from phonate.core.parallel import Workers
 from phonate.core.statistics import weighted_auc
 from phonate.evaluation.audit import Audit, Context
 from phonate.evaluation.covariates import name_forms, pooled
-from phonate.evaluation.crossvalidation import HeldOut, repeated_folds
+from phonate.evaluation.crossvalidation import HeldOut
 from phonate.evaluation.resampling import Resampler
-from phonate.methods.base import fit_by_person, margins
+from phonate.evaluation.splits import by_person
 from phonate.methods.catalogue import CATALOGUE
+from phonate.methods.fitting.base import fit_by_person, margins
 
 PEOPLE, FRESH_PEOPLE, FEATURES, TELLING_FEATURES = 80, 4000, 10, 3
 METHOD = CATALOGUE["table-logistic"]
@@ -80,7 +82,9 @@ def one_cohort(kind, seed):
     random = np.random.default_rng([seed, list(KINDS.values()).index(kind)])
     X, labels, context = draw(kind, PEOPLE, random)
     people = np.arange(PEOPLE)
-    sample = Resampler(labels, people, repeated_folds(labels, people, folds=5, repeats=5, seed=seed), seed)
+    sample = Resampler(
+        labels, people, by_person(Binary(labels), people, folds=5, repeats=5, seed=seed).folds, seed
+    )
     audit = Audit(context, sample)
     raised = {name: tested["confounds"] for name, tested in audit.covariates().items()}
     raised["recording"] = any(tested["confounds"] for tested in audit.conditions.values())
@@ -93,7 +97,8 @@ def one_cohort(kind, seed):
         train = np.setdiff1d(people, test)
         # Calibration changes no margin, so its inner folds are spared.
         scores = margins(
-            fit_by_person(METHOD.pipeline(), X[train], labels[train], train), np.r_[X[test], fresh_X]
+            fit_by_person(METHOD.pipeline({"table": slice(None)}), X[train], labels[train], train),
+            np.r_[X[test], fresh_X],
         )
         held_out[repeat, test] = scores[: len(test)]
         truths.append(weighted_auc(scores[len(test) :], fresh_labels, np.ones(FRESH_PEOPLE)))

@@ -11,8 +11,8 @@ from timing import CLIPS, cpu_milliseconds, data_folder, print_table
 
 import phonate
 from phonate.methods.catalogue import OZKANCA_GRID
-from phonate.methods.svm import KernelSVM
-from phonate.methods.tuning import Tuned
+from phonate.methods.classifiers.svm import KernelSVM
+from phonate.methods.fitting.tuning import Tuned
 
 
 def simulated(rows, columns):

@@ -17,16 +17,16 @@ _HOMES = {
     "Audio": "audio.signal",
     "AudioError": "core.errors",
     "Cohort": "cohort.cohort",
-    "FeatureExtractor": "methods.transformer",
-    "MRMR": "methods.mrmr",
+    "FeatureExtractor": "methods.preparation.extractor",
+    "MRMR": "methods.preparation.mrmr",
     "Model": "model.model",
     "ModelError": "core.errors",
     "OZKANCA_COLUMNS": "workflows.replicate_ozkanca",
     "PhonateError": "core.errors",
     "Replication": "workflows.replicate_results",
     "Screening": "model.screening",
-    "SeverityRule": "methods.severity",
-    "SeverityThreshold": "methods.severity",
+    "SeverityRule": "methods.fusion.severity",
+    "SeverityThreshold": "methods.fusion.severity",
     "Study": "workflows.results",
     "UsageError": "core.errors",
     "contours": "features.extract",
@@ -58,10 +58,10 @@ if TYPE_CHECKING:
     from phonate.core.errors import UsageError as UsageError
     from phonate.features.extract import contours as contours
     from phonate.features.extract import extract as extract
-    from phonate.methods.mrmr import MRMR as MRMR
-    from phonate.methods.severity import SeverityRule as SeverityRule
-    from phonate.methods.severity import SeverityThreshold as SeverityThreshold
-    from phonate.methods.transformer import FeatureExtractor as FeatureExtractor
+    from phonate.methods.fusion.severity import SeverityRule as SeverityRule
+    from phonate.methods.fusion.severity import SeverityThreshold as SeverityThreshold
+    from phonate.methods.preparation.extractor import FeatureExtractor as FeatureExtractor
+    from phonate.methods.preparation.mrmr import MRMR as MRMR
     from phonate.model.model import Model as Model
     from phonate.model.model import load_model as load_model
     from phonate.model.screening import Screening as Screening

@@ -14,7 +14,7 @@ from phonate.app.phone_graph import INPUT_RATES_HZ, phone_graph
 from phonate.app.resampling import resampled
 from phonate.core.errors import UsageError
 from phonate.core.outputs import RECORD
-from phonate.methods.graph import Graph
+from phonate.methods.export.graph import Graph
 from phonate.model.model import Model
 from tests.app.driving import hosted
 

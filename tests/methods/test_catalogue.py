@@ -6,9 +6,9 @@ import pytest
 import phonate
 from phonate.cohort.voices import draw_person, record
 from phonate.features.analysis import Analysis
-from phonate.methods.base import margins
 from phonate.methods.catalogue import CATALOGUE, find_method
-from phonate.methods.method import TABLE
+from phonate.methods.fitting.base import margins
+from phonate.methods.inputs import TABLE
 from tests.cohorts import feature_table
 
 WITHHELD = {"waveform-image-svm", "waveform-image-autoencoder-svm", "samples-l1-svm"}

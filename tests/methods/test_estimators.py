@@ -12,14 +12,15 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 import phonate
-from phonate.methods.blend import Blend
 from phonate.methods.catalogue import CATALOGUE, OZKANCA_GRID
-from phonate.methods.logistic import ShrunkLogistic
-from phonate.methods.mlp import OversampledMLP, oversampled, validation_split
-from phonate.methods.scaling import Scale
-from phonate.methods.svm import KernelSVM
-from phonate.methods.trees import BoostedTrees, ExtraTrees
-from phonate.methods.tuning import Tuned
+from phonate.methods.classifiers.logistic import ShrunkLogistic
+from phonate.methods.classifiers.mlp import OversampledMLP, oversampled, validation_split
+from phonate.methods.classifiers.svm import KernelSVM
+from phonate.methods.classifiers.trees import BoostedTrees, ExtraTrees
+from phonate.methods.fitting.tuning import Tuned
+from phonate.methods.fusion.blend import Blend
+from phonate.methods.inputs import Inputs
+from phonate.methods.preparation.scaling import Scale
 
 
 def problem(rows=120, columns=12, seed=0):
@@ -44,7 +45,7 @@ def problem(rows=120, columns=12, seed=0):
             ShrunkLogistic(),
             ExtraTrees(5),
             BoostedTrees(15),
-            Blend([(ShrunkLogistic(), 0, None)]),
+            Blend([(ShrunkLogistic(), ())]),
         ),
         pytest.param(OversampledMLP(max_epochs=30), marks=pytest.mark.slow),
         phonate.SeverityRule(LogisticRegression()),
@@ -132,7 +133,7 @@ def test_tuning_selects_features_inside_its_folds():
 def test_a_margin_that_is_nearly_all_intercept_is_calibrated_all_the_same(seed):
     X, y = problem(2065, seed=seed)
     timid = replace(CATALOGUE["table-svm"], grid={"C": [2.0**-5], "gamma": [2.0**-11]})
-    fitted = timid.fit(X[:65], y[:65], np.arange(65))
+    fitted = timid.fit(Inputs.of({"table": X[:65]}), y[:65], np.arange(65))
     fresh = fitted.estimator.decision_function(X[65:])
     assert 0.2 < np.mean(fresh > fitted.calibration.cutoff) < 0.8
     assert fitted.calibration.scores(fresh).mean() == pytest.approx(y[:65].mean(), abs=0.12)

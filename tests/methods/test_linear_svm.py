@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
-from phonate.methods.linear_svm import LinearSVM
-from phonate.methods.selection import l1_selection, l2_selection, tree_selection
+from phonate.methods.classifiers.linear_svm import LinearSVM
+from phonate.methods.preparation.selection import l1_selection, l2_selection, tree_selection
 
 
 def planted(rows, columns, seed=0):

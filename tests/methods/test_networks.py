@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from phonate.features.waveform_image import HEIGHT, WIDTH
-from phonate.methods.export import to_onnx
+from phonate.methods.export.converters import to_onnx
 from phonate.model.model import GRAPH_INPUT
 
 pytestmark = pytest.mark.slow
@@ -34,7 +34,7 @@ def cross_entropy(images, redrawn):
 
 @pytest.fixture(scope="module")
 def networks():
-    from phonate.methods import networks
+    from phonate.methods.classifiers import networks
 
     return networks
 
@@ -77,7 +77,7 @@ def test_training_on_strips_redraws_whole_unseen_images(autoencoder):
 def test_onnx_equals_torch(classifier, autoencoder):
     from sklearn.pipeline import make_pipeline
 
-    from phonate.methods.svm import KernelSVM
+    from phonate.methods.classifiers.svm import KernelSVM
 
     X, labels = waveforms(6, 2)
     np.testing.assert_allclose(through_onnx(classifier, X)[:, 0], classifier.decision_function(X), atol=1e-5)

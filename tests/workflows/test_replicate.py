@@ -153,7 +153,7 @@ def test_without_torch_the_other_nine_run_and_the_report_says_how_to_get_the_res
 
 @pytest.mark.slow
 def test_one_autoencoder_a_split_serves_both_svms(few, monkeypatch):
-    from phonate.methods.networks import AutoencoderCode
+    from phonate.methods.classifiers.networks import AutoencoderCode
 
     fitted, fit = [], AutoencoderCode.fit
     monkeypatch.setattr(

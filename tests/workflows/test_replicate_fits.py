@@ -7,18 +7,20 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
+from phonate.cohort.outcome import Binary
 from phonate.core.parallel import Workers
-from phonate.evaluation.crossvalidation import Protocol
+from phonate.evaluation.folds import Trial
 from phonate.methods.catalogue import CATALOGUE, find_method
+from phonate.methods.classifiers.svm import KernelSVM
+from phonate.methods.inputs import Inputs
 from phonate.methods.method import Method
-from phonate.methods.scaling import Scale
-from phonate.methods.svm import KernelSVM
-from phonate.workflows.replicate_fits import Design, Trial, run_trials
+from phonate.methods.preparation.scaling import Scale
+from phonate.workflows.replicate_fits import Design, SweptTrial, run_trials
 from phonate.workflows.replicate_results import figures_of
 from phonate.workflows.replicate_singh_xu import selection_leak
 from tests.cohorts import feature_table
 
-HERE = Protocol(workers=Workers(1))
+HERE = Workers(1)
 
 
 def arrays(**settings):
@@ -28,29 +30,33 @@ def arrays(**settings):
 
 
 def svm(name, kernel="rbf"):
-    return Method(name, (), lambda: [Scale("min-max"), KernelSVM(kernel, C=15, gamma=0.5)], "")
+    return Method(name, ("mfcc",), lambda: [Scale("min-max"), KernelSVM(kernel, C=15, gamma=0.5)], "")
 
 
-def outcomes(trials, design):
+def trial_of(method, X):
+    return Trial(method, Inputs.of({method.features[0]: X}))
+
+
+def runs(trials, design):
     return {name: one[""] for name, one in run_trials(trials, {"": design}, HERE).items()}
 
 
 @pytest.mark.parametrize(("rows", "cases", "share", "tested"), [(1000, 140, 0.2, 200), (921, 318, 0.24, 221)])
 def test_one_split_has_the_papers_sizes(rows, cases, share, tested):
     labels = (np.arange(rows) < cases).astype(int)
-    design = Design.one_split(labels, share, seed=0)
+    design = Design.one_split(Binary(labels), share, seed=0)
     assert design.tested.sum() == tested
     assert labels[design.tested].sum() == pytest.approx(share * cases, abs=1)
 
 
 def test_figures_and_swept_settings_are_scikit_learns():
     X, labels, _ = arrays(people=150, effect=1.5)
-    design = Design.one_split(labels, 0.2, seed=0)
-    outcome = outcomes([Trial(svm("svm"), X, [{"C": 1, "gamma": 2}])], design)["svm"]
+    design = Design.one_split(Binary(labels), 0.2, seed=0)
+    run = runs([SweptTrial(svm("svm"), Inputs.of({"mfcc": X}), [{"C": 1, "gamma": 2}])], design)["svm"]
     test = design.tested
     for setting, peer in ((None, SVC(C=15, gamma=0.5)), (0, SVC(C=1, gamma=2))):
         peer = make_pipeline(MinMaxScaler(), peer).fit(X[~test], labels[~test])
-        held = outcome.held_out(setting)
+        held = run.held_out(setting)
         np.testing.assert_allclose(held.margins[0], peer.decision_function(X[test]), atol=1e-2)
         figures = figures_of(held, design)
         assert figures["accuracy"]["value"] == pytest.approx(peer.score(X[test], labels[test]))
@@ -59,8 +65,11 @@ def test_figures_and_swept_settings_are_scikit_learns():
 
 def test_only_the_papers_split_profits_from_recognising_people():
     X, labels, people = arrays(people=100, features=20, recordings=4, identity=3)
-    designs = {"paper": Design.one_split(labels, 0.2, 0), "sound": Design.by_person(labels, people, 0)}
-    found = run_trials([Trial(svm("svm"), X)], designs, HERE)["svm"]
+    designs = {
+        "paper": Design.one_split(Binary(labels), 0.2, 0),
+        "sound": Design.by_person(Binary(labels), people, 0),
+    }
+    found = run_trials([trial_of(svm("svm"), X)], designs, HERE)["svm"]
     paper, sound = (figures_of(one.held_out(), one.design)["auc"] for one in found.values())
     assert paper["value"] > 0.95
     assert sound["value"] < 0.65  # the labels are random
@@ -68,8 +77,8 @@ def test_only_the_papers_split_profits_from_recognising_people():
 
 def test_selection_before_the_split_finds_signal_in_pure_noise():
     X, labels, _ = arrays(people=300, features=3900)
-    design = Design.one_split(labels, 0.2, seed=0)
-    sound = outcomes([Trial(CATALOGUE["mfcc-l1-svm"], X)], design)["mfcc-l1-svm"]
+    design = Design.one_split(Binary(labels), 0.2, seed=0)
+    sound = runs([trial_of(CATALOGUE["mfcc-l1-svm"], X)], design)["mfcc-l1-svm"]
     for scored in selection_leak(X, sound, HERE).values():
         assert scored["all_rows"]["auc"]["value"] > 0.9
         assert scored["training_rows"]["auc"]["value"] < 0.72  # three standard errors
@@ -80,27 +89,27 @@ def test_settings_are_chosen_for_the_accuracy_of_the_classifiers_own_answers():
     rows = (labels == 0) | (people % 3 == 0)
     # The lowest cost ranks as well as any, but answers with the larger class every time.
     method = replace(svm("svm"), grid={"C": (1e-4, 1e-3, 10)})
-    outcome = outcomes([Trial(method, X[rows])], Design.by_person(labels[rows], people[rows], 0))["svm"]
-    assert [fit.choices["C"] for fit in outcome.fits] == [10] * 5
+    run = runs([trial_of(method, X[rows])], Design.by_person(Binary(labels[rows]), people[rows], 0))["svm"]
+    assert [fit.choices["C"] for fit in run.fits] == [10] * 5
 
 
 def test_shared_work_is_done_once_and_changes_nothing(monkeypatch):
     X, labels, people = arrays(people=60, effect=1)
-    with_severity = np.c_[X, (2 * labels + X[:, 1]).round()].astype(np.float32)
+    severity = (2 * labels + X[:, 1]).round().astype(np.float32)[:, np.newaxis]
     rule = find_method("gemaps-logistic+severity")
     trials = [
-        Trial(rule, with_severity),
-        Trial(rule.voice_only, X),
-        Trial(svm("radial"), X),
-        Trial(svm("linear", "linear"), X),
-        Trial(svm("other input"), X + 1),
+        Trial(rule, Inputs.of({"gemaps": X, "severity": severity})),
+        trial_of(rule.voice_only, X),
+        trial_of(svm("radial"), X),
+        trial_of(svm("linear", "linear"), X),
+        trial_of(svm("other input"), X + 1),
     ]
-    design = Design.by_person(labels, people, seed=0)
-    apart = {trial.method.name: outcomes([trial], design)[trial.method.name] for trial in trials}
+    design = Design.by_person(Binary(labels), people, seed=0)
+    apart = {trial.method.name: runs([trial], design)[trial.method.name] for trial in trials}
     fitted, fit = [], Scale.fit
     monkeypatch.setattr(Scale, "fit", lambda self, *data: fitted.append(self.kind) or fit(self, *data))
-    together = outcomes(trials, design)
+    together = runs(trials, design)
     # In each fold: the two SVMs share one, the other input has its own, and the rule needs three inner fits.
     assert (fitted.count("min-max"), fitted.count("standard")) == (5 * 2, 5 * (1 + 3))
-    for name, outcome in apart.items():
-        np.testing.assert_array_equal(together[name].held_out().margins, outcome.held_out().margins)
+    for name, run in apart.items():
+        np.testing.assert_array_equal(together[name].held_out().margins, run.held_out().margins)

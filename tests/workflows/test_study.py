@@ -10,9 +10,13 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score, r
 
 import phonate
 from phonate.audio.encode import encode
+from phonate.cohort.outcome import Binary
 from phonate.core.parallel import Workers
-from phonate.evaluation.crossvalidation import Protocol, cross_validate, repeated_folds
+from phonate.evaluation.crossvalidation import Protocol, cross_validate
+from phonate.evaluation.folds import Trial
+from phonate.evaluation.splits import by_person
 from phonate.methods.catalogue import CATALOGUE, find_method
+from phonate.methods.inputs import Inputs
 from tests.cohorts import codes, feature_table, study_of
 
 
@@ -24,8 +28,9 @@ def auc(study):
 def test_selection_from_pure_noise_scores_a_half(name):
     """Selecting on all rows first would score about 0.99 here."""
     X, labels, people = np.random.default_rng(0).normal(size=(150, 3000)), np.arange(150) % 2, np.arange(150)
-    folds = repeated_folds(labels, people, folds=3, repeats=1, seed=0)
-    held = cross_validate([(CATALOGUE[name], X)], labels, people, folds, Protocol(workers=Workers(1)))
+    split = by_person(Binary(labels), people, folds=3, repeats=1, seed=0)
+    trial = Trial(CATALOGUE[name], Inputs.of({CATALOGUE[name].features[0]: X}))
+    held = cross_validate([trial], Binary(labels), split, Protocol(workers=Workers(1)))
     assert roc_auc_score(labels, held[name].margins[0]) == pytest.approx(0.5, abs=0.14)
 
 
@@ -51,13 +56,18 @@ def test_no_test_label_or_feature_touches_another_test_row(name):
         table["label"].to_numpy(),
         np.arange(45),
     )
-    folds = repeated_folds(labels, people, folds=3, repeats=1, seed=0)
-    watched, *others = np.flatnonzero(folds[0] == 0)
+    split = by_person(Binary(labels), people, folds=3, repeats=1, seed=0)
+    watched, *others = np.flatnonzero(split.folds[0] == 0)
     changed_X, changed_labels = X.copy(), labels.copy()
-    changed_X[others], changed_labels[folds[0] == 0] = 1e3, 1 - labels[folds[0] == 0]
+    changed_X[others], changed_labels[split.folds[0] == 0] = 1e3, 1 - labels[split.folds[0] == 0]
     method, protocol = find_method(name, has_audio=False), Protocol(workers=Workers(1))
+
+    def inputs(x):
+        blocks = {"table": x[:, :-1], "severity": x[:, -1:]}
+        return Inputs.of({block: blocks[block] for block in method.blocks})
+
     before, after = (
-        cross_validate([(method, x)], y, people, folds, protocol)[name]
+        cross_validate([Trial(method, inputs(x))], Binary(y), split, protocol)[name]
         for x, y in ((X, labels), (changed_X, changed_labels))
     )
     assert (before.scores[0, watched], before.fits[0]) == (after.scores[0, watched], after.fits[0])

@@ -10,7 +10,7 @@ from phonate.dsp.cepstrum import ENERGY_FLOOR, MelCepstrum
 from phonate.features import mfcc, timbre
 from phonate.features.recipe import Recipe
 from phonate.methods.catalogue import CATALOGUE
-from phonate.methods.graph import Graph, Port
+from phonate.methods.export.graph import Graph, Port
 from phonate.model.card import Card, Familiarity, Hearing
 from phonate.model.model import GRAPH_INPUT, GRAPH_OUTPUT, Model
 

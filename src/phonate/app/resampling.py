@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from phonate.audio.signal import Audio
-from phonate.methods.graph import Graph
+from phonate.methods.export.graph import Graph
 
 # The filter has died away this many samples of the lower rate from its centre.
 _REACH = 112

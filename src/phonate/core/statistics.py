@@ -57,12 +57,15 @@ def fit_logistic(design: np.ndarray, targets: np.ndarray, weights: np.ndarray, r
 def person_folds(
     labels: np.ndarray, people: np.ndarray, folds: int, random: np.random.Generator
 ) -> np.ndarray:
-    """Each row's fold. People are dealt out like cards, class by class, by their commonest label."""
+    """Each row's fold, stratified by each person's commonest label."""
     _, codes = np.unique(people, return_inverse=True)
-    commonest = commonest_labels(labels, codes)
-    order = random.permutation(len(commonest))
-    dealt = order[np.argsort(commonest[order], kind="stable")]
-    return (np.argsort(dealt) % folds)[codes]
+    return stratified_folds(commonest_labels(labels, codes), folds, random)[codes]
+
+
+def stratified_folds(strata: np.ndarray, folds: int, random: np.random.Generator) -> np.ndarray:
+    """A fold for each item. The items are shuffled and given to the folds in turn, one stratum after another."""
+    order = random.permutation(len(strata))
+    return np.argsort(order[np.argsort(strata[order], kind="stable")]) % folds
 
 
 def commonest_labels(labels: np.ndarray, codes: np.ndarray) -> np.ndarray:

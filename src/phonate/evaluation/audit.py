@@ -114,7 +114,11 @@ class Audit:
         p = added_value_p(held.margins, list(given.values()), rows, judge)
         missing = [name for name in ("age", "sex") if not _mostly_known(self.context.person.get(name))]
         shape = self.sample.folds.shape
-        voice = held if held.known is not None else HeldOut(*(np.broadcast_to(held.margins, shape),) * 3)
+        voice = (
+            held
+            if held.margins_by_fold is not None
+            else HeldOut(*(np.broadcast_to(held.margins, shape),) * 3)
+        )
         both = self.sample.auc(self._fitted(list(given.values()), voice).margins)
         return {
             "given": list(given),

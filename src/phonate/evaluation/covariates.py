@@ -114,7 +114,12 @@ def baseline(columns: np.ndarray, sample: Resampler, voice: HeldOut | None = Non
         if voice:
             # The training rows' margins come from the inner folds, so no test label has touched them.
             inputs = np.column_stack(
-                [columns, voice.margins[repeat] if voice.known is None else voice.known[repeat, fold]]
+                [
+                    columns,
+                    voice.margins[repeat]
+                    if voice.margins_by_fold is None
+                    else voice.margins_by_fold[repeat, fold],
+                ]
             )
         inputs = standardised(inputs, train)
         labels, weights = sample.labels[train], sample.weights[train]

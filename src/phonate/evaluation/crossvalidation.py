@@ -1,18 +1,20 @@
-"""Repeated cross-validation by person. A method sees its fold's training rows and nothing else."""
+"""A study's cross-validation: each method is tuned, calibrated and given its threshold inside every fold."""
 
-import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from phonate.cohort.outcome import Outcome
 from phonate.core.parallel import Workers
-from phonate.core.progress import track
-from phonate.core.statistics import person_folds, person_weights
-from phonate.methods.base import margins
-from phonate.methods.method import Fitted, Method
-from phonate.methods.scaling import Scale
+from phonate.core.statistics import person_weights
+from phonate.evaluation.folds import Fold, Trial, fit_in_folds, folds_of
+from phonate.evaluation.splits import Split
+from phonate.methods.fitting.base import margins
+from phonate.methods.method import Fitted
+from phonate.methods.preparation.scaling import Scale
 
 _PATTERN_ROWS = 2000
 
@@ -24,8 +26,8 @@ class HeldOut:
     margins: np.ndarray
     scores: np.ndarray
     flagged: np.ndarray
-    known: np.ndarray | None = None
-    """Shape (repeats, folds, recordings): each fold's test margins, beside its training rows' inner ones."""
+    margins_by_fold: np.ndarray | None = None
+    """Shape (repeats, folds, recordings): a fold's test margins, and its training rows' from the inner folds."""
     fits: list[dict[str, Any]] = field(default_factory=list)
     """The settings and threshold that each fold chose."""
     patterns: np.ndarray | None = None
@@ -42,92 +44,54 @@ class Protocol:
 
 
 @dataclass(frozen=True)
-class _Fold:
-    """Methods that share one voice model, with their inputs and one fold's test rows."""
-
-    inputs: Sequence[tuple[Method, np.ndarray]]
-    labels: np.ndarray
-    people: np.ndarray
-    test: np.ndarray
-    seed: int
-    sensitivity: float | None
-
-
-@dataclass(frozen=True)
 class _FoldResult:
-    known: np.ndarray
+    margins: np.ndarray
+    """Of all rows, as in `HeldOut.margins_by_fold`. The scores and flags are of the test rows."""
     scores: np.ndarray
     flagged: np.ndarray
-    fit: dict[str, Any]
+    choices: dict[str, Any]
     pattern: np.ndarray
 
 
-def repeated_folds(
-    labels: np.ndarray, people: np.ndarray, *, folds: int, repeats: int, seed: int
-) -> np.ndarray:
-    """Each recording's fold, shape (repeats, recordings), stratified by each person's commonest label."""
-    return np.array(
-        [person_folds(labels, people, folds, np.random.default_rng([seed, r])) for r in range(repeats)]
-    )
-
-
 def cross_validate(
-    inputs: Sequence[tuple[Method, np.ndarray]],
-    labels: np.ndarray,
-    people: np.ndarray,
-    folds: np.ndarray,
-    protocol: Protocol,
-) -> Mapping[str, HeldOut]:
-    """Fit each method on its matrix in every fold of every repeat."""
-    families: dict[str, list[tuple[Method, np.ndarray]]] = {}
-    for method, X in sorted(inputs, key=lambda pair: pair[0].severity == "rule"):
-        families.setdefault(method.voice_only.name, []).append((method, X))
-    tests = [assignment == fold for assignment in folds for fold in range(folds.max() + 1)]
-    tasks = [
-        _Fold(family, labels, people, test, protocol.seed, protocol.sensitivity)
-        for family in families.values()
-        for test in tests
-    ]
-    done = iter(track(protocol.workers.map(_run_fold, tasks), "Cross-validating", len(tasks)))
-    held_out = {}
-    for family in families.values():
-        by_method = zip(*itertools.islice(done, len(tests)), strict=True)
-        for (method, _), results in zip(family, by_method, strict=True):
-            held_out[method.name] = _gathered(results, folds)
-    next(done, None)  # lets the pool and the progress bar close
-    return {method.name: held_out[method.name] for method, _ in inputs}
+    trials: Sequence[Trial], outcome: Outcome, split: Split, protocol: Protocol
+) -> dict[str, HeldOut]:
+    """Fit each method in every fold of every repeat."""
+    fit = partial(_fit_family, sensitivity=protocol.sensitivity)
+    results = fit_in_folds(
+        fit, trials, folds_of(split, outcome), protocol.workers, activity="Cross-validating"
+    )
+    return {name: _held_out(by_fold, split) for name, by_fold in results.items()}
 
 
-def _run_fold(fold: _Fold) -> list[_FoldResult]:
-    train = ~fold.test
-    labels, people = fold.labels[train], fold.people[train]
+def _fit_family(family: Sequence[Trial], fold: Fold, sensitivity: float | None) -> list[_FoldResult]:
     results = []
     voice: Fitted | None = None
-    for method, X in fold.inputs:
-        rows = X[train]
-        fitted = method.fit(rows, labels, people, seed=fold.seed, sensitivity=fold.sensitivity, voice=voice)
-        voice = fitted
-        known = np.empty(len(X))
-        known[train], known[fold.test] = fitted.held_out_margins, margins(fitted.estimator, X[fold.test])
-        calibration, tested = fitted.calibration, known[fold.test]
-        pattern = _pattern(rows, fitted.held_out_margins, people)
-        results.append(
-            _FoldResult(
-                known, calibration.scores(tested), tested > calibration.cutoff, fitted.choices(), pattern
-            )
+    for trial in family:
+        training, test = fold.sides(trial.inputs)
+        fitted = trial.method.fit(
+            training, fold.targets, fold.people, seed=fold.seed, sensitivity=sensitivity, voice=voice
         )
+        voice = fitted
+        tested, every = margins(fitted.estimator, test), np.empty(len(fold.test))
+        every[fold.test], every[~fold.test] = tested, fitted.held_out_margins
+        scores, flagged = fitted.calibration.scores(tested), tested > fitted.calibration.cutoff
+        pattern = _pattern(training.matrix, fitted.held_out_margins, fold.people)
+        results.append(_FoldResult(every, scores, flagged, fitted.choices(), pattern))
     return results
 
 
-def _gathered(results: Sequence[_FoldResult], folds: np.ndarray) -> HeldOut:
-    known = np.array([result.known for result in results]).reshape(len(folds), -1, folds.shape[1])
-    scores, flagged = np.empty(folds.shape), np.empty(folds.shape, bool)
-    for (repeat, fold), result in zip(np.ndindex(known.shape[:2]), results, strict=True):
-        test = folds[repeat] == fold
-        scores[repeat, test], flagged[repeat, test] = result.scores, result.flagged
-    tested = np.take_along_axis(known, folds[:, np.newaxis], axis=1)[:, 0]
-    patterns = np.array([result.pattern for result in results])
-    return HeldOut(tested, scores, flagged, known, [result.fit for result in results], patterns)
+def _held_out(results: Sequence[_FoldResult], split: Split) -> HeldOut:
+    repeats, rows = split.folds.shape
+    by_fold = np.array([result.margins for result in results]).reshape(repeats, -1, rows)
+    return HeldOut(
+        margins=np.take_along_axis(by_fold, split.folds[:, np.newaxis], axis=1)[:, 0],
+        scores=split.gather([result.scores for result in results]),
+        flagged=split.gather([result.flagged for result in results]),
+        margins_by_fold=by_fold,
+        fits=[result.choices for result in results],
+        patterns=np.array([result.pattern for result in results]),
+    )
 
 
 def _pattern(X: np.ndarray, held_out_margins: np.ndarray, people: np.ndarray) -> np.ndarray:

@@ -1,47 +1,32 @@
 """Chaibub Neto's two permutation tests. Every shuffle fits the whole method again."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from phonate.core.progress import track
-from phonate.core.statistics import commonest_labels, person_folds, person_weights, weighted_auc
+from phonate.cohort.outcome import Binary
+from phonate.core.statistics import person_folds, person_weights, weighted_auc
 from phonate.evaluation.crossvalidation import Protocol
-from phonate.methods.base import margins
-from phonate.methods.method import Method
+from phonate.evaluation.folds import Fold, Trial, fit_in_folds, folds_of
+from phonate.evaluation.splits import Split, held_out_once
+from phonate.methods.fitting.base import margins
 
 _TEST_FOLDS = 3  # one fixed split, with a third held out
 _REDRAWS = 100
 
 
-@dataclass(frozen=True)
-class _Refit:
-    method: Method
-    X: np.ndarray
-    people: np.ndarray
-    test: np.ndarray
-    seed: int
-
-    def __call__(self, labels: np.ndarray) -> float:
-        train, test = ~self.test, self.test
-        fitted = self.method.fit(self.X[train], labels[train], self.people[train], seed=self.seed)
-        return float(
-            weighted_auc(
-                margins(fitted.estimator, self.X[test]), labels[test], person_weights(self.people[test])
-            )
-        )
-
-
 def identity_test(
-    method: Method, X: np.ndarray, labels: np.ndarray, people: np.ndarray, count: int, protocol: Protocol
+    trial: Trial, outcome: Binary, people: np.ndarray, count: int, protocol: Protocol
 ) -> dict[str, Any]:
     """Labels shuffled between people, under a split by recording: what recognising people alone achieves."""
     random = np.random.default_rng([protocol.seed, 1])
+    labels = outcome.values
     test = person_folds(labels, np.arange(len(labels)), _TEST_FOLDS, random) == 0
-    commonest = commonest_labels(labels, people)
+    commonest = outcome.strata(people)
 
     def shuffled() -> np.ndarray:
         for _ in range(_REDRAWS):
@@ -50,14 +35,13 @@ def identity_test(
                 break
         return drawn
 
-    refit = _Refit(method, X, people, test, protocol.seed)
-    return _compared(refit, labels, [shuffled() for _ in range(count)], protocol)
+    split = held_out_once(test, people, protocol.seed)
+    return _compared(trial, split, labels, [shuffled() for _ in range(count)], protocol)
 
 
 def confounder_test(
-    method: Method,
-    X: np.ndarray,
-    labels: np.ndarray,
+    trial: Trial,
+    outcome: Binary,
     people: np.ndarray,
     strata: np.ndarray,
     count: int,
@@ -67,13 +51,14 @@ def confounder_test(
     random = np.random.default_rng([protocol.seed, 2])
     order = random.permutation(len(people))
     rows = order[np.unique(people[order], return_index=True)[1]]
-    labels = labels[rows]
+    labels = outcome.values[rows]
     test = person_folds(labels, people[rows], _TEST_FOLDS, random) == 0
     blocks = pd.Series(labels).groupby([strata[rows], test])
     shuffles = [
         blocks.transform(lambda block: random.permutation(block.to_numpy())).to_numpy() for _ in range(count)
     ]
-    result = _compared(_Refit(method, X[rows], people[rows], test, protocol.seed), labels, shuffles, protocol)
+    split = held_out_once(test, people[rows], protocol.seed)
+    result = _compared(replace(trial, inputs=trial.inputs.take(rows)), split, labels, shuffles, protocol)
     gap = result["observed_auc"] - result["null_mean"]
     adjusted = (
         np.clip(0.5 + gap * result["chance_sd"] / result["null_sd"], 0, 1) if result["null_sd"] > 0 else None
@@ -81,13 +66,25 @@ def confounder_test(
     return result | {"adjusted_auc": adjusted}
 
 
+def _test_margins(family: Sequence[Trial], fold: Fold) -> list[np.ndarray]:
+    (trial,) = family
+    training, test = fold.sides(trial.inputs)
+    return [margins(trial.method.fit(training, fold.targets, fold.people, seed=fold.seed).estimator, test)]
+
+
 def _compared(
-    refit: _Refit, labels: np.ndarray, shuffles: list[np.ndarray], protocol: Protocol
+    trial: Trial, split: Split, labels: np.ndarray, shuffles: list[np.ndarray], protocol: Protocol
 ) -> dict[str, Any]:
-    aucs = protocol.workers.map(refit, [labels, *shuffles])
-    observed, *others = track(aucs, "Permuting", 1 + len(shuffles))
+    labellings, test = [labels, *shuffles], split.tested
+    folds = [fold for one in labellings for fold in folds_of(split, Binary(one))]
+    (tested,) = fit_in_folds(_test_margins, [trial], folds, protocol.workers, activity="Permuting").values()
+    weights = person_weights(split.people[test])
+    observed, *others = (
+        float(weighted_auc(scores, one[test], weights))
+        for scores, one in zip(tested, labellings, strict=True)
+    )
     null = np.array(others)
-    controls, cases = np.bincount(labels[refit.test], minlength=2)
+    controls, cases = np.bincount(labels[test], minlength=2)
     chance_sd = float(np.sqrt((controls + cases + 1) / (12 * controls * cases)))
     return {
         "permutations": len(null),

@@ -7,20 +7,21 @@ whether to lean towards one set, and never so far as to drop the other.
 
 from sklearn.base import BaseEstimator
 
-from phonate.methods.blend import Blend
-from phonate.methods.logistic import ShrunkLogistic
-from phonate.methods.method import TABLE, Method
-from phonate.methods.scaling import Scale
-from phonate.methods.trees import BoostedTrees, ExtraTrees
+from phonate.methods.classifiers.logistic import ShrunkLogistic
+from phonate.methods.classifiers.trees import BoostedTrees, ExtraTrees
+from phonate.methods.fusion.blend import Blend
+from phonate.methods.inputs import SEVERITY, TABLE
+from phonate.methods.method import Method
+from phonate.methods.preparation.scaling import Scale
 
 PHONE_RATE_HZ = 16_000  # every phone delivers this much
-_BROAD = 2268  # the columns of AVEC 2013; the clinical measures follow them
+_BROAD, _CLINICAL = ["avec2013"], ["dysphonia", SEVERITY]
 _LEANINGS = ((1, 1, 1, 1), (4, 4, 1, 1), (1, 1, 4, 4))
 
 
 def _for_recordings() -> list[BaseEstimator]:
-    broad = [(ShrunkLogistic(), 0, _BROAD), (BoostedTrees(), 0, _BROAD)]
-    clinical = [(ShrunkLogistic(), _BROAD, None), (ExtraTrees(), _BROAD, None)]
+    broad = [(ShrunkLogistic(), _BROAD), (BoostedTrees(), _BROAD)]
+    clinical = [(ShrunkLogistic(), _CLINICAL), (ExtraTrees(), _CLINICAL)]
     return [Scale("robust"), Blend([*broad, *clinical])]
 
 
@@ -37,6 +38,6 @@ FOR_RECORDINGS = Method(
 FOR_TABLES = Method(
     "auto",
     (TABLE,),
-    lambda: [Scale("robust"), Blend([(ShrunkLogistic(), 0, None), (BoostedTrees(), 0, None)])],
+    lambda: [Scale("robust"), Blend([(ShrunkLogistic(), ()), (BoostedTrees(), ())])],
     "a blend of logistic regression and boosted trees on ready features, robustly scaled",
 )

@@ -10,14 +10,15 @@ from sklearn.ensemble import RandomForestClassifier
 
 from phonate.core.errors import UsageError
 from phonate.methods import auto
-from phonate.methods.logistic import ShrunkLogistic
-from phonate.methods.method import TABLE, Method
-from phonate.methods.mlp import OversampledMLP
-from phonate.methods.mrmr import MRMR
-from phonate.methods.scaling import Scale
-from phonate.methods.selection import l1_selection, l2_selection, tree_selection
-from phonate.methods.severity import SeverityThreshold
-from phonate.methods.svm import KernelSVM
+from phonate.methods.classifiers.logistic import ShrunkLogistic
+from phonate.methods.classifiers.mlp import OversampledMLP
+from phonate.methods.classifiers.svm import KernelSVM
+from phonate.methods.fusion.severity import SeverityThreshold
+from phonate.methods.inputs import TABLE
+from phonate.methods.method import Method
+from phonate.methods.preparation.mrmr import MRMR
+from phonate.methods.preparation.scaling import Scale
+from phonate.methods.preparation.selection import l1_selection, l2_selection, tree_selection
 
 # Kernel matrices grow with the square of the rows, and an image takes 0.9 MB while it is fitted.
 SVM_ROWS, IMAGE_ROWS, FOREST_ROWS = 2_000, 1_000, 6_000
@@ -55,7 +56,7 @@ def _image(name: str, steps: Callable[[], list[BaseEstimator]], how: str, *, dee
 
 
 def _network(name: str) -> BaseEstimator:
-    return getattr(import_module("phonate.methods.networks"), name)()
+    return getattr(import_module("phonate.methods.classifiers.networks"), name)()
 
 
 def _classifiers(features: str, title: str, *, mrmr: bool = False) -> Iterator[Method]:

@@ -1,4 +1,4 @@
-"""A method: which features, which steps, and how they are fitted as a whole."""
+"""A method: which blocks of inputs, which steps, and how they are fitted as a whole."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,14 +13,13 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from phonate.core.errors import UsageError
 from phonate.core.statistics import person_weights
-from phonate.methods.base import seeded
-from phonate.methods.calibration import fit_calibration, for_sensitivity
-from phonate.methods.severity import SeverityRule, SeverityThreshold
-from phonate.methods.svm import KernelSVM
-from phonate.methods.tuning import Tuned
+from phonate.methods.classifiers.svm import KernelSVM
+from phonate.methods.fitting.base import seeded, set_throughout
+from phonate.methods.fitting.calibration import fit_calibration, for_sensitivity
+from phonate.methods.fitting.tuning import Tuned
+from phonate.methods.fusion.severity import SeverityRule, SeverityThreshold
+from phonate.methods.inputs import SEVERITY, Inputs, Layout
 from phonate.model.card import Calibration
-
-TABLE = "table"
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,14 @@ class Method:
     """A larger cohort is sampled down to this, evenly over its people."""
     needs_torch: bool = False
     severity: Literal["alone", "rule", "feature"] | None = None
-    """How the method uses severity, which then comes as the last column."""
+    """How the method uses severity."""
+    fitting_only: tuple[str, ...] = ()
+    """Blocks that reach the steps whose `fit` takes `fitting_only`, and are no input of the saved model."""
+
+    @property
+    def blocks(self) -> tuple[str, ...]:
+        """The names of its inputs, in the order in which a saved model takes them."""
+        return (*self.features, SEVERITY) if self.severity else self.features
 
     @property
     def voice_only(self) -> "Method":
@@ -93,13 +99,14 @@ class Method:
         keeps_rows = isinstance(last, KernelSVM) and last.kernel == "rbf"
         return keeps_rows and not {"samples", "waveform-image"}.isdisjoint(self.features)
 
-    def pipeline(self, seed: int = 0) -> Pipeline:
-        """The steps, unfitted and untuned."""
-        return seeded(make_pipeline(*self.steps()), seed)
+    def pipeline(self, layout: Layout, seed: int = 0) -> Pipeline:
+        """The steps, unfitted and untuned. Those with the parameter `layout` are told where each block lies."""
+        own = {name: layout[name] for name in self.voice_only.blocks}
+        return set_throughout(seeded(make_pipeline(*self.steps()), seed), "layout", own)
 
     def fit(
         self,
-        X: np.ndarray,
+        inputs: Inputs,
         labels: np.ndarray,
         people: np.ndarray,
         *,
@@ -112,11 +119,11 @@ class Method:
         `voice` is `voice_only` already fitted on the same rows, which spares a severity rule fitting it again.
         """
         estimator: Tuned | SeverityRule = Tuned(
-            self.pipeline(seed), self.grid, self.counts, random_state=seed
+            self.pipeline(inputs.layout, seed), self.grid, self.counts, random_state=seed
         )
         if self.severity == "rule":
-            estimator = SeverityRule(FrozenEstimator(voice.estimator) if voice else estimator)
-        estimator.fit(X, labels, people)
+            estimator = SeverityRule(FrozenEstimator(voice.estimator) if voice else estimator, inputs.layout)
+        estimator.fit(inputs.matrix, labels, people, inputs.fitting_only)
         weights = person_weights(people)
         held_out = estimator.held_out_margins_
         calibration = fit_calibration(held_out, labels, weights)

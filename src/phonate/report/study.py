@@ -9,7 +9,7 @@ from phonate.evaluation.audit import ALPHA, LEAST_CONFOUNDING_AUC
 from phonate.evaluation.metrics import LEAST_SUBGROUP_PEOPLE
 from phonate.evaluation.resampling import RESAMPLES, TRAINING_INFLATION
 from phonate.methods.familiarity import INCONCLUSIVE_SHARE
-from phonate.methods.tuning import INNER_FOLDS
+from phonate.methods.fitting.tuning import INNER_FOLDS
 from phonate.report import labels
 from phonate.report.accuracy_figures import accuracy_figures
 from phonate.report.audit_figures import audit_figures, pictured

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from phonate.cohort.variables import outcome_of
 from phonate.core.errors import ModelError
 from phonate.core.progress import log
 from phonate.core.version import __version__
 from phonate.evaluation.crossvalidation import Protocol
-from phonate.methods.base import margins
-from phonate.methods.export import holds_training_rows, to_onnx
+from phonate.evaluation.folds import Trial
+from phonate.methods.export.converters import holds_training_rows, to_onnx
 from phonate.methods.familiarity import fit_familiarity
+from phonate.methods.fitting.base import margins
 from phonate.methods.method import Fitted, Method
 from phonate.model.card import Card, Condition, Hearing, Severity
 from phonate.model.model import Model, timbre_recipe
@@ -25,9 +27,10 @@ _QUIET_SLACK, _QUIETEST_SHARE = 0.05, 0.01
 
 
 def final_model(
-    method: Method, X: np.ndarray, measured: Measured, results: Mapping[str, Any], protocol: Protocol
+    trial: Trial, measured: Measured, results: Mapping[str, Any], protocol: Protocol
 ) -> tuple[Model | None, dict[str, Any]]:
     """The model, and what the results say of it. There is none if it would hold people's audio."""
+    method, X = trial.method, trial.inputs.matrix
     if method.would_hold_audio():
         reason = "a kernel SVM keeps its training rows, and these would be participants' waveforms"
         log.warning(f"{method.name} writes no model: {reason}.")
@@ -35,7 +38,11 @@ def final_model(
     cohort = measured.cohort
     with threadpool_limits(1):  # as in the folds, so that the number of cores changes no digit
         fitted = method.fit(
-            X, cohort.labels, cohort.people, seed=protocol.seed, sensitivity=protocol.sensitivity
+            trial.inputs,
+            outcome_of(cohort).values,
+            cohort.people,
+            seed=protocol.seed,
+            sensitivity=protocol.sensitivity,
         )
     severity = cohort.rows["severity"] if method.severity else None
     card = Card(

@@ -18,6 +18,7 @@ from phonate.features.cache import Outcome
 from phonate.features.jobs import Inspect, RoomLevel
 from phonate.features.recipe import Recipe, common_bandwidth, common_rate, feature_names
 from phonate.features.table import describe_recipes
+from phonate.methods.inputs import SEVERITY, TABLE, Inputs
 from phonate.methods.method import Method
 from phonate.model.model import narrow_band, timbre_recipe
 
@@ -45,14 +46,19 @@ class Measured:
     rates: dict[str, int] = field(default_factory=dict)
     values: dict[Recipe, np.ndarray] = field(default_factory=dict)
 
-    def matrix(self, method: Method) -> np.ndarray:
-        """The method's input, shape (recordings, features)."""
-        parts = [self.values[recipe] for recipe in self.recipes.get(method.name, ())]
-        if method.features and self.cohort.features is not None:
-            parts.append(self.cohort.features)
-        if method.severity:
-            parts.append(self.cohort.rows[["severity"]].to_numpy(np.float32))
-        return parts[0] if len(parts) == 1 else np.hstack(parts)
+    def inputs(self, method: Method) -> Inputs:
+        return Inputs.of(
+            {name: self._block(method, name) for name in method.blocks},
+            fitting_only={name: self._block(method, name) for name in method.fitting_only},
+        )
+
+    def _block(self, method: Method, name: str) -> np.ndarray:
+        if name == SEVERITY:
+            return self.cohort.rows[["severity"]].to_numpy(np.float32)
+        if name == TABLE:
+            assert self.cohort.features is not None
+            return self.cohort.features
+        return self.values[self.recipes[method.name][method.features.index(name)]]
 
     def names(self, method: Method) -> list[str]:
         predictors = self.cohort.predictors if method.features else ()

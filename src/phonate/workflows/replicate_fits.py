@@ -8,8 +8,9 @@ import threading
 import time
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,63 +19,67 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 
-from phonate.core.progress import track
+from phonate.cohort.outcome import Binary
+from phonate.core.parallel import Workers
 from phonate.core.statistics import sigmoid
-from phonate.evaluation.crossvalidation import HeldOut, Protocol, repeated_folds
+from phonate.evaluation.crossvalidation import HeldOut
+from phonate.evaluation.folds import Fold, Trial, fit_in_folds, folds_of
 from phonate.evaluation.resampling import Resampler
-from phonate.methods.method import Method, choices_of
-from phonate.methods.severity import SeverityRule
-from phonate.methods.tuning import Tuned
+from phonate.evaluation.splits import Split, by_person, held_out_once
+from phonate.methods.fitting.tuning import Tuned
+from phonate.methods.fusion.severity import SeverityRule
+from phonate.methods.method import choices_of
 
 FOLDS = 5
-_ONLY_TRAINS = -1
 _MEMORY_POLL_S = 0.02
 
 
 @dataclass(frozen=True)
 class Design:
-    """Who trains and who is tested. `folds` holds each recording's test fold, or −1 if it only trains."""
+    """One of the protocols that a replication compares: an outcome, and who trains and who is tested."""
 
-    labels: np.ndarray
-    people: np.ndarray
-    folds: np.ndarray
-    seed: int
+    outcome: Binary
+    split: Split
 
     @classmethod
-    def one_split(cls, labels: np.ndarray, test_share: float, seed: int) -> "Design":
+    def one_split(cls, outcome: Binary, test_share: float, seed: int) -> "Design":
         """As in both papers: one random split of the recordings, blind to whose they are."""
-        rows = np.arange(len(labels))
+        rows = np.arange(len(outcome.values))
         _, test = train_test_split(
-            rows, test_size=round(test_share * len(rows)), stratify=labels, random_state=seed
+            rows, test_size=round(test_share * len(rows)), stratify=outcome.values, random_state=seed
         )
-        return cls(labels, rows, np.where(np.isin(rows, test), 0, _ONLY_TRAINS), seed)
+        return cls(outcome, held_out_once(np.isin(rows, test), rows, seed))
 
     @classmethod
-    def by_person(cls, labels: np.ndarray, people: np.ndarray, seed: int) -> "Design":
+    def by_person(cls, outcome: Binary, people: np.ndarray, seed: int) -> "Design":
         """The first repeat of a study with this seed."""
-        return cls(labels, people, repeated_folds(labels, people, folds=FOLDS, repeats=1, seed=seed)[0], seed)
+        return cls(outcome, by_person(outcome, people, folds=FOLDS, repeats=1, seed=seed))
 
     @property
     def tested(self) -> np.ndarray:
-        return self.folds != _ONLY_TRAINS
+        return self.split.tested
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        return folds_of(self.split, self.outcome)
 
     @property
     def tests(self) -> list[np.ndarray]:
-        return [self.folds == fold for fold in range(self.folds.max() + 1)]
+        return [fold.test for fold in self.folds]
 
     @cached_property
     def sample(self) -> Resampler:
         """Over the tested rows."""
-        folds = self.folds[np.newaxis] if self.tested.all() else None
-        return Resampler(self.labels[self.tested], self.people[self.tested], folds, self.seed)
+        folds = self.split.folds if self.split.cross_validated else None
+        return Resampler(
+            self.outcome.values[self.tested], self.split.people[self.tested], folds, self.split.seed
+        )
 
 
-@dataclass(frozen=True)
-class Trial:
-    """A method with its input. `sweep` lists settings of its final SVM to score as well, on the same selection."""
+@dataclass(frozen=True, eq=False)
+class SweptTrial(Trial):
+    """`sweep` lists settings of the method's final SVM to score as well, on the same selection."""
 
-    method: Method
-    X: np.ndarray
     sweep: Sequence[Mapping[str, Any]] = ()
 
 
@@ -97,45 +102,38 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Run:
     """One trial in every split of a design."""
 
     design: Design
-    fits: list[Fit] = field(default_factory=list)
+    fits: list[Fit]
 
     def held_out(self, setting: int | None = None) -> HeldOut:
         """Of the tested rows: for the method itself, or for one setting of its sweep."""
-        margins = np.empty((1, len(self.design.labels)))
-        for test, fit in zip(self.design.tests, self.fits, strict=True):
-            margins[0, test] = fit.margins[0 if setting is None else 1 + setting]
-        margins = margins[:, self.design.tested]
+        by_fold = [fit.margins[0 if setting is None else 1 + setting] for fit in self.fits]
+        margins = self.design.split.gather(by_fold)[:, self.design.tested]
         return HeldOut(margins, sigmoid(margins), margins > 0)
 
 
-Outcomes = dict[str, dict[str, Outcome]]  # by method, then by design
+Runs = dict[str, dict[str, Run]]  # by method, then by design
 
 
-def run_trials(trials: Sequence[Trial], designs: Mapping[str, Design], protocol: Protocol) -> Outcomes:
-    families: dict[Hashable, list[Trial]] = {}
+def run_trials(trials: Sequence[Trial], designs: Mapping[str, Design], workers: Workers) -> Runs:
     ruled = {trial.method.voice_only.name for trial in trials if trial.method.severity == "rule"}
-    for trial in sorted(trials, key=lambda trial: trial.method.severity == "rule"):
-        families.setdefault(_shared_work(trial, ruled), []).append(trial)
-    places = [
-        (family, name, test)
-        for family in families.values()
-        for name, design in designs.items()
-        for test in design.tests
-    ]
-    tasks = [
-        (family, designs[name].labels, designs[name].people, test, protocol.seed)
-        for family, name, test in places
-    ]
-    outcomes = {trial.method.name: {name: Outcome(one) for name, one in designs.items()} for trial in trials}
-    done = track(protocol.workers.map(_fit_family, tasks), "Fitting", len(tasks))
-    for fits, (family, name, _) in zip(done, places, strict=True):
-        for trial, fit in zip(family, fits, strict=True):
-            outcomes[trial.method.name][name].fits.append(fit)
-    return outcomes
+    folds = [fold for design in designs.values() for fold in design.folds]
+    fitted = fit_in_folds(
+        _fit_family,
+        trials,
+        folds,
+        workers,
+        activity="Fitting",
+        shared_work=partial(_shared_work, ruled=ruled),
+    )
+    remaining = {method: iter(fits) for method, fits in fitted.items()}
+    return {
+        method: {name: Run(design, list(islice(fits, len(design.folds)))) for name, design in designs.items()}
+        for method, fits in remaining.items()
+    }
 
 
 def _shared_work(trial: Trial, ruled: set[str]) -> Hashable:
@@ -144,30 +142,32 @@ def _shared_work(trial: Trial, ruled: set[str]) -> Hashable:
     preparation = method.steps()[:-1]
     if method.name in ruled or method.grid or method.counts or not preparation:
         return method.name
-    return id(trial.X), repr(preparation)
+    return id(trial.inputs.matrix), repr(preparation)
 
 
-def _fit_family(task: tuple[Sequence[Trial], np.ndarray, np.ndarray, np.ndarray, int]) -> list[Fit]:
-    family, labels, people, test, seed = task
-    labels, people = labels[~test], people[~test]
+def _fit_family(family: Sequence[Trial], fold: Fold) -> list[Fit]:
+    labels, people, seed = fold.targets, fold.people, fold.seed
     has_rule = any(trial.method.severity == "rule" for trial in family)
     first: Tuned | None = None
     fits = []
     for trial in family:
         method = trial.method
-        pipeline = method.pipeline(seed)
+        pipeline = method.pipeline(trial.inputs.layout, seed)
         if first and method.severity != "rule":
             pipeline = make_pipeline(*map(FrozenEstimator, first.best_estimator_[:-1]), pipeline[-1])
         tuned = Tuned(
             pipeline, method.grid, method.counts, random_state=seed, keep_held_out=has_rule, by_accuracy=True
         )
         estimator = (
-            SeverityRule(FrozenEstimator(first) if first else tuned) if method.severity == "rule" else tuned
+            SeverityRule(FrozenEstimator(first) if first else tuned, trial.inputs.layout)
+            if method.severity == "rule"
+            else tuned
         )
-        training, tested = trial.X[~test], trial.X[test]
+        inputs, tested = fold.sides(trial.inputs)
+        training = inputs.matrix
         with _measured(training.nbytes + tested.nbytes) as cost:
-            margins = [estimator.fit(training, labels, people).decision_function(tested)]
-        if trial.sweep:
+            margins = [estimator.fit(training, labels, people, inputs.fitting_only).decision_function(tested)]
+        if isinstance(trial, SweptTrial):
             preparation, svm = tuned.best_estimator_[:-1], tuned.best_estimator_[-1]
             training, tested = preparation.transform(training), preparation.transform(tested)
             margins += list(svm.margins_over_grid(trial.sweep, training, labels, people, tested))

@@ -15,16 +15,17 @@ from phonate.core.options import require_within
 from phonate.core.parallel import Workers
 from phonate.core.progress import log
 from phonate.core.statistics import turns
-from phonate.evaluation.crossvalidation import Protocol
+from phonate.evaluation.folds import Trial
 from phonate.evaluation.resampling import Estimate
 from phonate.features.batch import Batch
 from phonate.features.jobs import Inspect
 from phonate.methods.catalogue import CATALOGUE
-from phonate.methods.mrmr import MRMR
-from phonate.methods.scaling import Scale
+from phonate.methods.inputs import SEVERITY, Inputs
+from phonate.methods.preparation.mrmr import MRMR
+from phonate.methods.preparation.scaling import Scale
 from phonate.workflows.checks import require_people
 from phonate.workflows.measurement import measure_cohort, without_problems
-from phonate.workflows.replicate_fits import FOLDS, Design, Outcome, Trial, run_trials
+from phonate.workflows.replicate_fits import FOLDS, Design, Run, run_trials
 from phonate.workflows.replicate_results import (
     LEAK_FREE,
     PAPER,
@@ -81,8 +82,7 @@ def replicate_ozkanca(
     voices = narrowed([*_VOICE, CATALOGUE["severity"]], [name.partition("+")[0] for name in named])
     names = [one.name + suffix for one in voices if one.features for suffix in _SUFFIXES]
     chosen = choose_methods(cohort, [*names, "severity"])
-    protocol = Protocol(seed, workers=Workers(jobs, scheduler))
-    batch = Batch(protocol.workers, cache)
+    batch = Batch(Workers(jobs, scheduler), cache)
     cohort, diagnosed = _diagnosed(cohort)
     cohort = with_severity(cohort)
     require_people(cohort, FOLDS)
@@ -92,16 +92,16 @@ def replicate_ozkanca(
     require_people(cohort, FOLDS)
 
     moodless = _moodless_trials(cohort)
-    trials = [*(Trial(method, measured.matrix(method)) for method in chosen), *moodless]
+    trials = [*(Trial(method, measured.inputs(method)) for method in chosen), *moodless]
     designs = both_designs(cohort, TEST_SHARE, seed)
-    outcomes = run_trials(trials, designs, protocol)
+    runs = run_trials(trials, designs, batch.workers)
     settings = {"seed": seed, "trim": trim, "rate": rate}
-    results = common_results("ozkanca", measured, designs, outcomes, settings, named)
+    results = common_results("ozkanca", measured, designs, runs, settings, named)
     selecting = next((method for method in chosen if method.counts), None)
     results |= {
-        "tables": {"methods": [{"method": name, "published": _PUBLISHED.get(name, {})} for name in outcomes]},
+        "tables": {"methods": [{"method": name, "published": _PUBLISHED.get(name, {})} for name in runs]},
         "gains": {
-            name: {key: _gain(outcomes[name][key], outcomes["severity"][key]) for key in designs}
+            name: {key: _gain(runs[name][key], runs["severity"][key]) for key in designs}
             for name in names
             if "+" in name
         },
@@ -109,7 +109,7 @@ def replicate_ozkanca(
         "distribution": distribution(cohort, designs[PAPER].tested),
         "severity": describe_severity(cohort, [trial.method.name for trial in moodless]),
         "top_features": selecting
-        and _top_features(measured.matrix(selecting), measured.names(selecting), designs),
+        and _top_features(measured.inputs(selecting).matrix, measured.names(selecting), designs),
     }
     return Replication(plain(results))
 
@@ -146,13 +146,12 @@ def _moodless_trials(cohort: Cohort) -> list[Trial]:
         if missing := int(cohort.rows[name].isna().sum()):
             log.warning(f"{name} is not shown, since {missing:,} of the people have no value for it.")
         else:
-            trials.append(
-                Trial(replace(CATALOGUE["severity"], name=name), cohort.rows[[name]].to_numpy(np.float32))
-            )
+            inputs = Inputs.of({SEVERITY: cohort.rows[[name]].to_numpy(np.float32)})
+            trials.append(Trial(replace(CATALOGUE["severity"], name=name), inputs))
     return trials
 
 
-def _gain(method: Outcome, alone: Outcome) -> dict[str, Estimate]:
+def _gain(method: Run, alone: Run) -> dict[str, Estimate]:
     """What a method scores above severity alone, on the same people."""
     sample = method.design.sample
     held, base = method.held_out(), alone.held_out()
@@ -171,10 +170,8 @@ def _top_features(X: np.ndarray, names: Sequence[str], designs: Mapping[str, Des
     def picks(design: Design) -> list[int]:
         return [
             int(column)
-            for test in design.tests
-            for column in MRMR(_TOP_FEATURES)
-            .fit(Scale().fit_transform(X[~test]), design.labels[~test])
-            .ranking_
+            for fold in design.folds
+            for column in MRMR(_TOP_FEATURES).fit(Scale().fit_transform(X[~fold.test]), fold.targets).ranking_
         ]
 
     folds = Counter(picks(designs[LEAK_FREE]))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from phonate.cohort.cohort import Cohort
+from phonate.cohort.variables import outcome_of
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.jsonable import write_json
@@ -18,7 +19,7 @@ from phonate.evaluation.resampling import Estimate
 from phonate.methods.method import Method
 from phonate.workflows import description
 from phonate.workflows.measurement import Measured
-from phonate.workflows.replicate_fits import Design, Outcome, Outcomes
+from phonate.workflows.replicate_fits import Design, Run, Runs
 from phonate.workflows.report_folder import REPORT, require_no_model
 from phonate.workflows.results import FORMAT, library_versions
 from phonate.workflows.study import command
@@ -67,8 +68,8 @@ def narrowed(offered: Sequence[Method], names: Sequence[str]) -> list[Method]:
 
 def both_designs(cohort: Cohort, test_share: float, seed: int) -> dict[str, Design]:
     return {
-        PAPER: Design.one_split(cohort.labels, test_share, seed),
-        LEAK_FREE: Design.by_person(cohort.labels, cohort.people, seed),
+        PAPER: Design.one_split(outcome_of(cohort), test_share, seed),
+        LEAK_FREE: Design.by_person(outcome_of(cohort), cohort.people, seed),
     }
 
 
@@ -81,7 +82,7 @@ def common_results(
     paper: str,
     measured: Measured,
     designs: Mapping[str, Design],
-    outcomes: Outcomes,
+    runs: Runs,
     settings: Mapping[str, Any],
     named: Sequence[str],
 ) -> dict[str, Any]:
@@ -102,15 +103,15 @@ def common_results(
         "condition": asdict(condition),
         "protocols": {name: _protocol(design, cohort) for name, design in designs.items()},
         "methods": {
-            method: {name: _scored(outcome) for name, outcome in by_design.items()}
-            for method, by_design in outcomes.items()
+            method: {name: _scored(run) for name, run in by_design.items()}
+            for method, by_design in runs.items()
         },
         "baselines": {
             "age-sex": {"covariates": covariates, LEAK_FREE: figures_of(by_age, designs[LEAK_FREE])}
         }
         if by_age
         else {},
-        "costs": {method: _cost(by_design) for method, by_design in outcomes.items()},
+        "costs": {method: _cost(by_design) for method, by_design in runs.items()},
         "cohort": description.describe(cohort, context),
         "flow": description.flow(cohort),
         "audit": {"exclusion": description.exclusion_by_class(cohort)},
@@ -131,12 +132,12 @@ def _protocol(design: Design, cohort: Cohort) -> dict[str, Any]:
     }
 
 
-def _scored(outcome: Outcome) -> dict[str, Any]:
-    return {**figures_of(outcome.held_out(), outcome.design), "fits": [fit.choices for fit in outcome.fits]}
+def _scored(run: Run) -> dict[str, Any]:
+    return {**figures_of(run.held_out(), run.design), "fits": [fit.choices for fit in run.fits]}
 
 
-def _cost(by_design: Mapping[str, Outcome]) -> dict[str, Any]:
-    fits = [fit for outcome in by_design.values() for fit in outcome.fits]
+def _cost(by_design: Mapping[str, Run]) -> dict[str, Any]:
+    fits = [fit for run in by_design.values() for fit in run.fits]
     return {
         "splits": len(fits),
         "cpu_s": sum(fit.cost.cpu_s for fit in fits),

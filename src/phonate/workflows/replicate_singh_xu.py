@@ -14,16 +14,17 @@ from phonate.core.jsonable import plain
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
 from phonate.core.progress import log
-from phonate.evaluation.crossvalidation import Protocol
+from phonate.evaluation.folds import Trial
 from phonate.features.batch import Batch
 from phonate.features.recipe import Recipe
-from phonate.methods.base import seeded
 from phonate.methods.catalogue import CATALOGUE, SINGH_XU, mfcc_svm
+from phonate.methods.fitting.base import seeded
+from phonate.methods.inputs import Inputs
 from phonate.methods.method import Method
-from phonate.methods.selection import L1_COST, L2_COST, l1_selection, l2_selection
+from phonate.methods.preparation.selection import L1_COST, L2_COST, l1_selection, l2_selection
 from phonate.workflows.checks import require_people
 from phonate.workflows.measurement import Measured, measure_cohort
-from phonate.workflows.replicate_fits import FOLDS, Design, Outcome, Trial, run_trials
+from phonate.workflows.replicate_fits import FOLDS, Design, Run, SweptTrial, run_trials
 from phonate.workflows.replicate_results import (
     PAPER,
     Replication,
@@ -107,15 +108,16 @@ def replicate_singh_xu(
         undrawn, "not-sampled", f"Not among the {RECORDINGS:,} recordings drawn at random."
     )
     require_people(cohort, FOLDS)
-    protocol = Protocol(seed, workers=Workers(jobs, scheduler))
-    batch = Batch(protocol.workers, cache)
+    batch = Batch(Workers(jobs, scheduler), cache)
     measured, framings = _with_framings(
         measure_cohort(cohort, chosen, trim=None, rate=rate, batch=batch), batch
     )
     require_people(measured.cohort, FOLDS)
 
     sweep = [{"C": cost, "gamma": gamma} for cost, gamma in product(COSTS, GAMMAS)]
-    trials = {one.name: Trial(one, measured.matrix(one), sweep if one.name == MAIN else ()) for one in chosen}
+    trials = {one.name: Trial(one, measured.inputs(one)) for one in chosen}
+    if MAIN in trials:
+        trials[MAIN] = SweptTrial(trials[MAIN].method, trials[MAIN].inputs, sweep)
     tables = {
         "methods": [
             {"method": name, "published": {"accuracy": accuracy}}
@@ -126,35 +128,37 @@ def replicate_singh_xu(
         "selection": _selection_rows(trials),
     }
     designs = both_designs(measured.cohort, TEST_SHARE, seed)
-    outcomes = run_trials(list(trials.values()), designs, protocol)
+    runs = run_trials(list(trials.values()), designs, batch.workers)
     settings = {"seed": seed, "rate": rate}
-    results = common_results("singh-xu", measured, designs, outcomes, settings, named)
+    results = common_results("singh-xu", measured, designs, runs, settings, named)
     results |= {"tables": tables, "not_run": not_run, "sweep": None, "leak": None}
     if MAIN in trials:
         results["sweep"] = {"C": COSTS, "gamma": GAMMAS} | {
-            name: _swept(outcome) for name, outcome in outcomes[MAIN].items()
+            name: _swept(run) for name, run in runs[MAIN].items()
         }
-        results["leak"] = selection_leak(trials[MAIN].X, outcomes[MAIN][PAPER], protocol)
+        results["leak"] = selection_leak(trials[MAIN].inputs.matrix, runs[MAIN][PAPER], batch.workers)
     return Replication(plain(results))
 
 
-def selection_leak(X: np.ndarray, sound: Outcome, protocol: Protocol) -> dict[str, Any]:
+def selection_leak(X: np.ndarray, sound: Run, workers: Workers) -> dict[str, Any]:
     """The paper's split scored after L1 selection on the training rows, and after selection on all rows.
 
     `sound` is the main method in that split. Shuffled labels hold no signal, so all they score is the leak.
     """
-    design, random = sound.design, np.random.default_rng([protocol.seed, 1])
-    labels = design.labels.copy()
+    design, seed = sound.design, sound.design.split.seed
+    random = np.random.default_rng([seed, 1])
+    labels = design.outcome.values.copy()
     for side in (design.tested, ~design.tested):  # each keeps its share of cases
         labels[side] = random.permutation(labels[side])
-    shuffled = replace(design, labels=labels)
+    shuffled = replace(design, outcome=replace(design.outcome, values=labels))
 
     def scored(name: str, values: np.ndarray, under: Design) -> dict[str, Any]:
-        outcome = run_trials([Trial(CATALOGUE[name], values)], {PAPER: under}, protocol)[name][PAPER]
-        return figures_of(outcome.held_out(), under)
+        trial = Trial(CATALOGUE[name], Inputs.of({"mfcc": values}))
+        run = run_trials([trial], {PAPER: under}, workers)[name][PAPER]
+        return figures_of(run.held_out(), under)
 
     def leaky(under: Design) -> dict[str, Any]:
-        return scored("mfcc-svm", seeded(l1_selection(), protocol.seed).fit_transform(X, under.labels), under)
+        return scored("mfcc-svm", seeded(l1_selection(), seed).fit_transform(X, under.outcome.values), under)
 
     return {
         "real": {"training_rows": figures_of(sound.held_out(), design), "all_rows": leaky(design)},
@@ -190,7 +194,8 @@ def _frame_rows(
     rows = []
     for (frame_s, stride_s), recipe in framings.items():
         name = MAIN if recipe in measured.recipes[MAIN] else f"{MAIN}[frame={frame_s},stride={stride_s}]"
-        trials.setdefault(name, Trial(replace(CATALOGUE[MAIN], name=name), measured.values[recipe]))
+        inputs = Inputs.of({"mfcc": measured.values[recipe]})
+        trials.setdefault(name, Trial(replace(CATALOGUE[MAIN], name=name), inputs))
         published = {"accuracy": _FRAMES[frame_s, stride_s]}
         rows.append({"method": name, "frame_s": frame_s, "stride_s": stride_s, "published": published})
     return rows
@@ -205,18 +210,16 @@ def _selection_rows(trials: dict[str, Trial]) -> list[Row]:
         name = base
         if cost and cost != _SELECTORS[base][1]:
             name = f"{base}[C={cost}]"
-            trials[name] = Trial(mfcc_svm(name, partial(_SELECTORS[base][0], cost), ""), trials[base].X)
+            trials[name] = Trial(mfcc_svm(name, partial(_SELECTORS[base][0], cost), ""), trials[base].inputs)
         published = {"accuracy": accuracy, "features_kept": kept}
-        offered = trials[base].X.shape[1]
+        offered = trials[base].inputs.matrix.shape[1]
         rows.append({"method": name, "base": base, "C": cost, "features": offered, "published": published})
     return rows
 
 
-def _swept(outcome: Outcome) -> dict[str, np.ndarray]:
+def _swept(run: Run) -> dict[str, np.ndarray]:
     """Accuracy, balanced accuracy and AUC, each of shape (costs, gammas)."""
-    figures = [
-        figures_of(outcome.held_out(place), outcome.design) for place in range(len(COSTS) * len(GAMMAS))
-    ]
+    figures = [figures_of(run.held_out(place), run.design) for place in range(len(COSTS) * len(GAMMAS))]
     return {
         name: np.reshape(np.array([one[name]["value"] for one in figures], float), (len(COSTS), -1))
         for name in ("accuracy", "balanced_accuracy", "auc")

@@ -9,16 +9,20 @@ import numpy as np
 import pandas as pd
 
 from phonate.cohort.cohort import Cohort
+from phonate.cohort.outcome import Binary
+from phonate.cohort.variables import outcome_of
 from phonate.core.errors import UsageError
 from phonate.core.jsonable import plain
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
 from phonate.core.progress import log
 from phonate.evaluation import curves
-from phonate.evaluation.crossvalidation import HeldOut, Protocol, cross_validate, repeated_folds
+from phonate.evaluation.crossvalidation import HeldOut, Protocol, cross_validate
 from phonate.evaluation.findings import findings
+from phonate.evaluation.folds import Trial
 from phonate.evaluation.permutations import confounder_test, identity_test
 from phonate.evaluation.resampling import Resampler
+from phonate.evaluation.splits import by_person, by_recording
 from phonate.features.batch import Batch
 from phonate.methods.catalogue import find_method
 from phonate.methods.method import Method
@@ -66,18 +70,18 @@ def run_study(
     cohort = measured.cohort
     require_people(cohort, folds)
 
-    inputs = [(method, measured.matrix(method)) for method in chosen]
-    assignment = repeated_folds(cohort.labels, cohort.people, folds=folds, repeats=repeats, seed=seed)
-    held_out = cross_validate(inputs, cohort.labels, cohort.people, assignment, protocol)
-    sample = Resampler(cohort.labels, cohort.people, assignment, seed)
+    trials = [Trial(method, measured.inputs(method)) for method in chosen]
+    split = by_person(outcome_of(cohort), cohort.people, folds=folds, repeats=repeats, seed=seed)
+    held_out = cross_validate(trials, outcome_of(cohort), split, protocol)
+    sample = Resampler(cohort.labels, cohort.people, split.folds, seed)
     about = description.condition_of(cohort, condition)
     results: dict[str, Any] = {"format": FORMAT, "kind": "study"} | assemble(
         cohort, held_out, judge=sample, baseline_sample=sample, condition=about, prevalence=prevalence
     )
     for method in chosen:
         results["details"][method.name] |= _method_details(method, measured, held_out[method.name])
-    results["audit"]["identity"] = _identity(inputs[0], held_out[chosen[0].name], sample, protocol)
-    results["audit"]["permutations"] = _permutations(inputs[0], cohort, about, permutations, protocol)
+    results["audit"]["identity"] = _identity(trials[0], held_out[chosen[0].name], sample, protocol)
+    results["audit"]["permutations"] = _permutations(trials[0], cohort, about, permutations, protocol)
     settings: dict[str, Any] = {
         "folds": folds,
         "repeats": repeats,
@@ -100,8 +104,8 @@ def run_study(
     )
     results["findings"] = findings(results)
     results = plain(results)
-    model, results["model"] = final_model(*inputs[0], measured, results, protocol)
-    return Study(plain(results), predictions_of(cohort, held_out, assignment), model)
+    model, results["model"] = final_model(trials[0], measured, results, protocol)
+    return Study(plain(results), predictions_of(cohort, held_out, split.folds), model)
 
 
 def choose_methods(cohort: Cohort, names: str | Sequence[str]) -> list[Method]:
@@ -173,28 +177,24 @@ def _method_details(method: Method, measured: Measured, held: HeldOut) -> dict[s
     }
 
 
-def _identity(
-    first: tuple[Method, np.ndarray], held: HeldOut, sample: Resampler, protocol: Protocol
-) -> dict[str, Any] | None:
+def _identity(first: Trial, held: HeldOut, sample: Resampler, protocol: Protocol) -> dict[str, Any] | None:
     """What one pass of the same method would score if a person's recordings could fall on both sides."""
     if sample.weights.min() == 1:
         return None
-    labels = sample.labels
-    folds = repeated_folds(
-        labels, np.arange(len(labels)), folds=sample.folds.max() + 1, repeats=1, seed=protocol.seed
-    )
-    (leaky,) = cross_validate([first], labels, sample.people, folds, protocol).values()
-    by_recording, by_person = sample.auc(leaky.margins, folds=folds), sample.auc(held.margins)
+    outcome = Binary(sample.labels)
+    split = by_recording(outcome, sample.people, folds=sample.folds.max() + 1, seed=protocol.seed)
+    (leaky,) = cross_validate([first], outcome, split, protocol).values()
+    inflated, honest = sample.auc(leaky.margins, folds=split.folds), sample.auc(held.margins)
     return {
-        "method": first[0].name,
-        "auc_by_recording": sample.share(by_recording),
-        "auc_by_person": sample.share(by_person),
-        "inflation": sample.difference(by_recording - by_person),
+        "method": first.method.name,
+        "auc_by_recording": sample.share(inflated),
+        "auc_by_person": sample.share(honest),
+        "inflation": sample.difference(inflated - honest),
     }
 
 
 def _permutations(
-    first: tuple[Method, np.ndarray], cohort: Cohort, condition: Condition, count: int, protocol: Protocol
+    first: Trial, cohort: Cohort, condition: Condition, count: int, protocol: Protocol
 ) -> dict[str, Any] | None:
     if not count:
         return None
@@ -206,7 +206,7 @@ def _permutations(
     )
     repeated = len(np.unique(people)) < len(people)
     return {
-        "confounders": confounder_test(*first, labels, people, strata, count, protocol)
+        "confounders": confounder_test(first, outcome_of(cohort), people, strata, count, protocol)
         | {"within": list(within)},
-        "identity": identity_test(*first, labels, people, count, protocol) if repeated else None,
+        "identity": identity_test(first, outcome_of(cohort), people, count, protocol) if repeated else None,
     }

@@ -10,13 +10,15 @@ from scipy.special import logit
 
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.table import name_key
+from phonate.cohort.variables import outcome_of
 from phonate.core.errors import UsageError
 from phonate.core.jsonable import plain
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
-from phonate.evaluation.crossvalidation import HeldOut, repeated_folds
+from phonate.evaluation.crossvalidation import HeldOut
 from phonate.evaluation.findings import findings
 from phonate.evaluation.resampling import Resampler
+from phonate.evaluation.splits import by_person
 from phonate.features.batch import Batch
 from phonate.model.card import Card
 from phonate.model.model import Model
@@ -171,7 +173,7 @@ def _baseline_sample(cohort: Cohort, seed: int) -> Resampler | None:
     """Baselines have no saved model, so they are cross-validated here, if there are people enough."""
     if min(people_per_class(cohort)) < LEAST_PEOPLE_PER_CLASS:
         return None
-    folds = repeated_folds(
-        cohort.labels, cohort.people, folds=LEAST_PEOPLE_PER_CLASS, repeats=_BASELINE_REPEATS, seed=seed
+    split = by_person(
+        outcome_of(cohort), cohort.people, folds=LEAST_PEOPLE_PER_CLASS, repeats=_BASELINE_REPEATS, seed=seed
     )
-    return Resampler(cohort.labels, cohort.people, folds, seed)
+    return Resampler(cohort.labels, cohort.people, split.folds, seed)

@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from phonate.methods.base import FLOATS
+from phonate.methods.fitting.base import FLOATS
 
 _LEAST_REDUNDANCY = 1e-3
 

@@ -5,7 +5,7 @@ from sklearn import config_context
 from sklearn.neural_network import MLPClassifier
 
 from phonate.core.statistics import person_folds, person_weights
-from phonate.methods.base import BinaryClassifier
+from phonate.methods.fitting.base import BinaryClassifier
 
 _VALIDATION_FOLDS = 10  # a tenth of the people choose the checkpoint
 

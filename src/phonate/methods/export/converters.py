@@ -14,15 +14,16 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from phonate.methods.blend import Blend
-from phonate.methods.graph import Graph
-from phonate.methods.logistic import ShrunkLogistic
-from phonate.methods.mlp import OversampledMLP
-from phonate.methods.scaling import Scale
-from phonate.methods.severity import SeverityRule, SeverityThreshold
-from phonate.methods.svm import KernelSVM
-from phonate.methods.trees import VOTE_LOG_ODDS, BoostedTrees, ExtraTrees
-from phonate.methods.tuning import Tuned
+from phonate.methods.classifiers.logistic import ShrunkLogistic
+from phonate.methods.classifiers.mlp import OversampledMLP
+from phonate.methods.classifiers.svm import KernelSVM
+from phonate.methods.classifiers.trees import VOTE_LOG_ODDS, BoostedTrees, ExtraTrees
+from phonate.methods.export.graph import Graph
+from phonate.methods.fitting.tuning import Tuned
+from phonate.methods.fusion.blend import Blend
+from phonate.methods.fusion.severity import SeverityRule, SeverityThreshold
+from phonate.methods.inputs import take_columns
+from phonate.methods.preparation.scaling import Scale
 from phonate.model.model import GRAPH_INPUT, GRAPH_OUTPUT
 
 
@@ -125,7 +126,10 @@ def _boosted_trees(estimator: BoostedTrees, graph: Graph, x: str) -> str:
 @emit.register
 def _blend(estimator: Blend, graph: Graph, x: str) -> str:
     every = np.arange(estimator.n_features_in_)
-    each = [emit(member, graph, columns(graph, x, every[own])) for member, own in estimator.members_]
+    each = [
+        emit(member, graph, columns(graph, x, take_columns(every, spans)))
+        for member, spans in estimator.members_
+    ]
     weights = np.array(estimator.weights or [1] * len(each))[:, np.newaxis]
     return affine(graph, graph.add("Concat", *each, axis=1), weights / weights.sum(), 0)
 
@@ -137,8 +141,9 @@ def _threshold(estimator: SeverityThreshold, graph: Graph, x: str) -> str:
 
 @emit.register
 def _rule(estimator: SeverityRule, graph: Graph, x: str) -> str:
-    severity = columns(graph, x, [-1])
-    voice = emit(estimator.voice_, graph, columns(graph, x, np.arange(estimator.n_features_in_ - 1)))
+    voice_columns, severity_column = estimator.split(np.arange(estimator.n_features_in_))
+    severity = columns(graph, x, severity_column)
+    voice = emit(estimator.voice_, graph, columns(graph, x, voice_columns))
     in_band = graph.add(
         "And", graph.add("Greater", severity, estimator.low_), graph.add("Less", severity, estimator.high_)
     )

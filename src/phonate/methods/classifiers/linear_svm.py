@@ -11,7 +11,7 @@ from scipy.linalg import solve
 
 from phonate.core.statistics import person_weights
 from phonate.dsp.jit import formula, kernel
-from phonate.methods.base import BinaryClassifier
+from phonate.methods.fitting.base import BinaryClassifier
 
 # liblinear's settings. On MFCCs it stops at the last pass, unconverged, with more weights than rows; so does
 # the paper's selector, which keeps 995 features of 800 rows where the exact solution has at most 800.

@@ -19,10 +19,10 @@ from torch.nn import functional
 
 from phonate.core.statistics import person_weights
 from phonate.features.waveform_image import HEIGHT, WIDTH
-from phonate.methods.base import BinaryClassifier
-from phonate.methods.export import affine, emit
-from phonate.methods.graph import Graph
-from phonate.methods.mlp import validation_split
+from phonate.methods.classifiers.mlp import validation_split
+from phonate.methods.export.converters import affine, emit
+from phonate.methods.export.graph import Graph
+from phonate.methods.fitting.base import BinaryClassifier
 
 Weights = TypeVar("Weights", Tensor, np.ndarray)
 

@@ -1,17 +1,21 @@
-"""Ozkanca's two rules that use a severity score. Both take it from the last column."""
+"""Ozkanca's two rules that use a severity score. In a plain matrix, severity is the last column."""
+
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import Tags, get_tags
 
 from phonate.core.statistics import person_weights
-from phonate.methods.base import BinaryClassifier, margins
-from phonate.methods.calibration import fit_calibration
-from phonate.methods.tuning import Tuned
+from phonate.methods.fitting.base import BinaryClassifier, fit_by_person, margins
+from phonate.methods.fitting.calibration import fit_calibration
+from phonate.methods.fitting.tuning import Tuned
+from phonate.methods.inputs import SEVERITY, Blocks, Layout, take_columns
 
 # Keeps a severity equal to the threshold below zero: the rule is "strictly above".
-_HAIR = 1e-9
+_TIE_MARGIN = 1e-9
 _PRIOR_VARIANCE = 4.0  # as if four more people had split evenly, so that two cannot decide
 
 
@@ -27,7 +31,7 @@ class SeverityThreshold(BinaryClassifier):
         # Each level that drops below the threshold wins its controls and loses its cases.
         gains = np.r_[0, np.cumsum(np.bincount(codes, person_weights(people) * (1 - 2 * labels)))]
         self.threshold_ = float(np.r_[levels[0] - 1, levels][np.argmax(gains.round(9))])
-        self.origin_ = self.threshold_ + _HAIR * max(1, abs(self.threshold_))
+        self.origin_ = self.threshold_ + _TIE_MARGIN * max(1, abs(self.threshold_))
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
         return X[:, -1].astype(np.float64) - self.origin_
@@ -43,38 +47,56 @@ class SeverityRule(BinaryClassifier):
 
     `estimator` learns from all rows, less the severity column. The band grows from the threshold, each way,
     for as long as the voice's held-out answers are clearly more often right. It may be empty or unbounded.
+    `layout` says which columns are the voice's and which is severity; by default that is the last.
     """
 
-    def __init__(self, estimator: BaseEstimator) -> None:
+    def __init__(self, estimator: BaseEstimator, layout: Layout | None = None) -> None:
         self.estimator = estimator
+        self.layout = layout
 
-    def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
-        if X.shape[1] < 2:
+    def split(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The voice's columns, and severity's one."""
+        layout = self.layout or {"voice": slice(-1), SEVERITY: slice(-1, None)}
+        voice = (span for name, span in layout.items() if name != SEVERITY)
+        return take_columns(X, voice), X[..., layout[SEVERITY]]
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, fitting_only: Blocks | None = None
+    ) -> Self:
+        """`groups` names each row's person; by default every row is a different one."""
+        values, labels, people = self._validated(X, y, groups)
+        if values.shape[1] < 2:
             raise ValueError("X has 1 feature(s), but needs the voice's and then severity.")
         voice = clone(self.estimator)
         is_tuned = isinstance(getattr(voice, "estimator", voice), Tuned)  # also when frozen
         self.voice_ = voice if is_tuned else Tuned(make_pipeline(voice))
-        self.voice_.fit(X[:, :-1], labels, groups=people)
-        self.rule_ = SeverityThreshold().fit(X[:, -1:], labels, people)
+        features, severity = self.split(values)
+        fit_by_person(self.voice_, features, labels, people, fitting_only)
+        self._fit_band(severity, labels, people)
+        return self
+
+    def _fit_band(self, column: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
+        self.rule_ = SeverityThreshold().fit(column, labels, people)
         weights = person_weights(people)
-        # As log odds, the voice answers for accuracy as the threshold does, and the two can be ranked together.
+        # As log odds, the voice's margins are cut for accuracy like the threshold's, and share their scale.
         self.voice_odds_ = fit_calibration(self.voice_.held_out_margins_, labels, weights)
         by_voice, by_rule = (
             self.voice_odds_.log_odds(self.voice_.held_out_margins_),
-            self.rule_.decision_function(X[:, -1:]),
+            self.rule_.decision_function(column),
         )
         self.rule_slope_ = fit_calibration(by_rule, labels, weights).slope
         gains = weights * (((by_voice > 0) == labels).astype(int) - ((by_rule > 0) == labels))
-        severity, above = X[:, -1], by_rule > 0
+        severity, above = column[:, 0], by_rule > 0
         low, high = _edge(-severity[~above], gains[~above]), _edge(severity[above], gains[above])
         self.low_ = self.rule_.threshold_ if low is None else -low
         self.high_ = float(severity[above].min(initial=np.inf)) if high is None else high
         if low is None and high is None:
             self.high_ = self.low_
-        self.held_out_margins_ = self._combined(X, by_voice)
+        self.held_out_margins_ = self._combined(column, by_voice)
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
-        return self._combined(X, self.voice_odds_.log_odds(margins(self.voice_, X[:, :-1])))
+        features, severity = self.split(X)
+        return self._combined(severity, self.voice_odds_.log_odds(margins(self.voice_, features)))
 
     @property
     def _allows_nan(self) -> bool:  # type: ignore[override]
@@ -85,10 +107,10 @@ class SeverityRule(BinaryClassifier):
         tags.classifier_tags.poor_score = True  # unless the last column really is a severity
         return tags
 
-    def _combined(self, X: np.ndarray, by_voice: np.ndarray) -> np.ndarray:
-        severity = X[:, -1].astype(np.float64)
+    def _combined(self, column: np.ndarray, by_voice: np.ndarray) -> np.ndarray:
+        severity = column[:, 0].astype(np.float64)
         in_band = (self.low_ < severity) & (severity < self.high_)
-        return np.where(in_band, by_voice, self.rule_slope_ * self.rule_.decision_function(X[:, -1:]))
+        return np.where(in_band, by_voice, self.rule_slope_ * self.rule_.decision_function(column))
 
 
 def _edge(severity: np.ndarray, gains: np.ndarray) -> float | None:

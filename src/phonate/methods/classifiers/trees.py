@@ -5,8 +5,8 @@ from sklearn import config_context
 from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier
 
 from phonate.core.statistics import turns
-from phonate.methods.base import BinaryClassifier
-from phonate.methods.logistic import balanced_weights
+from phonate.methods.classifiers.logistic import balanced_weights
+from phonate.methods.fitting.base import BinaryClassifier
 
 # Trees cost far more per row than a linear model, and a person's further recordings add little.
 TREE_ROWS = 4_000

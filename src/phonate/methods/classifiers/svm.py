@@ -8,7 +8,7 @@ from sklearn import config_context
 from sklearn.svm import SVC
 
 from phonate.core.statistics import person_weights
-from phonate.methods.base import BinaryClassifier
+from phonate.methods.fitting.base import BinaryClassifier
 
 _VARIANCE_BLOCKS = 16
 

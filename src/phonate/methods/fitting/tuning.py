@@ -1,20 +1,45 @@
 """The one inner cross-validation. It chooses settings, and its held-out margins later calibrate the score."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import Pipeline
 
 from phonate.core.errors import UsageError
 from phonate.core.statistics import person_folds, person_weights, weighted_auc
-from phonate.methods.base import BinaryClassifier, fit_by_person, margins
-from phonate.methods.mrmr import MRMR
+from phonate.methods.fitting.base import (
+    BinaryClassifier,
+    Estimator,
+    fit_by_person,
+    fitting_arguments,
+    margins,
+)
+from phonate.methods.inputs import Blocks, take_rows
+from phonate.methods.preparation.mrmr import MRMR
 
 INNER_FOLDS = 3
 _ANCHOR_ROWS = 200  # of each class
+
+
+@dataclass(frozen=True)
+class _Training:
+    X: np.ndarray
+    labels: np.ndarray
+    people: np.ndarray
+    fitting_only: Blocks
+
+    def take(self, rows: np.ndarray) -> "_Training":
+        return _Training(
+            self.X[rows], self.labels[rows], self.people[rows], take_rows(self.fitting_only, rows)
+        )
+
+    def fit(self, estimator: Estimator) -> Estimator:
+        return fit_by_person(estimator, self.X, self.labels, self.people, self.fitting_only)
 
 
 class Tuned(BinaryClassifier):
@@ -23,7 +48,7 @@ class Tuned(BinaryClassifier):
     `counts` are the numbers of features to try for an `MRMR` just before that step. Everything else in the
     pipeline is fitted once per fold, not once per setting. Ties go to the earliest setting.
     Without `keep_held_out`, a pipeline that leaves nothing to choose is fitted once and has no held-out margins.
-    `by_accuracy` is for taking the classifier's own answers, which AUC does not judge; AUC then breaks ties.
+    `by_accuracy` chooses by the accuracy of the classifier's own answers, with AUC to break ties.
     """
 
     _allows_nan = True
@@ -46,28 +71,33 @@ class Tuned(BinaryClassifier):
         self.keep_held_out = keep_held_out
         self.by_accuracy = by_accuracy
 
-    def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, fitting_only: Blocks | None = None
+    ) -> Self:
+        """Each inner fit gets its own training rows of the `fitting_only` blocks."""
+        training = _Training(*self._validated(X, y, groups), fitting_only or {})
         settings = list(ParameterGrid(dict(self.grid or {})))
-        counts = list(dict.fromkeys(min(count, X.shape[1]) for count in self.counts or ())) or [0]
+        counts = list(dict.fromkeys(min(count, self.n_features_in_) for count in self.counts or ())) or [0]
         best, inner = 0, None
         if self.keep_held_out or len(counts) * len(settings) > 1:
-            best, inner = self._cross_validate(counts, settings, X, labels, people)
+            best, inner = self._cross_validate(counts, settings, training)
         count, setting = counts[best // len(settings)], settings[best % len(settings)]
         self.best_params_ = setting | ({"k": count} if count else {})
-        self.best_estimator_ = fit_by_person(self._configured(count, setting), X, labels, people)
+        self.best_estimator_ = training.fit(self._configured(count, setting))
         if inner is not None and self.keep_held_out:
-            rows = _anchor_rows(labels)
-            self.held_out_margins_ = _rescaled(*inner, *_anchors(self._margins(X[rows]), labels[rows]))
+            rows = _anchor_rows(training.labels)
+            anchors = _anchors(self._margins(training.X[rows]), training.labels[rows])
+            self.held_out_margins_ = _rescaled(*inner, *anchors)
+        return self
 
     def _cross_validate(
         self,
         counts: list[int],
         settings: list[dict[str, Any]],
-        X: np.ndarray,
-        labels: np.ndarray,
-        people: np.ndarray,
+        training: _Training,
     ) -> tuple[int, np.ndarray]:
         """The place of the best among counts × settings; and each row's margin under it, with its model's anchors."""
+        X, labels, people = training.X, training.labels, training.people
         self.folds_ = person_folds(labels, people, self.folds, np.random.default_rng(self.random_state))
         held_out = np.empty((3, len(counts) * len(settings), len(labels)))
         aucs = []
@@ -78,9 +108,7 @@ class Tuned(BinaryClassifier):
                     "An inner fold has only one class to learn from. More people of each are needed."
                 )
             anchors = train[_anchor_rows(labels[train])]
-            found = self._fold_margins(
-                counts, settings, X[train], labels[train], people[train], X[np.r_[test, anchors]]
-            )
+            found = self._fold_margins(counts, settings, training.take(train), X[np.r_[test, anchors]])
             tested, seen = np.split(found, [len(test)], axis=1)
             held_out[0][:, test] = tested
             held_out[1:, :, test] = _anchors(seen, labels[anchors])[..., np.newaxis]
@@ -105,23 +133,21 @@ class Tuned(BinaryClassifier):
         self,
         counts: list[int],
         settings: list[dict[str, Any]],
-        train: np.ndarray,
-        labels: np.ndarray,
-        people: np.ndarray,
+        training: _Training,
         test: np.ndarray,
     ) -> np.ndarray:
         """Shape (counts × settings, test rows)."""
         *preparation, (_, classifier) = self._configured(max(counts), {}).steps
         subsets: list[Any] = [slice(None)]
         for _, step in preparation:
-            fit_by_person(step, train, labels, people)
+            training.fit(step)
             if isinstance(step, MRMR) and self.counts:  # its first picks are the same whatever its k
                 subsets = [np.sort(step.ranking_[:count]) for count in counts]
             else:
-                train, test = step.transform(train), step.transform(test)
+                training, test = replace(training, X=step.transform(training.X)), step.transform(test)
         return np.concatenate(
             [
-                _grid_margins(classifier, settings, train[:, kept], labels, people, test[:, kept])
+                _grid_margins(classifier, settings, replace(training, X=training.X[:, kept]), test[:, kept])
                 for kept in subsets
             ]
         )
@@ -151,16 +177,11 @@ def _rescaled(
 
 
 def _grid_margins(
-    classifier: BaseEstimator,
-    settings: list[dict[str, Any]],
-    train: np.ndarray,
-    labels: np.ndarray,
-    people: np.ndarray,
-    test: np.ndarray,
+    classifier: BaseEstimator, settings: list[dict[str, Any]], training: _Training, test: np.ndarray
 ) -> np.ndarray:
     if hasattr(classifier, "margins_over_grid"):
-        return classifier.margins_over_grid(settings, train, labels, people, test)
-    fitted = (
-        fit_by_person(clone(classifier).set_params(**setting), train, labels, people) for setting in settings
-    )
-    return np.array([margins(one, test) for one in fitted])
+        extra = fitting_arguments(classifier, training.fitting_only)
+        return classifier.margins_over_grid(
+            settings, training.X, training.labels, training.people, test, **extra
+        )
+    return np.array([margins(training.fit(clone(classifier).set_params(**one)), test) for one in settings])

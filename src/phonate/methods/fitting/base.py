@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
 from phonate.core.statistics import person_weights
+from phonate.methods.inputs import Blocks
 
 Estimator = TypeVar("Estimator", bound=BaseEstimator)
 
@@ -27,6 +28,12 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """`groups` names each row's person; by default every row is a different one."""
+        self._fit(*self._validated(X, y, groups))
+        return self
+
+    def _validated(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         values, targets = validate_data(self, X, y, dtype=FLOATS, ensure_all_finite=self._finiteness)
         check_classification_targets(targets)
         self.classes_, labels = np.unique(targets, return_inverse=True)
@@ -34,8 +41,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(
                 f"Only binary classification is supported, but y has {len(self.classes_)} class(es)."
             )
-        self._fit(values, labels, np.arange(len(labels)) if groups is None else np.asarray(groups))
-        return self
+        return values, labels, np.arange(len(labels)) if groups is None else np.asarray(groups)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
@@ -64,16 +70,31 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def fit_by_person(estimator: Estimator, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> Estimator:
-    """Fit any estimator, telling each step who is who if it can take that, as groups or as weights."""
+def fit_by_person(
+    estimator: Estimator,
+    X: np.ndarray,
+    labels: np.ndarray,
+    people: np.ndarray,
+    fitting_only: Blocks | None = None,
+) -> Estimator:
+    """Fit any estimator, telling each step who is who if it can take that, as groups or as weights.
+
+    A step whose `fit` has the parameter `fitting_only` gets those blocks, untouched by the steps before it.
+    """
+
+    def arguments(step: BaseEstimator) -> dict[str, Any]:
+        return _person_arguments(step, people) | fitting_arguments(step, fitting_only)
+
     if not isinstance(estimator, Pipeline):
-        return estimator.fit(X, labels, **_person_arguments(estimator, people))
-    arguments = {
-        f"{name}__{key}": value
-        for name, step in estimator.steps
-        for key, value in _person_arguments(step, people).items()
+        return estimator.fit(X, labels, **arguments(estimator))
+    by_step = {
+        f"{name}__{key}": value for name, step in estimator.steps for key, value in arguments(step).items()
     }
-    return estimator.fit(X, labels, **arguments)
+    return estimator.fit(X, labels, **by_step)
+
+
+def fitting_arguments(step: BaseEstimator, fitting_only: Blocks | None) -> dict[str, Blocks]:
+    return {"fitting_only": fitting_only} if fitting_only and has_fit_parameter(step, "fitting_only") else {}
 
 
 def margins(estimator: BaseEstimator, X: np.ndarray) -> np.ndarray:
@@ -84,9 +105,13 @@ def margins(estimator: BaseEstimator, X: np.ndarray) -> np.ndarray:
 
 
 def seeded(estimator: Estimator, seed: int) -> Estimator:
-    return estimator.set_params(
-        **{name: seed for name in estimator.get_params() if name.endswith("random_state")}
-    )
+    return set_throughout(estimator, "random_state", seed)
+
+
+def set_throughout(estimator: Estimator, parameter: str, value: object) -> Estimator:
+    """Set a parameter in every step that has it."""
+    names = [name for name in estimator.get_params() if name.rpartition("__")[2] == parameter]
+    return estimator.set_params(**dict.fromkeys(names, value))
 
 
 def _person_arguments(step: BaseEstimator, people: np.ndarray) -> dict[str, Any]:

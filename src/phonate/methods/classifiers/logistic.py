@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from phonate.core.statistics import person_weights, sigmoid
-from phonate.methods.base import BinaryClassifier
+from phonate.methods.fitting.base import BinaryClassifier
 
 
 class ShrunkLogistic(BinaryClassifier):

@@ -8,8 +8,8 @@ from sklearn.base import clone
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_selection import SelectFromModel
 
-from phonate.methods.base import fit_by_person
-from phonate.methods.linear_svm import LinearSVM
+from phonate.methods.classifiers.linear_svm import LinearSVM
+from phonate.methods.fitting.base import fit_by_person
 
 L1_COST, L2_COST = 1, 0.05  # the first that the paper lists with its best accuracy
 

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from phonate.methods.base import FLOATS
+from phonate.methods.fitting.base import FLOATS
 
 _IQR_PER_SD = 1.349
 # Order statistics settle long before this many rows, and sorting more would cost more than the fit.

@@ -1,4 +1,4 @@
-"""A weighted mean of classifiers that see different columns."""
+"""A weighted mean of classifiers that see different blocks."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,30 +6,38 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from phonate.methods.base import BinaryClassifier, fit_by_person, margins, seeded
+from phonate.methods.fitting.base import BinaryClassifier, fit_by_person, margins, seeded
+from phonate.methods.inputs import SEVERITY, Layout, take_columns
 
 
 class Blend(BinaryClassifier):
-    """Each of `members` is a classifier whose margins are log odds, with the `start` and `stop` of its columns."""
+    """Each of `members` is a classifier whose margins are log odds, with the names of the blocks that it sees.
+
+    A member that names none sees everything. Severity is left out where the method has none. `Method` sets `layout`.
+    """
 
     def __init__(
         self,
-        members: Sequence[tuple[BaseEstimator, int, int | None]],
+        members: Sequence[tuple[BaseEstimator, Sequence[str]]],
         weights: Sequence[float] | None = None,
         random_state: int = 0,
+        layout: Layout | None = None,
     ) -> None:
         self.members = members
         self.weights = weights
         self.random_state = random_state
+        self.layout = layout
 
     def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
-        self.members_ = [
-            (
-                fit_by_person(seeded(clone(member), self.random_state), X[:, start:stop], labels, people),
-                slice(start, stop),
-            )
-            for member, start, stop in self.members
-        ]
+        self.members_ = []
+        for member, blocks in self.members:
+            spans = self._spans(blocks)
+            unfitted = seeded(clone(member), self.random_state)
+            self.members_.append((fit_by_person(unfitted, take_columns(X, spans), labels, people), spans))
+
+    def _spans(self, blocks: Sequence[str]) -> list[slice]:
+        layout = self.layout or {}
+        return [layout[name] for name in blocks if name in layout or name != SEVERITY] or [slice(None)]
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
         return np.average(self._member_margins(X), axis=0, weights=self.weights)
@@ -49,4 +57,4 @@ class Blend(BinaryClassifier):
         )
 
     def _member_margins(self, X: np.ndarray) -> np.ndarray:
-        return np.array([margins(member, X[:, columns]) for member, columns in self.members_])
+        return np.array([margins(member, take_columns(X, spans)) for member, spans in self.members_])

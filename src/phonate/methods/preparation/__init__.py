@@ -1,0 +1,1 @@
+"""Steps before the classifier: extraction, scaling and selection."""
