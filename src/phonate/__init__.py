@@ -42,6 +42,7 @@ _HOMES = {
     "simulate": "cohort.simulate",
     "validate": "workflows.validate",
     "write_features": "workflows.features",
+    "write_measures": "workflows.measure",
 }
 __all__ = ["__version__", *_HOMES]
 
@@ -67,6 +68,7 @@ if TYPE_CHECKING:
     from phonate.model.screening import Screening as Screening
     from phonate.workflows.features import write_features as write_features
     from phonate.workflows.measure import measure as measure
+    from phonate.workflows.measure import write_measures as write_measures
     from phonate.workflows.replicate_ozkanca import OZKANCA_COLUMNS as OZKANCA_COLUMNS
     from phonate.workflows.replicate_ozkanca import replicate_ozkanca as replicate_ozkanca
     from phonate.workflows.replicate_results import Replication as Replication

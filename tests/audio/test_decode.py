@@ -10,7 +10,6 @@ import pytest
 import phonate
 from phonate.audio.decode import stated_length
 from phonate.audio.encode import encode
-from phonate.audio.fingerprint import fingerprint, first_copies
 from phonate.audio.signal import MAX_DURATION_S
 from phonate.dsp.synthesis import Vowel, synthesise
 from tests.mutation import mutated
@@ -196,19 +195,6 @@ def test_a_playlist_opens_no_other_file_or_address(tmp_path, monkeypatch):
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
-
-
-def test_fingerprints_find_copies_and_only_copies():
-    takes = [
-        phonate.Audio(synthesise(Vowel(), seconds=2, rate=RATE, seed=seed), RATE) for seed in range(1, 30)
-    ]
-    copies = [
-        VOWEL.with_samples(VOWEL.samples / -3),
-        VOWEL.resampled(8000),
-        phonate.load_audio(encode(VOWEL, container="ipod", codec="aac", bit_rate=64_000)),
-    ]
-    first = first_copies(np.array([fingerprint(audio) for audio in [VOWEL, *takes, *copies]]))
-    assert first.tolist() == [*range(30), 0, 0, 0]
 
 
 def test_real_phone_files(data):

@@ -30,6 +30,7 @@ def contents(folder):
         ("features VOICE --set gemaps -o mine.csv", "mine.csv"),
         ("features VOICE --set gemaps -o mine.parquet", "mine.parquet"),
         ("measure VOICE --plot mine.png", "mine.png"),
+        ("measure VOICE -o mine.csv", "mine.csv"),
         ("import mpower . -o mine.csv", "mine.csv"),
     ],
 )
@@ -48,6 +49,7 @@ def test_a_file_in_the_way_stops_the_command_first(arguments, mine, voices_table
     [
         *(f"features --set gemaps -o out.{suffix}" for suffix in ("csv", "parquet")),
         *(f"measure --plot out.{suffix}" for suffix in ("png", "svg", "pdf")),
+        "measure -o out.csv",
     ],
 )
 def test_a_command_replaces_its_own_file(options, voices_table, cli, tmp_path, monkeypatch):

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.feature_selection import f_classif
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import mutual_info_score
 from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_score
@@ -203,4 +204,15 @@ def test_feature_extraction_in_a_users_pipeline(voices_table):
     extractor = phonate.FeatureExtractor("gemaps").set_output(transform="pandas")
     assert extractor.fit_transform([first]).iloc[0].to_dict() == phonate.extract(first, "gemaps").to_dict()
     with pytest.raises(phonate.AudioError, match="Recording 1"):
-        extractor.transform([first, b"not audio"])
+        extractor.set_params(on_error="raise").transform([first, b"not audio"])
+
+
+def test_one_unusable_recording_does_not_fail_every_fold(voices_table, caplog):
+    cohort = phonate.read_cohort(voices_table, target="parkinsons")
+    silence = phonate.Audio(np.zeros(32_000), 16_000)
+    recordings = [silence, b"not audio", *cohort.rows["path"][2:]]
+    pipeline = make_pipeline(phonate.FeatureExtractor("dysphonia"), SimpleImputer(), StandardScaler(), SVC())
+    assert cross_val_score(pipeline, recordings, cohort.labels, cv=2, scoring="roc_auc").min() > 0.7
+    assert "Recording 0: No voice" in caplog.text
+    with pytest.raises(phonate.AudioError, match="No voice"):
+        pipeline.fit(recordings, cohort.labels).predict([silence])

@@ -1,36 +1,26 @@
 """Opening recordings, judged by content and never by name."""
 
 import io
-import math
 import os
-from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
-import av
 import numpy as np
-from av.container import InputContainer
 
-from phonate.audio.signal import MAX_DURATION_S, Audio, check_duration, checked_rate
+from phonate.audio import ffmpeg, nsp, sndfile
+from phonate.audio.signal import MAX_AMPLITUDE, MAX_DURATION_S, Audio
 from phonate.core.errors import AudioError
 from phonate.core.files import PathLike
 
-AudioSource = Audio | PathLike | bytes
+AudioSource = Audio | PathLike | bytes | BinaryIO
 
-# Containers that hold their own audio. Playlists and scripts (hls, concat, dash, sdp) are left out,
-# and so is every protocol, so a file can never make the decoder open another file or an address.
-_DEMUXERS = "wav,w64,aiff,caf,au,nistsphere,flac,mov,aac,mp3,ogg,matroska,amr,asf,avi,mpegts,wv"
-_OPEN_OPTIONS = {"format_whitelist": _DEMUXERS, "protocol_whitelist": "none"}
-# Four channels at 48 kHz. Silence compresses so well that a small file of many channels could fill the memory.
-_VALUES_PER_S = 192_000
-_FRAME_OVERHEAD_VALUES = 256  # however small a frame is, it costs about this much to decode and hold
-_LOSSLESS = ("alac", "flac")
-_LARGEST_GAP_S = 0.005  # containers round their timestamps to the millisecond
+_INT16_SCALE = 32768
 
 
 def load_audio(source: AudioSource, *, max_duration_s: int = MAX_DURATION_S) -> Audio:
-    """Decode a recording from a path or from a file's bytes, at its own rate, mixed to mono.
+    """Decode a recording from a path, a file's bytes or an open binary file, at its own rate, mixed to mono.
 
+    An open file is read from its start, and left open where it was.
     Raises `AudioError` when the file is missing, empty, damaged, not audio or longer than `max_duration_s`.
     """
     if isinstance(source, Audio):
@@ -39,9 +29,12 @@ def load_audio(source: AudioSource, *, max_duration_s: int = MAX_DURATION_S) -> 
         return _decode(io.BytesIO(source), max_duration_s)
     if isinstance(source, np.ndarray):
         raise AudioError("not-audio", "An array needs its sample rate: pass phonate.Audio(samples, rate).")
+    if hasattr(source, "read") and not isinstance(source, str | os.PathLike):
+        return _decode_open_file(source, max_duration_s)
     if not isinstance(source, str | os.PathLike):
         raise AudioError(
-            "not-audio", f"Give a path, a file's bytes or phonate.Audio, not {type(source).__name__}."
+            "not-audio",
+            f"Give a path, a file's bytes, an open file or phonate.Audio, not {type(source).__name__}.",
         )
     path = Path(source)
     try:
@@ -58,135 +51,39 @@ def stated_length(path: Path) -> tuple[int, float] | None:
     if not path.is_file():
         return None
     try:
-        with path.open("rb") as file, _open(file, _OPEN_OPTIONS) as container:
-            stream = container.streams.audio[0]
-            if duration_s := _exact_duration_s(stream):
-                return checked_rate(stream.rate), duration_s
+        with path.open("rb") as file:
+            return ffmpeg.stated_length(file)
     except (OSError, AudioError):
-        pass
-    return None
+        return None
 
 
-class _Nameless(io.RawIOBase):
-    """Hides a file's name, which FFmpeg would otherwise take as a hint of its format."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def read(self, size: int = -1) -> bytes:
-        return self._file.read(size)
-
-    def tell(self) -> int:
-        return self._file.tell()
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        try:
-            return self._file.seek(offset, whence)
-        except (OSError, ValueError, OverflowError):
-            return -1  # FFmpeg's sign of failure; damaged headers ask for impossible offsets
-
-
-def _open(file: BinaryIO, options: dict[str, str]) -> InputContainer:
-    """A container that has a sound track."""
+def _decode_open_file(file: BinaryIO, max_duration_s: int) -> Audio:
     try:
-        container = av.open(_Nameless(file), "r", container_options=options, metadata_errors="ignore")
-    except av.FFmpegError as error:
-        raise AudioError(
-            "not-audio",
-            "The file is not audio, or its header is damaged. Use WAV, FLAC, m4a, mp3, Ogg or WebM.",
-        ) from error
-    if not container.streams.audio or container.streams.audio[0].codec_context is None:
-        container.close()
-        raise AudioError("not-audio", "The file has no sound track that can be read. Save it as WAV or m4a.")
-    return container
+        if isinstance(file.read(0), str):
+            raise AudioError("not-audio", 'The file was opened as text. Open it with "rb".')
+        if not (hasattr(file, "seekable") and file.seekable()):
+            return _decode(io.BytesIO(file.read()), max_duration_s)
+        position = file.tell()
+        try:
+            return _decode(file, max_duration_s)
+        finally:
+            file.seek(position)
+    except (OSError, ValueError) as error:
+        raise AudioError("unreadable", f"The open file cannot be read: {error}") from error
 
 
 def _decode(file: BinaryIO, max_duration_s: int) -> Audio:
+    """The one place where a file's channels, from whichever decoder, become `Audio`."""
+    file.seek(0)
     if not file.read(1):
         raise AudioError("empty", "The file is empty. Record or copy it again.")
-    file.seek(0)
-    options = _OPEN_OPTIONS | ({"ignore_length": "1"} if _wav_length_is_wrong(file) else {})
-    with _open(file, options) as container:
-        stream = container.streams.audio[0]
-        codec, stated_s = stream.codec_context.codec.canonical_name, _exact_duration_s(stream)
-        if codec in _LOSSLESS:
-            stream.codec_context.options = {"err_detect": "crccheck+explode"}
-        try:
-            audio = _gather(_frames(container), codec, max_duration_s)
-            if stated_s and audio.duration < stated_s - _LARGEST_GAP_S:
-                raise ValueError("the end is missing")
-        except (av.FFmpegError, ValueError) as error:
-            raise AudioError("damaged", "The audio is damaged part-way. Record or copy it again.") from error
-    return audio
-
-
-def _exact_duration_s(stream: av.AudioStream) -> float | None:
-    if stream.codec_context.name in _LOSSLESS and stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
-    return None
-
-
-def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
-    """Tags and cut-off recordings leave junk at either end, which is passed over. A hole in the sound is not."""
-    started, fault = False, None
-    for packet in container.demux(container.streams.audio[0]):
-        try:
-            frames = packet.decode()
-        except av.InvalidDataError as error:
-            fault = error if started else None
-            continue
-        if frames and fault:
-            raise fault
-        started |= bool(frames)
-        yield from frames
-
-
-def _gather(frames: Iterator[av.AudioFrame], codec: str, max_duration_s: int) -> Audio:
-    to_float = av.AudioResampler(format="flt")
-    blocks: list[np.ndarray] = []
-    count = rate = values = 0
-    due_s = math.inf
-    for frame in frames:
-        rate = checked_rate(frame.sample_rate)
-        # FLAC's reader steps over frames that it cannot parse, and only their numbering shows the hole.
-        if codec == "flac" and (frame.time or 0) > due_s + _LARGEST_GAP_S:
-            raise ValueError("frames are missing")
-        due_s = (frame.time or 0) + frame.samples / rate
-        count += frame.samples
-        check_duration(count, rate, max_duration_s)
-        channels = frame.layout.nb_channels
-        values += max(frame.samples * channels, _FRAME_OVERHEAD_VALUES)
-        if values > max_duration_s * _VALUES_PER_S:
-            raise AudioError("too-long", "The recording holds too many samples. Export it as mono at 48 kHz.")
-        for block in to_float.resample(frame):
-            samples = np.frombuffer(cast(bytes, block.planes[0]), np.float32, block.samples * channels)
-            blocks.append(samples.reshape(-1, channels))
-    if not count:
+    decode = (
+        nsp.decode if nsp.is_needed(file) else sndfile.decode if sndfile.is_needed(file) else ffmpeg.decode
+    )
+    channels, rate, codec = decode(file, max_duration_s)
+    if not channels.size:
         raise AudioError("empty", "The file holds no sound. Record again.")
-    return Audio(np.concatenate(blocks), rate, codec=codec)
-
-
-def _wav_length_is_wrong(file: BinaryIO) -> bool:
-    """Whether samples go on past a WAV's stated length, as a recorder that was cut off leaves them."""
-    try:
-        if file.read(4) != b"RIFF" or file.read(8)[4:] != b"WAVE":
-            return False
-        for _ in range(64):
-            name, size = file.read(4), int.from_bytes(file.read(4), "little")
-            file.seek(size + size % 2, io.SEEK_CUR)
-            if name == b"data":
-                after = file.read(8)
-                end_of_chunk = file.tell() + int.from_bytes(after[4:], "little")
-                is_chunk = (
-                    after[:4].replace(b" ", b"x").isalnum() and end_of_chunk <= file.seek(0, io.SEEK_END) + 1
-                )
-                return len(after) == 8 and not is_chunk and not after.startswith((b"ID3", b"TAG"))
-        return False
-    finally:
-        file.seek(0)
+    # Some programs store 16-bit values as floats without scaling them.
+    if channels.dtype.kind == "f" and MAX_AMPLITUDE < max(channels.max(), -channels.min()) <= _INT16_SCALE:
+        channels = channels / np.float32(_INT16_SCALE)
+    return Audio(channels, rate, codec=codec)

@@ -21,7 +21,7 @@ def encode(
         stream = output.add_stream(codec, rate=audio.rate, layout="mono")
         assert isinstance(stream, av.AudioStream)
         if bit_rate:
-            stream.bit_rate = bit_rate
+            stream.codec_context.bit_rate = bit_rate
         output.mux(stream.encode(frame))
         output.mux(stream.encode(None))
     return file.getvalue()

@@ -14,7 +14,7 @@ MIN_RATE_HZ, MAX_RATE_HZ = map(int, RANGES["rate"])
 MAX_CHANNELS = 8
 
 # Above this, floats are integer sample values that were never scaled, or damage.
-_MAX_AMPLITUDE = 16.0
+MAX_AMPLITUDE = 16.0
 # A channel this far below the strongest (in power) is a dead input, not a second microphone.
 _DEAD_CHANNEL_POWER = 0.01
 
@@ -87,7 +87,7 @@ def _full_scale(samples: np.ndarray) -> np.ndarray:
     peak = max(samples.max(), -samples.min())
     if not np.isfinite(peak):
         raise AudioError("damaged", "The recording holds samples that are not numbers. Export it again.")
-    if peak > _MAX_AMPLITUDE:
+    if peak > MAX_AMPLITUDE:
         raise AudioError(
             "damaged", f"Floating-point samples must lie within about ±1, but reach {peak:.3g}. Scale them."
         )

@@ -2,6 +2,8 @@
 
 import json
 import math
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -26,8 +28,14 @@ SOME_UNANSWERED = 1
 
 
 def measure(
-    files: options.Recordings,
+    sources: Annotated[
+        list[Path], Argument(help="Recordings of a held “aaah”, or folders of them.", metavar="SOURCE...")
+    ],
     work: WorkOptions,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="Write a table with one row per recording.", metavar="OUT.csv"),
+    ] = None,
     as_json: options.Json = False,
     plot: Annotated[
         Path | None,
@@ -35,24 +43,27 @@ def measure(
     ] = None,
 ) -> None:
     """Judge each recording's quality, and give its clinical voice measures."""
-    from phonate.workflows.measure import measure_files
+    from phonate.workflows.measure import find_recordings, measure_files, write_measures
 
-    paths = _existing_files(files)
+    batch = _uncached(work)
     if plot:
-        if len(paths) > 1:
-            raise UsageError(f"--plot draws one recording, but {len(paths)} were given.")
-        from phonate.audio.decode import load_audio
-        from phonate.report.voice import plot_voice
-
-        plot_voice(load_audio(paths[0]), plot)
-    refused = False
-    for measurement in measure_files(paths, _uncached(work)):
-        refused |= bool(measurement.reason)
+        sources = find_recordings(sources, batch)
+        _plot(sources, plot)
+    measurements = (
+        write_measures(sources, output, jobs=work.jobs, scheduler=work.scheduler)
+        if output
+        else measure_files(find_recordings(sources, batch), batch)
+    )
+    reasons: Counter[str] = Counter()
+    for measurement in measurements:
+        reasons[measurement.reason or ""] += 1
         if as_json:
             print(json.dumps(measurement.to_json()), flush=True)
-        else:
+        elif not output:
             _print_measurement(measurement)
-    raise Exit(SOME_UNANSWERED if refused else 0)
+    if output:
+        _log_rows(reasons, output)
+    raise Exit(SOME_UNANSWERED if any(reasons) else 0)
 
 
 def features(
@@ -75,6 +86,10 @@ def features(
     counts = write_features(
         sources, sets, output, trim=trim, rate=rate, audio=audio, file=file, **work.arguments
     )
+    _log_rows(counts, output)
+
+
+def _log_rows(counts: Mapping[str, int], output: Path) -> None:
     problems = ", ".join(f"{count} {reason}" for reason, count in counts.items() if reason)
     total = sum(counts.values())
     log.info(
@@ -143,6 +158,15 @@ def _print_record(card: "Card") -> None:
         f"cases and cleared {specificity} of the controls. Its AUC was {with_interval(card.validated.get('auc'))}."
     )
     print_findings(card.findings)
+
+
+def _plot(paths: list[Path], output: Path) -> None:
+    from phonate.audio.decode import load_audio
+    from phonate.report.voice import plot_voice
+
+    if len(paths) > 1:
+        raise UsageError(f"--plot draws one recording, but {len(paths)} were given.")
+    plot_voice(load_audio(paths[0]), output)
 
 
 def _print_measurement(measurement: "Measurement") -> None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from phonate.core.errors import AudioError
+from phonate.core.progress import log
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 AUDIO_SUFFIXES = frozenset(
@@ -47,12 +48,14 @@ AUDIO_SUFFIXES = frozenset(
         ".avi",
     ]
 )
+# A table's stem means one of these only if no file above fits, since a converted copy often lies beside them.
+RARE_AUDIO_SUFFIXES = frozenset([".nsp", ".nist", ".snd", ".bwf", ".3ga", ".awb", ".asf", ".m4r", ".mts"])
 
 
 def files_below(folder: Path) -> list[Path]:
     """Every file in a folder and its subfolders, sorted, less hidden ones and macOS's zip litter."""
     found, visited = [], set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    for parent, folders, names in os.walk(folder, followlinks=True, onerror=_report_unreadable):
         real = os.path.realpath(parent)
         if real in visited:
             folders.clear()
@@ -61,6 +64,11 @@ def files_below(folder: Path) -> list[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         found += [Path(parent, name) for name in names if not name.startswith(".")]
     return sorted(found)
+
+
+def _report_unreadable(error: OSError) -> None:
+    if isinstance(error, PermissionError):
+        log.warning(f"Skipped the folder {error.filename}, which cannot be read: {error.strerror}.")
 
 
 class AudioFolder:
@@ -78,7 +86,7 @@ class AudioFolder:
         fitting = [path for path in self._by_name.get(name, ()) if self._is_within(path, folders)]
         fitting = [
             path for path in fitting if _key(path.name) == name or path.suffix.lower() in AUDIO_SUFFIXES
-        ]
+        ] or [path for path in fitting if path.suffix.lower() in RARE_AUDIO_SUFFIXES]
         if not fitting:
             raise AudioError("missing", f"No recording named {cell!r} is in {self.root}.")
         if len(fitting) > 1:

@@ -103,7 +103,7 @@ def _code_digest() -> str:
     from importlib.metadata import version
 
     package = Path(__file__).parents[1]
-    digest = hashlib.sha256(f"{version('av')} {version('soxr')}".encode())
+    digest = hashlib.sha256(" ".join(map(version, ("av", "soundfile", "soxr"))).encode())
     for layer in ("dsp", "audio", "features"):
         for source in sorted((package / layer).glob("*.py")):
             digest.update(source.read_bytes())

@@ -62,7 +62,7 @@ class Recipe:
     ) -> "Recipe":
         """The set's defaults for recordings of these `durations`."""
         entry = feature_set(features)
-        mode = cast(Trim, trim or ("none" if entry.windowed else "ends"))
+        mode = cast(Trim, ("none" if entry.windowed else "ends") if trim is None else trim)
         return cls(entry.name, rate, mode, common_window(durations) if entry.windowed else None, levelled)
 
     @property

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow.parquet
 
-from phonate.cohort.locate import AUDIO_SUFFIXES, TABLE_SUFFIXES, files_below
+from phonate.cohort.locate import TABLE_SUFFIXES
 from phonate.core.errors import AudioError, UsageError
 from phonate.core.files import PathLike, existing_path
 from phonate.core.outputs import require_replaceable
@@ -15,6 +15,7 @@ from phonate.core.spreadsheet import column_names
 from phonate.features.batch import Batch
 from phonate.features.cache import Outcome
 from phonate.features.table import plan_recipes, write_table
+from phonate.workflows.folders import recordings_in
 
 Named = tuple[str, Path | Outcome]
 
@@ -48,9 +49,9 @@ def write_features(
             f"{target} is also an input, and would be overwritten. Choose another name for the output."
         )
     require_replaceable(target, _is_feature_table)
-    named = [entry for path in paths for entry in _recordings(path, audio, file)]
-    found = [path for _, path in named if isinstance(path, Path)]
     batch = Batch(Workers(jobs, scheduler), cache)
+    named = [entry for path in paths for entry in _recordings(path, audio, file, batch)]
+    found = [path for _, path in named if isinstance(path, Path)]
     sets = [features] if isinstance(features, str) else features
     return write_table(named, plan_recipes(found, sets, trim=trim, rate=rate, batch=batch), target, batch)
 
@@ -65,19 +66,9 @@ def _is_feature_table(path: Path) -> bool:
     return names[:2] == ["file", "problem"]
 
 
-def _recordings(source: Path, audio: PathLike | None, file: str | None) -> list[Named]:
+def _recordings(source: Path, audio: PathLike | None, file: str | None, batch: Batch) -> list[Named]:
     if source.is_dir():
-        # mPower's downloads are named audio_audio.m4a-<random>.tmp.
-        found = [
-            path
-            for path in files_below(source)
-            if path.suffix.lower() in AUDIO_SUFFIXES or ".m4a-" in path.name
-        ]
-        if not found:
-            raise UsageError(
-                f"{source} holds no file named like audio (.wav, .m4a, …). Give the files one by one."
-            )
-        return [(path.as_posix(), path) for path in found]
+        return [(path.as_posix(), path) for path in recordings_in(source, batch)]
     if source.suffix.lower() not in TABLE_SUFFIXES:
         return [(source.as_posix(), source)]
     listed = list(_listed(source, audio, file))

@@ -1,16 +1,26 @@
-"""One recording's quality verdict and clinical voice measures."""
+"""Each recording's quality verdict and clinical voice measures."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from phonate.audio.decode import AudioSource
+from phonate.core.errors import UsageError
+from phonate.core.files import PathLike, existing_path
 from phonate.core.jsonable import plain
+from phonate.core.outputs import require_replaceable
+from phonate.core.parallel import Workers
+from phonate.core.progress import log
+from phonate.core.spreadsheet import column_names, write_csv
 from phonate.features.batch import Batch
 from phonate.features.cache import Outcome
 from phonate.features.glossary import GLOSSARY
 from phonate.features.jobs import Inspect, Job, Measure, Recording, attempt
+from phonate.workflows.folders import recordings_in
+
+_VERDICT_COLUMNS = ["file", "result", "reason", "message", "notes"]
 
 
 @dataclass(frozen=True)
@@ -38,9 +48,50 @@ JOBS: tuple[Job, ...] = (Inspect(), Measure())
 
 
 def measure(audio: AudioSource, *, room: AudioSource | None = None) -> Measurement:
-    """Judge and measure a path, a file's bytes or `Audio`. `room` is the same place with nobody speaking."""
+    """Judge and measure one recording. `room` is the same place with nobody speaking."""
     recording = Recording(audio, room)
     return measurement_of(recording.name, (attempt(job, recording) for job in JOBS))
+
+
+def write_measures(
+    sources: PathLike | Sequence[PathLike],
+    output: PathLike,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> list[Measurement]:
+    """Judge and measure audio files and folders, write one row for each to a .csv file, and return them."""
+    import pandas as pd
+
+    target = Path(output)
+    if target.suffix.lower() != ".csv":
+        raise UsageError(f"The output must be a file that ends in .csv, not {target}.")
+    require_replaceable(target, lambda path: column_names(path)[: len(_VERDICT_COLUMNS)] == _VERDICT_COLUMNS)
+    batch = Batch(Workers(jobs, scheduler), cache=False)
+    paths = find_recordings([sources] if isinstance(sources, str | os.PathLike) else sources, batch)
+    measurements = list(measure_files(paths, batch))
+    if len({one.recording["rate"] for one in measurements if not one.reason}) > 1:
+        log.warning(
+            "These recordings differ in sample rate, and each was measured at its own. To compare them at one "
+            "rate, use `phonate features --set dysphonia`."
+        )
+    rows = pd.DataFrame(map(_row, measurements))
+    details = [name for name in rows if name.startswith("recording.")]
+    write_csv(rows.reindex(columns=[*_VERDICT_COLUMNS, *GLOSSARY, *details]), target)
+    return measurements
+
+
+def _row(one: Measurement) -> dict[str, Any]:
+    name = str(one.file).encode(errors="replace").decode()
+    verdict = (name, one.result, one.reason, one.message, " ".join(one.notes))
+    details = {f"recording.{fact}": value for fact, value in one.recording.items()}
+    return dict(zip(_VERDICT_COLUMNS, verdict, strict=True)) | one.measures | details
+
+
+def find_recordings(sources: Sequence[PathLike], batch: Batch) -> list[Path]:
+    """The files given, with each folder's recordings in its place."""
+    paths = [existing_path(source) for source in sources]
+    return [file for path in paths for file in (recordings_in(path, batch) if path.is_dir() else [path])]
 
 
 def measure_files(paths: Sequence[Path], batch: Batch) -> Iterator[Measurement]:
