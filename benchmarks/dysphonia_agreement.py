@@ -16,7 +16,7 @@ from phonate import Audio, extract, load_audio
 from phonate.audio.encode import encode
 from phonate.audio.quality import assess
 from phonate.audio.trim import find_voice, trim
-from phonate.dsp.synthesis import Vowel, synthesise
+from phonate.dsp.voice.synthesis import Vowel, synthesise
 
 SOURCES = {"uams": ["uams/*/*.wav"], "voiced": ["voiced/audio/*"], "phone": ["iphone/A*", "vowels/[aiu]*"]}
 PITCHES_HZ = (70, 100, 150, 220, 280, 350)

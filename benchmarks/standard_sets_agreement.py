@@ -9,7 +9,7 @@ from timing import data_folder, print_table
 
 from phonate.audio.decode import load_audio
 from phonate.audio.signal import Audio
-from phonate.dsp.synthesis import FORMANTS_HZ, Vowel, synthesise
+from phonate.dsp.voice.synthesis import FORMANTS_HZ, Vowel, synthesise
 from phonate.features import avec2013, egemaps
 from phonate.features.analysis import Analysis
 

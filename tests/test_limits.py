@@ -13,7 +13,7 @@ import pytest
 from phonate.audio.encode import encode
 from phonate.audio.signal import MAX_DURATION_S, Audio
 from phonate.cohort.sheets import MAX_ROWS
-from phonate.dsp.synthesis import Vowel, synthesise
+from phonate.dsp.voice.synthesis import Vowel, synthesise
 
 pytestmark = pytest.mark.slow
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import signal
 
 from phonate.audio.signal import Audio
-from phonate.dsp.synthesis import Vowel, synthesise
+from phonate.dsp.voice.synthesis import Vowel, synthesise
 
 RATE = 16000
 

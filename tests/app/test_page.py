@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from phonate.dsp.synthesis import FORMANTS_HZ
+from phonate.dsp.voice.synthesis import FORMANTS_HZ
 from phonate.model.card import Condition
 from phonate.model.model import Model
 from tests.app.driving import Visit, served, wav, with_microphone

@@ -11,7 +11,7 @@ import phonate
 from phonate.audio.decode import stated_length
 from phonate.audio.encode import encode
 from phonate.audio.signal import MAX_DURATION_S
-from phonate.dsp.synthesis import Vowel, synthesise
+from phonate.dsp.voice.synthesis import Vowel, synthesise
 from tests.mutation import mutated
 
 RATE = 48_000

@@ -3,7 +3,7 @@ import numpy as np
 import phonate
 from phonate.audio.encode import encode
 from phonate.audio.fingerprint import fingerprint, first_copies
-from phonate.dsp.synthesis import Vowel, synthesise
+from phonate.dsp.voice.synthesis import Vowel, synthesise
 
 RATE = 16_000
 

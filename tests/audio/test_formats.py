@@ -11,7 +11,7 @@ import soundfile
 
 import phonate
 from phonate.audio.encode import encode
-from phonate.dsp.synthesis import Vowel, synthesise
+from phonate.dsp.voice.synthesis import Vowel, synthesise
 from tests.mutation import mutated
 
 RATE = 8000

@@ -9,7 +9,7 @@ from scipy import signal
 from phonate.audio.decode import load_audio
 from phonate.audio.quality import assess, room_is_too_loud
 from phonate.audio.signal import Audio
-from phonate.dsp.synthesis import FORMANTS_HZ
+from phonate.dsp.voice.synthesis import FORMANTS_HZ
 from tests.voices import RATE, between_silences, buzz, louder, mixed, noise, vowel
 
 VOICES = {

@@ -10,12 +10,12 @@ from scipy import signal
 
 from phonate.audio.quality import assess
 from phonate.audio.signal import Audio
-from phonate.dsp import nonlinear, perturbation
-from phonate.dsp.modulation import modulation
-from phonate.dsp.periodicity import autocorrelation_peaks
-from phonate.dsp.prominence import cepstral_prominence_db
-from phonate.dsp.sohn import speech_samples
-from phonate.dsp.voice_pitch import high_passed, track_pitch
+from phonate.dsp.pitch.periodicity import autocorrelation_peaks
+from phonate.dsp.pitch.track import high_passed, track_pitch
+from phonate.dsp.voice import nonlinear, perturbation
+from phonate.dsp.voice.modulation import modulation
+from phonate.dsp.voice.prominence import cepstral_prominence_db
+from phonate.dsp.voice.sohn import speech_samples
 from phonate.features import dysphonia
 from phonate.features.analysis import Analysis
 from tests.voices import RATE, buzz, noise, vowel

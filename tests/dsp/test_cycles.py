@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from phonate.dsp.cycles import period_correlations
-from phonate.dsp.frame_perturbation import LOG_HNR_FLOOR_DB, frame_perturbation
+from phonate.dsp.pitch.cycles import period_correlations
+from phonate.dsp.voice.frame_perturbation import LOG_HNR_FLOOR_DB, frame_perturbation
 
 RATE, HOP = 16_000, 160
 

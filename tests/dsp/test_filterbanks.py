@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import scipy.fft
 
-from phonate.dsp import filterbanks
+from phonate.dsp.spectra import filterbanks
 
 
 def test_scales_pass_their_landmarks_and_invert():

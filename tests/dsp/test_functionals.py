@@ -2,8 +2,13 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from phonate.dsp import smoothing
-from phonate.dsp.functionals import functionals, length_statistics, prediction_functionals, run_lengths
+from phonate.dsp.statistics import smoothing
+from phonate.dsp.statistics.functionals import (
+    functionals,
+    length_statistics,
+    prediction_functionals,
+    run_lengths,
+)
 
 HOP_S = 0.01
 

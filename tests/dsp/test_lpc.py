@@ -2,7 +2,7 @@ import numpy as np
 import scipy.linalg
 import scipy.signal
 
-from phonate.dsp import lpc
+from phonate.dsp.spectra import lpc
 
 
 def test_levinson_solves_the_normal_equations():

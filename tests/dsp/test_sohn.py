@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import signal, special
 
-from phonate.dsp.sohn import speech_samples
-from phonate.dsp.synthesis import Vowel, synthesise
+from phonate.dsp.voice.sohn import speech_samples
+from phonate.dsp.voice.synthesis import Vowel, synthesise
 
 RATE = 8000
 

@@ -2,23 +2,23 @@ import numpy as np
 import pytest
 from scipy.signal import windows
 
-from phonate.dsp import spectra
-from phonate.dsp.block_fft import BlockFft, Spectrogram
 from phonate.dsp.framing import Framing, frames
 from phonate.dsp.lanes import from_blocks, new_block
+from phonate.dsp.spectra import short_time
+from phonate.dsp.spectra.block_fft import BlockFft, Spectrogram
 
 NOISE = np.random.default_rng(0).normal(size=40_000).astype(np.float32)
 
 
 def test_windows_match_scipy():
-    np.testing.assert_allclose(spectra.hamming(320), windows.hamming(320), atol=1e-7)
-    np.testing.assert_allclose(spectra.hann(320), windows.hann(320), atol=1e-7)
-    np.testing.assert_allclose(spectra.gaussian(320), windows.gaussian(320, 0.2 * 319), atol=1e-7)
+    np.testing.assert_allclose(short_time.hamming(320), windows.hamming(320), atol=1e-7)
+    np.testing.assert_allclose(short_time.hann(320), windows.hann(320), atol=1e-7)
+    np.testing.assert_allclose(short_time.gaussian(320), windows.gaussian(320, 0.2 * 319), atol=1e-7)
 
 
 def test_power_spectra_match_a_float64_fft():
-    window = spectra.hann(400)
-    blocks = list(spectra.power_spectra(NOISE, window, 160))
+    window = short_time.hann(400)
+    blocks = list(short_time.power_spectra(NOISE, window, 160))
     expected = np.abs(np.fft.rfft(frames(NOISE.astype(float), 400, 160) * window, 512)) ** 2
     assert len(blocks) > 1
     assert blocks[0].dtype == np.float32
@@ -30,7 +30,7 @@ def test_power_spectra_match_a_float64_fft():
 )
 def test_block_fft_matches_numpy_in_phase_and_magnitude(framing):
     framing = Framing(*framing)
-    window, padding = spectra.hamming(framing.length), framing.size - framing.length
+    window, padding = short_time.hamming(framing.length), framing.size - framing.length
     windowed = frames(NOISE.astype(float), framing.length, framing.hop) * window
     expected = np.fft.rfft(np.pad(windowed, [(0, 0), (padding // 2, padding - padding // 2)])).T
 
@@ -45,7 +45,7 @@ def test_block_fft_matches_numpy_in_phase_and_magnitude(framing):
 
 @pytest.mark.parametrize("kept_blocks", [0, 3, 100])
 def test_spectrogram_reads_the_same_however_much_it_keeps(kept_blocks):
-    fft = BlockFft(NOISE, Framing(480, 80), spectra.gaussian(480))
+    fft = BlockFft(NOISE, Framing(480, 80), short_time.gaussian(480))
     expected = [block.copy() for block in fft]
     spectrogram = Spectrogram(fft, kept_blocks * new_block(fft.bins).nbytes)
     next(iter(spectrogram))  # a reader that stops early

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from phonate.dsp.frame_sums import mean_squares, zero_crossing_rates
 from phonate.dsp.framing import Framing, frames
 from phonate.dsp.lanes import LANES, new_block, to_blocks
-from phonate.dsp.spectral_shape import ROLL_OFF_SHARES, SHAPE_ROWS, BinWeights, describe_shape, spectral_flux
+from phonate.dsp.spectra.shape import ROLL_OFF_SHARES, SHAPE_ROWS, BinWeights, describe_shape, spectral_flux
+from phonate.dsp.statistics.frame_sums import mean_squares, zero_crossing_rates
 
 BINS = np.arange(129)
 POWER = np.random.default_rng(0).lognormal(-BINS[:, None] / 20, 2, (len(BINS), LANES)).astype(np.float32)

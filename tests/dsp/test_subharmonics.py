@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from phonate.dsp.block_fft import BlockFft
 from phonate.dsp.framing import Framing, frames
-from phonate.dsp.harmonics import autocorrelation_hnr, harmonic_levels
-from phonate.dsp.pitch_path import cheapest_path
-from phonate.dsp.spectra import gaussian
-from phonate.dsp.subharmonics import CANDIDATES, pitch_candidates
+from phonate.dsp.pitch.path import cheapest_path
+from phonate.dsp.pitch.subharmonics import CANDIDATES, pitch_candidates
+from phonate.dsp.spectra.block_fft import BlockFft
+from phonate.dsp.spectra.short_time import gaussian
+from phonate.dsp.voice.harmonics import autocorrelation_hnr, harmonic_levels
 
 RATE, FRAMING, FRAMES = 16_000, Framing(960, 160), 45
 HERTZ = np.fft.rfftfreq(FRAMING.size, 1 / RATE)

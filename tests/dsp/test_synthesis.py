@@ -6,7 +6,7 @@ import pytest
 import soxr
 from scipy import signal
 
-from phonate.dsp.synthesis import FORMANTS_HZ, Vowel, synthesise
+from phonate.dsp.voice.synthesis import FORMANTS_HZ, Vowel, synthesise
 
 EVEN = Vowel(jitter=0, shimmer=0, hnr_db=math.inf)
 

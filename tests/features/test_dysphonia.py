@@ -10,7 +10,7 @@ from phonate.audio.decode import load_audio
 from phonate.audio.encode import encode
 from phonate.audio.signal import Audio
 from phonate.audio.trim import find_voice, trim
-from phonate.dsp.synthesis import FORMANTS_HZ
+from phonate.dsp.voice.synthesis import FORMANTS_HZ
 from phonate.features import dysphonia
 from phonate.features.analysis import Analysis
 from phonate.features.glossary import GLOSSARY

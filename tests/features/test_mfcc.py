@@ -3,7 +3,7 @@ import pytest
 from scipy.fft import dct
 
 import phonate
-from phonate.dsp.synthesis import Vowel, synthesise
+from phonate.dsp.voice.synthesis import Vowel, synthesise
 from phonate.features.analysis import Analysis
 from phonate.features.recipe import Recipe, common_rate, common_window
 

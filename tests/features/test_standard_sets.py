@@ -9,7 +9,7 @@ import pytest
 from phonate.audio.decode import load_audio
 from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError
-from phonate.dsp.synthesis import Vowel, synthesise
+from phonate.dsp.voice.synthesis import Vowel, synthesise
 from phonate.features import avec2013, egemaps, gemaps
 from phonate.features.analysis import Analysis
 

@@ -6,9 +6,9 @@ import pytest
 
 from phonate.audio.decode import load_audio
 from phonate.audio.signal import Audio
-from phonate.dsp.frame_perturbation import frame_perturbation
-from phonate.dsp.smoothing import nonzero_moving_average
-from phonate.dsp.synthesis import Vowel, synthesise
+from phonate.dsp.statistics.smoothing import nonzero_moving_average
+from phonate.dsp.voice.frame_perturbation import frame_perturbation
+from phonate.dsp.voice.synthesis import Vowel, synthesise
 from phonate.features import egemaps, gemaps, standard_steps
 from phonate.features.analysis import Analysis
 

@@ -10,7 +10,7 @@ from phonate.audio.decode import load_audio
 from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError
 from phonate.core.jsonable import plain
-from phonate.dsp.voice_pitch import FRAME_RATE_HZ
+from phonate.dsp.pitch.track import FRAME_RATE_HZ
 from phonate.features.cache import Outcome
 from phonate.features.jobs import Job, Recording, attempt
 from phonate.features.phonation import phonation

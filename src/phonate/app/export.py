@@ -13,7 +13,7 @@ from phonate.audio import channel, quality, trim, vowel
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.outputs import Outputs
-from phonate.dsp import voice_pitch
+from phonate.dsp.pitch import track
 from phonate.model.card import Card
 from phonate.model.model import LEAST_BANDWIDTH_SHARE, Model
 
@@ -71,5 +71,5 @@ def _settings(card: Card) -> dict[str, Any]:
         "quality": site.constants(quality),
         "trim": site.constants(trim),
         "vowel": site.constants(vowel),
-        "pitch": site.constants(voice_pitch),
+        "pitch": site.constants(track),
     }

@@ -6,7 +6,7 @@ from onnx import compose
 
 from phonate.app.resampling import resampled
 from phonate.core.errors import UsageError
-from phonate.dsp.cepstrum import ENERGY_FLOOR, MelCepstrum
+from phonate.dsp.spectra.cepstrum import ENERGY_FLOOR, MelCepstrum
 from phonate.features import mfcc, timbre
 from phonate.features.recipe import Recipe
 from phonate.methods.catalogue import CATALOGUE

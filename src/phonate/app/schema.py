@@ -16,7 +16,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Pitch:
+class PitchCurve:
     """From the start of the voice; null where it is unvoiced."""
 
     step_s: float
@@ -29,7 +29,7 @@ class Report:
 
     screening: Screening | None
     measurement: Measurement
-    pitch: Pitch | None
+    pitch: PitchCurve | None
 
 
 _FILE = {"type": "string", "format": "binary"}

@@ -19,7 +19,7 @@ from phonate.audio.encode import encode
 from phonate.audio.signal import Audio
 from phonate.core.errors import UsageError
 from phonate.core.version import __version__
-from phonate.dsp.synthesis import Vowel, synthesise
+from phonate.dsp.voice.synthesis import Vowel, synthesise
 from phonate.features.jobs import Recording, attempt
 from phonate.model.model import Model
 from phonate.model.screening import Screening

@@ -4,8 +4,8 @@ import numpy as np
 
 from phonate.audio import limits
 from phonate.dsp.framing import fft_size, sample_count
-from phonate.dsp.runs import neighbourhoods
-from phonate.dsp.spectra import power_spectra
+from phonate.dsp.spectra.short_time import power_spectra
+from phonate.dsp.statistics.runs import neighbourhoods
 
 _FRAME_S = 0.03
 _FRAMES = 32

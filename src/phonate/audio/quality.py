@@ -9,8 +9,8 @@ from phonate.audio import limits, vowel
 from phonate.audio.channel import bandwidth_hz, clipped_share
 from phonate.audio.signal import Audio
 from phonate.audio.trim import NO_VOICE, Voice, find_voice, is_mains_pitch
-from phonate.dsp.runs import runs, widened
-from phonate.dsp.voice_pitch import FRAME_RATE_HZ, SILENCE_DBFS
+from phonate.dsp.pitch.track import FRAME_RATE_HZ, SILENCE_DBFS
+from phonate.dsp.statistics.runs import runs, widened
 
 _NOT_A_VOICE = (
     "The recording holds a hum, a tone or noise, but no voice. "

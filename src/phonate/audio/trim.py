@@ -11,9 +11,7 @@ from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError, UsageError
 from phonate.core.progress import log
 from phonate.dsp.framing import frames
-from phonate.dsp.runs import neighbourhoods, running_median, runs, without_gaps
-from phonate.dsp.sohn import speech_samples
-from phonate.dsp.voice_pitch import (
+from phonate.dsp.pitch.track import (
     FRAME_RATE_HZ,
     PITCH_RATE_HZ,
     PitchTrack,
@@ -21,6 +19,8 @@ from phonate.dsp.voice_pitch import (
     track_pitch,
     voice_band,
 )
+from phonate.dsp.statistics.runs import neighbourhoods, running_median, runs, without_gaps
+from phonate.dsp.voice.sohn import speech_samples
 
 Trim = Literal["ends", "sohn", "none"]
 

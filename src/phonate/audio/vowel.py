@@ -4,11 +4,11 @@ import numpy as np
 
 from phonate.audio import limits
 from phonate.audio.trim import Voice, is_mains_pitch
-from phonate.dsp.filterbanks import triangles
-from phonate.dsp.periodicity import autocorrelation_peaks
-from phonate.dsp.runs import neighbourhoods, runs
-from phonate.dsp.spectra import hann, power_spectra
-from phonate.dsp.voice_pitch import FRAME_RATE_HZ, PITCH_RATE_HZ
+from phonate.dsp.pitch.periodicity import autocorrelation_peaks
+from phonate.dsp.pitch.track import FRAME_RATE_HZ, PITCH_RATE_HZ
+from phonate.dsp.spectra.filterbanks import triangles
+from phonate.dsp.spectra.short_time import hann, power_spectra
+from phonate.dsp.statistics.runs import neighbourhoods, runs
 
 _WINDOW = hann(256)
 _HOP = 160

@@ -6,7 +6,7 @@ import numpy as np
 
 from phonate.audio.signal import Audio
 from phonate.dsp.framing import sample_count
-from phonate.dsp.synthesis import FORMANTS_HZ, Vowel, synthesise
+from phonate.dsp.voice.synthesis import FORMANTS_HZ, Vowel, synthesise
 
 # Each phone's gain and noise floor in dB, and how much it dulls the high frequencies.
 DEVICES = {"phone-a": (0.0, -68.0, 0.0), "phone-b": (-3.0, -62.0, 2.0)}

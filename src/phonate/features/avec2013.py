@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from phonate.dsp.functionals import (
+from phonate.dsp.statistics.functionals import (
     PEAKS,
     PREDICTION,
     REGRESSIONS,
@@ -16,7 +16,7 @@ from phonate.dsp.functionals import (
     prediction_functionals,
     run_lengths,
 )
-from phonate.dsp.smoothing import deltas, shrinking_deltas
+from phonate.dsp.statistics.smoothing import deltas, shrinking_deltas
 from phonate.features import standard_steps as steps
 from phonate.features.analysis import Analysis
 from phonate.features.avec2013_contours import PITCH, SPECTRAL, VOICING, spectral_contours, voicing_contours

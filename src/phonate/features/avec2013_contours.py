@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonate.dsp import filterbanks
-from phonate.dsp.block_fft import BlockFft
-from phonate.dsp.frame_perturbation import frame_perturbation
-from phonate.dsp.frame_sums import zero_crossing_rates
 from phonate.dsp.lanes import LANES, from_blocks, new_block
-from phonate.dsp.smoothing import moving_average, nonzero_moving_average
-from phonate.dsp.spectra import hamming
-from phonate.dsp.spectral_shape import ROLL_OFF_SHARES, SHAPE_ROWS, BinWeights, describe_shape, spectral_flux
+from phonate.dsp.spectra import filterbanks
+from phonate.dsp.spectra.block_fft import BlockFft
+from phonate.dsp.spectra.shape import ROLL_OFF_SHARES, SHAPE_ROWS, BinWeights, describe_shape, spectral_flux
+from phonate.dsp.spectra.short_time import hamming
+from phonate.dsp.statistics.frame_sums import zero_crossing_rates
+from phonate.dsp.statistics.smoothing import moving_average, nonzero_moving_average
+from phonate.dsp.voice.frame_perturbation import frame_perturbation
 from phonate.features import standard_steps as steps
 from phonate.features.analysis import Analysis
 

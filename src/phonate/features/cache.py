@@ -105,6 +105,6 @@ def _code_digest() -> str:
     package = Path(__file__).parents[1]
     digest = hashlib.sha256(" ".join(map(version, ("av", "soundfile", "soxr"))).encode())
     for layer in ("dsp", "audio", "features"):
-        for source in sorted((package / layer).glob("*.py")):
+        for source in sorted((package / layer).rglob("*.py")):
             digest.update(source.read_bytes())
     return digest.hexdigest()

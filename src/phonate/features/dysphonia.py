@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
-from phonate.dsp.modulation import modulation, slope
-from phonate.dsp.nonlinear import fluctuation_exponent, pitch_period_entropy, recurrence_entropy
-from phonate.dsp.perturbation import (
+from phonate.dsp.pitch.track import FRAME_RATE_HZ, PITCH_BLUR_S, voice_band
+from phonate.dsp.statistics.runs import runs, widened
+from phonate.dsp.voice.modulation import modulation, slope
+from phonate.dsp.voice.nonlinear import fluctuation_exponent, pitch_period_entropy, recurrence_entropy
+from phonate.dsp.voice.perturbation import (
     MAX_AMPLITUDE_RATIO,
     MAX_PERIOD_RATIO,
     find_cycles,
@@ -14,8 +16,6 @@ from phonate.dsp.perturbation import (
     local_perturbation_db,
     perturbation_quotient,
 )
-from phonate.dsp.runs import runs, widened
-from phonate.dsp.voice_pitch import FRAME_RATE_HZ, PITCH_BLUR_S, voice_band
 from phonate.features import phonation
 from phonate.features.analysis import Analysis
 from phonate.features.glossary import FORMANTS, GLOSSARY, MODULATION_BANDS_HZ, TREMOR_BAND_HZ

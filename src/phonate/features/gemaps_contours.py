@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonate.dsp import filterbanks, lpc
-from phonate.dsp.block_fft import BlockFft
-from phonate.dsp.frame_perturbation import frame_perturbation
 from phonate.dsp.framing import Framing
-from phonate.dsp.harmonics import UNDEFINED_DB, autocorrelation_hnr, harmonic_levels
 from phonate.dsp.lanes import LANES, from_blocks, new_block
-from phonate.dsp.spectra import hamming
-from phonate.dsp.spectral_shape import BinWeights, spectral_flux, strongest_bin
+from phonate.dsp.spectra import filterbanks, lpc
+from phonate.dsp.spectra.block_fft import BlockFft
+from phonate.dsp.spectra.shape import BinWeights, spectral_flux, strongest_bin
+from phonate.dsp.spectra.short_time import hamming
+from phonate.dsp.voice.frame_perturbation import frame_perturbation
+from phonate.dsp.voice.harmonics import UNDEFINED_DB, autocorrelation_hnr, harmonic_levels
 from phonate.features import standard_steps as steps
 from phonate.features.analysis import Analysis
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from phonate.dsp.cepstrum import MelCepstrum
+from phonate.dsp.spectra.cepstrum import MelCepstrum
 from phonate.features.analysis import Analysis
 from phonate.features.recipe import Recipe
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from phonate.audio import limits
 from phonate.audio.trim import Voice, find_voice
-from phonate.dsp import lpc
 from phonate.dsp.framing import frames, sample_count
-from phonate.dsp.periodicity import autocorrelation_peaks
-from phonate.dsp.prominence import cepstral_prominence_db
-from phonate.dsp.runs import centred, running_median, runs, without_gaps
-from phonate.dsp.spectra import hann
-from phonate.dsp.voice_pitch import FRAME_RATE_HZ, PITCH_RATE_HZ, SILENCE_DBFS, high_passed
+from phonate.dsp.pitch.periodicity import autocorrelation_peaks
+from phonate.dsp.pitch.track import FRAME_RATE_HZ, PITCH_RATE_HZ, SILENCE_DBFS, high_passed
+from phonate.dsp.spectra import lpc
+from phonate.dsp.spectra.short_time import hann
+from phonate.dsp.statistics.runs import centred, running_median, runs, without_gaps
+from phonate.dsp.voice.prominence import cepstral_prominence_db
 from phonate.features.analysis import Analysis
 from phonate.features.glossary import FORMANTS
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from phonate.core.errors import AudioError
-from phonate.dsp import filterbanks
-from phonate.dsp.block_fft import BlockFft, Spectrogram
-from phonate.dsp.frame_sums import mean_squares
 from phonate.dsp.framing import Framing, sample_count
-from phonate.dsp.pitch_path import cheapest_path
-from phonate.dsp.spectra import gaussian
-from phonate.dsp.subharmonics import CANDIDATES, pitch_candidates
+from phonate.dsp.pitch.path import cheapest_path
+from phonate.dsp.pitch.subharmonics import CANDIDATES, pitch_candidates
+from phonate.dsp.spectra import filterbanks
+from phonate.dsp.spectra.block_fft import BlockFft, Spectrogram
+from phonate.dsp.spectra.short_time import gaussian
+from phonate.dsp.statistics.frame_sums import mean_squares
 from phonate.features.analysis import Analysis
 
 HOP_S = 0.01
@@ -68,7 +68,7 @@ class PitchSettings(NamedTuple):
     gate_rms: float
 
 
-class Pitch(NamedTuple):
+class PitchContours(NamedTuple):
     """Unsmoothed float32 contours, of which statistics see only the first `decided` frames."""
 
     hertz: np.ndarray  # 0 where unvoiced
@@ -76,7 +76,7 @@ class Pitch(NamedTuple):
     decided: int
 
 
-def pitch(analysis: Analysis, settings: PitchSettings) -> Pitch:
+def pitch(analysis: Analysis, settings: PitchSettings) -> PitchContours:
     """Raises `AudioError` if the recording ends before any frame is decided."""
     audio = analysis.audio
     frames = framing(audio.rate, LONG_FRAME_MS).count(len(audio.samples))
@@ -89,7 +89,9 @@ def pitch(analysis: Analysis, settings: PitchSettings) -> Pitch:
         if decided:
             chosen = np.arange(frames), path % CANDIDATES  # unvoiced frames report slot 0's voicing
             audible = analysis.of(long_frame_rms) > settings.gate_rms
-            return Pitch(hertz[chosen] * (audible & (path < CANDIDATES)), voicing[chosen] * audible, decided)
+            return PitchContours(
+                hertz[chosen] * (audible & (path < CANDIDATES)), voicing[chosen] * audible, decided
+            )
     raise AudioError(
         "too-short",
         f"The recording lasts {audio.duration:.2f} s, too short to track its pitch. Record a second or more.",

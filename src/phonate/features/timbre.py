@@ -9,9 +9,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from phonate.dsp.cepstrum import ENERGY_FLOOR, MelCepstrum
 from phonate.dsp.framing import fft_size, sample_count
-from phonate.dsp.spectra import hamming
+from phonate.dsp.spectra.cepstrum import ENERGY_FLOOR, MelCepstrum
+from phonate.dsp.spectra.short_time import hamming
 from phonate.features.analysis import Analysis
 
 BANDS_HZ = tuple(pairwise((100, 550, 1400, 2300, 3600)))

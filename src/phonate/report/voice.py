@@ -11,7 +11,7 @@ from phonate.core.errors import UsageError
 from phonate.core.files import atomic_file
 from phonate.core.outputs import require_replaceable
 from phonate.dsp.framing import sample_count
-from phonate.dsp.spectra import hann, power_spectra
+from phonate.dsp.spectra.short_time import hann, power_spectra
 from phonate.features.extract import contours
 
 _FORMATS = (".png", ".svg", ".pdf")

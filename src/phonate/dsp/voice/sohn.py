@@ -7,7 +7,7 @@ import numpy as np
 
 from phonate.dsp.framing import sample_count
 from phonate.dsp.jit import formula, kernel
-from phonate.dsp.spectra import hamming, power_spectra
+from phonate.dsp.spectra.short_time import hamming, power_spectra
 
 _HOP_S = 0.01
 _TINY_POWER = 1e-20

@@ -14,7 +14,7 @@ import numpy as np
 
 from phonate.dsp.jit import formula, kernel
 from phonate.dsp.lanes import LANES, Lanes, any_lane, from_blocks, load, new_block, single, store, where
-from phonate.dsp.peaks import is_peak, parabola_vertex
+from phonate.dsp.statistics.peaks import is_peak, parabola_vertex
 
 CANDIDATES = 6
 _HARMONICS = 15

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from phonate.dsp.cycles import pearson, period_correlations
 from phonate.dsp.jit import formula, kernel
-from phonate.dsp.peaks import extremes, is_peak, parabola_vertex
+from phonate.dsp.pitch.cycles import pearson, period_correlations
+from phonate.dsp.statistics.peaks import extremes, is_peak, parabola_vertex
 
 _MIN_CORRELATION = 0.5
 LOG_HNR_FLOOR_DB = -100.0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phonate.dsp.framing import fft_size
-from phonate.dsp.runs import bridged
+from phonate.dsp.statistics.runs import bridged
 
 _OUTLIER_DEVIATIONS = 6.0  # median absolute deviations; a sine reaches 1.4
 _TAPER_SHARE = 0.2

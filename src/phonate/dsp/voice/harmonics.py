@@ -8,7 +8,7 @@ import numpy as np
 from phonate.dsp.framing import Framing
 from phonate.dsp.jit import formula, kernel
 from phonate.dsp.lanes import LANES
-from phonate.dsp.peaks import is_peak, parabola_vertex
+from phonate.dsp.statistics.peaks import is_peak, parabola_vertex
 
 # The standard's markers for a harmonic that has no peak, and for a level that is not defined.
 ABSENT_DB = -200.0

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from phonate.dsp.jit import formula, kernel
-from phonate.dsp.lpc import autocorrelation, levinson
-from phonate.dsp.turning_points import describe_peaks, describe_slopes, find_turning_points
+from phonate.dsp.spectra.lpc import autocorrelation, levinson
+from phonate.dsp.statistics.turning_points import describe_peaks, describe_slopes, find_turning_points
 
 _PERCENTILES = {
     **{f"percentile{percent}.0": percent for percent in (1, 20, 50, 80, 99)},

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from phonate.dsp.cycles import period_correlations
 from phonate.dsp.framing import frames
 from phonate.dsp.jit import formula, kernel
-from phonate.dsp.peaks import parabola_vertex
+from phonate.dsp.pitch.cycles import period_correlations
+from phonate.dsp.statistics.peaks import parabola_vertex
 
 # Neighbours further apart than these ratios are a miscount or a break, and are left out by convention.
 MAX_PERIOD_RATIO = 1.3

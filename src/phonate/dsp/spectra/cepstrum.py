@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from phonate.dsp.block_fft import BlockFft
-from phonate.dsp.filterbanks import cosine_basis, mel, mel_to_hertz, triangles
 from phonate.dsp.framing import Framing, fft_size, sample_count
 from phonate.dsp.lanes import LANES, from_blocks
-from phonate.dsp.spectra import hamming
-from phonate.dsp.spectral_shape import BinWeights
+from phonate.dsp.spectra.block_fft import BlockFft
+from phonate.dsp.spectra.filterbanks import cosine_basis, mel, mel_to_hertz, triangles
+from phonate.dsp.spectra.shape import BinWeights
+from phonate.dsp.spectra.short_time import hamming
 
 # Below the noise of 16-bit samples, so it touches only digital silence and bands that a codec emptied.
 ENERGY_FLOOR = 1e-12

@@ -7,7 +7,7 @@ import numpy as np
 import soxr
 
 from phonate.dsp.jit import kernel
-from phonate.dsp.periodicity import Peaks, autocorrelation_peaks
+from phonate.dsp.pitch.periodicity import Peaks, autocorrelation_peaks
 
 FRAME_RATE_HZ = 100
 PITCH_RATE_HZ = 8000

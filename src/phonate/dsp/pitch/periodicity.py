@@ -7,7 +7,7 @@ import numpy as np
 
 from phonate.dsp.jit import formula, kernel
 from phonate.dsp.lanes import LANES, load, single, store
-from phonate.dsp.peaks import parabola_vertex
+from phonate.dsp.statistics.peaks import parabola_vertex
 
 CANDIDATES = 8
 _WEAKEST_PEAK = 0.1

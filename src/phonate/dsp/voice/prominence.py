@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from phonate.dsp.framing import sample_count
-from phonate.dsp.runs import centred
-from phonate.dsp.spectra import gaussian, power_spectra
+from phonate.dsp.spectra.short_time import gaussian, power_spectra
+from phonate.dsp.statistics.runs import centred
 
 _FRAME_S = 0.064
 _WINDOW_SIGMA = 0.16

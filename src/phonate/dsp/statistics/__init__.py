@@ -1,0 +1,1 @@
+"""Smoothing contours, and summing them up in numbers."""

@@ -1,0 +1,1 @@
+"""Detecting a voice, measuring its quality, and synthesising one."""
