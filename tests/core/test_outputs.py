@@ -49,7 +49,7 @@ def test_a_users_file_stops_both_the_check_and_the_save(name, tmp_path):
     [
         lambda folder: (folder / "figures").write_text("a file where a folder goes"),
         lambda folder: (folder / "report").mkdir(),
-        lambda folder: (folder / "report").symlink_to(folder / "nowhere"),
+        *[lambda folder: (folder / "report").symlink_to(folder / "nowhere")] * (os.name == "posix"),
     ],
 )
 def test_other_obstacles_are_noticed_before_the_work(obstruct, tmp_path):

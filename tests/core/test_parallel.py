@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import time
 
 import pytest
@@ -29,3 +31,18 @@ def test_a_worker_that_grows_is_replaced_without_a_word(recwarn):
 
     assert len(set(Workers(2).map(task, range(14)))) > 2
     assert not recwarn.list
+
+
+def test_a_worker_ends_with_a_parent_whose_id_it_keeps_as_on_windows():
+    worker_code = (
+        "import os, sys; from phonate.core import parallel; os.getppid = lambda: int(sys.argv[1]); "
+        "parallel._end_with_parent(); print('watching', flush=True); sys.stdin.read()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], **pipes) as parent,
+        subprocess.Popen([sys.executable, "-c", worker_code, str(parent.pid)], **pipes) as worker,
+    ):
+        assert (worker.stdout.readline(), worker.poll()) == ("watching\n", None)
+        parent.communicate()
+        assert worker.wait(60) == 1

@@ -20,6 +20,7 @@ from phonate.features.cache import FeatureCache
 from phonate.features.jobs import Extract, Probe
 from phonate.features.recipe import Recipe
 
+EARLIER = "file,problem\nearlier.wav,no-voice\n"
 SETS = ["mfcc", "gemaps", "avec2013"]
 
 
@@ -126,18 +127,16 @@ def expected(voices_table, tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("interrupt", "stored"), [(signal.SIGINT, 60), (signal.SIGKILL, 10), (signal.SIGKILL, 70)]
-)
+@pytest.mark.parametrize(("interrupt", "stored"), [("SIGINT", 60), ("SIGKILL", 10), ("SIGKILL", 70)])
 def test_an_interrupted_run_resumes(interrupt, stored, voices_table, expected, store, tmp_path):
     output = tmp_path / "out.csv"
-    output.write_text("earlier")
+    output.write_text(EARLIER)
     run = start(voices_table, output, start_new_session=True)
     wait_for(lambda: len(entries(store)) >= stored, run)
     # Ctrl-C reaches the workers too; kill -9 leaves them to notice.
-    (os.killpg if interrupt == signal.SIGINT else os.kill)(run.pid, interrupt)
+    (os.killpg if interrupt == "SIGINT" else os.kill)(run.pid, signal.Signals[interrupt])
     messages = run.communicate(timeout=60)[1]
-    assert (output.read_text(), "Traceback" in messages) == ("earlier", False)
+    assert (output.read_text(), "Traceback" in messages) == (EARLIER, False)
     kept = {path: path.stat().st_mtime_ns for path in entries(store)}
     start(voices_table, output).communicate()
     assert output.read_bytes() == expected
@@ -155,7 +154,7 @@ def test_two_runs_at_once(voices_table, expected, store, tmp_path):
 def test_a_full_disk_keeps_the_earlier_output(voices_table, expected, store, tmp_path):
     import resource
 
-    (tmp_path / "out.csv").write_text("earlier")
+    (tmp_path / "out.csv").write_text(EARLIER)
     # Room for some cache entries, but not for the largest, nor for the output.
     run = start(
         voices_table,
@@ -166,7 +165,7 @@ def test_a_full_disk_keeps_the_earlier_output(voices_table, expected, store, tmp
     assert (run.returncode, "Traceback" in messages, "free space" in messages) == (2, False, True)
     assert {path.name: path.is_dir() or path.read_text() for path in tmp_path.iterdir()} == {
         "cache": True,
-        "out.csv": "earlier",
+        "out.csv": EARLIER,
     }
     start(voices_table, tmp_path / "out.csv").communicate()
     assert (tmp_path / "out.csv").read_bytes() == expected

@@ -63,7 +63,8 @@ def _bound(listening: Listening) -> socket.socket:
     """A socket that holds the port, so that a clash shows at once, but takes no connection yet."""
     family = socket.AF_INET6 if ":" in listening.host else socket.AF_INET
     bound = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
-    bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    # On Windows, SO_REUSEADDR would let a second server take a port that is in use.
+    bound.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR), 1)
     try:
         bound.bind((listening.host, listening.port))
     except OSError as error:

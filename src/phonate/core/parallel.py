@@ -148,12 +148,15 @@ def _thread_pools(modules_loaded: int) -> Any:
 def _end_with_parent() -> None:
     """A worker whose parent was killed would otherwise linger for minutes, holding its memory."""
 
-    def watch(parent: int) -> None:
-        while os.getppid() == parent:
+    import psutil
+
+    def watch(parent: psutil.Process) -> None:
+        # Unix gives an orphan another parent. Windows keeps the id of the one that has ended.
+        while os.getppid() == parent.pid and parent.is_running():
             time.sleep(0.5)
         os._exit(1)
 
-    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=watch, args=(psutil.Process(os.getppid()),), daemon=True).start()
 
 
 def _require_workers(client: Any) -> None:
