@@ -120,7 +120,7 @@ def packed_silence(seconds, rate, layout, frame_size):
     file = io.BytesIO()
     with av.open(file, "w", format="flac") as output:
         stream = output.add_stream("flac", rate=rate, layout=layout, options={"frame_size": str(frame_size)})
-        second = np.zeros((1, rate * stream.layout.nb_channels), np.int16)
+        second = np.zeros((1, rate * stream.codec_context.layout.nb_channels), np.int16)
         for n in range(seconds):
             frame = av.AudioFrame.from_ndarray(second, format="s16", layout=layout)
             frame.sample_rate, frame.pts = rate, n * rate
