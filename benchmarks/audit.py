@@ -11,13 +11,15 @@ import numpy as np
 from scipy.special import ndtri
 from timing import print_table
 
+from phonate.cohort.covariate import AGE, DEVICE, SEX
 from phonate.cohort.outcome import Binary
 from phonate.core.parallel import Workers
 from phonate.core.statistics import weighted_auc
-from phonate.evaluation.audit import Audit, Context
-from phonate.evaluation.covariates import name_forms, pooled
+from phonate.evaluation.binary.auc import auc_draws
+from phonate.evaluation.binary.audit import Audit
+from phonate.evaluation.bootstrap import Bootstrap
+from phonate.evaluation.covariates import name_forms, recording_condition
 from phonate.evaluation.crossvalidation import HeldOut
-from phonate.evaluation.resampling import Resampler
 from phonate.evaluation.splits import by_person
 from phonate.methods.catalogue import CATALOGUE
 from phonate.methods.fitting.base import fit_by_person, margins
@@ -74,26 +76,26 @@ def draw(kind, people, random):
         f"{random.integers(10**9 if kind.separate_ids and label else 10**4):04d}_{random.bytes(4).hex()}"
         for label in labels
     ]
-    names = {form: pooled(values, np.arange(people)) for form, values in name_forms(ids).items()}
-    return X, labels, Context(person, conditions, names)
+    covariates = [one.with_values(person[one.name]) for one in (AGE, SEX, DEVICE)]
+    covariates += [recording_condition(name, values) for name, values in conditions.items()]
+    return X, labels, covariates + [form.pooled(np.arange(people)) for form in name_forms("id", ids)]
 
 
 def one_cohort(kind, seed):
     random = np.random.default_rng([seed, list(KINDS.values()).index(kind)])
-    X, labels, context = draw(kind, PEOPLE, random)
+    X, labels, covariates = draw(kind, PEOPLE, random)
     people = np.arange(PEOPLE)
-    sample = Resampler(
-        labels, people, by_person(Binary(labels), people, folds=5, repeats=5, seed=seed).folds, seed
-    )
-    audit = Audit(context, sample)
-    raised = {name: tested["confounds"] for name, tested in audit.covariates().items()}
-    raised["recording"] = any(tested["confounds"] for tested in audit.conditions.values())
+    outcome = Binary(labels)
+    bootstrap = Bootstrap(outcome, by_person(outcome, people, folds=5, repeats=5, seed=seed))
+    audit = Audit(covariates, bootstrap)
+    raised = {name: tested.confounds for name, tested in audit.confounders().items()}
+    raised["recording"] = any(tested.confounds for tested in audit.conditions.values())
     if kind.sex_gap or kind.device_gap or kind.noise_gap_sd or kind.separate_ids:
         return raised  # these findings do not depend on the voice model
 
     fresh_X, fresh_labels, _ = draw(kind, FRESH_PEOPLE, random)
-    held_out, truths = np.empty(sample.folds.shape), []
-    for repeat, test in sample.tests():
+    held_out, truths = np.empty(bootstrap.split.folds.shape), []
+    for repeat, test in bootstrap.split.tests():
         train = np.setdiff1d(people, test)
         # Calibration changes no margin, so its inner folds are spared.
         scores = margins(
@@ -102,9 +104,9 @@ def one_cohort(kind, seed):
         )
         held_out[repeat, test] = scores[: len(test)]
         truths.append(weighted_auc(scores[len(test) :], fresh_labels, np.ones(FRESH_PEOPLE)))
-    auc, truth = sample.share(sample.auc(held_out)), np.mean(truths)
-    credited = audit.added_value(HeldOut(held_out, held_out, held_out > 0), sample)["shown"]
-    return raised | {"credited": credited, "covered": auc["low"] <= truth <= auc["high"], "truth": truth}
+    auc, truth = bootstrap.share(auc_draws(held_out, bootstrap)), np.mean(truths)
+    credited = audit.added_value(HeldOut(held_out, held_out, held_out > 0), bootstrap).shown
+    return raised | {"credited": credited, "covered": auc.low <= truth <= auc.high, "truth": truth}
 
 
 def main(cohorts=400, jobs=None):

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import phonate
+from phonate.evaluation.results import read_results
 from phonate.report.study import write_report
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1"
@@ -28,7 +29,8 @@ def test_a_stored_model_gives_its_answers(method):
 
 def test_stored_results_still_make_their_report(tmp_path):
     results = json.loads((FORMAT_1 / "results.json").read_text())
-    write_report(results, tmp_path)
+    assert read_results(results).to_json() == results
+    write_report(read_results(results), tmp_path)
     assert f"AUC {results['methods']['auto']['auc']['value']:.2f}" in (tmp_path / "report.html").read_text(
         "utf-8"
     )

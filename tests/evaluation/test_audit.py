@@ -3,11 +3,18 @@ import pytest
 from scipy.special import ndtr
 
 import phonate
-from phonate.evaluation.adjustment import adjusted_auc, matched_rows
-from phonate.evaluation.covariates import association
-from phonate.evaluation.metrics import predictive_values
-from phonate.evaluation.resampling import Resampler
+from phonate.cohort.covariate import AGE, DEVICE, SEX
+from phonate.cohort.outcome import Binary
+from phonate.evaluation.binary.adjustment import adjusted_auc, matched_rows
+from phonate.evaluation.binary.baselines import association
+from phonate.evaluation.binary.metrics import predictive_values
+from phonate.evaluation.bootstrap import Bootstrap, Estimate
+from phonate.evaluation.splits import fitted_elsewhere
 from tests.cohorts import codes, feature_table, study_of
+
+
+def fixed_model(labels, people):
+    return Bootstrap(Binary(labels), fitted_elsewhere(people, 0))
 
 
 def aged(people=300, *, effect=0.0):
@@ -62,14 +69,18 @@ def test_the_adjusted_auc_keeps_the_effect_of_the_disease():
     random, labels = np.random.default_rng(0), np.arange(4000) % 2
     age = random.normal(size=4000) + 1.5 * labels
     margins = (1.19 * labels + random.normal(size=4000) + age)[np.newaxis]
-    sample = Resampler(labels, np.arange(4000), None, 0)
-    assert adjusted_auc(margins, age, sample)[0] == pytest.approx(ndtr(1.19 / np.sqrt(2)), abs=0.025)
+    bootstrap = fixed_model(labels, np.arange(4000))
+    assert adjusted_auc(margins, AGE.with_values(age), bootstrap)[0] == pytest.approx(
+        ndtr(1.19 / np.sqrt(2)), abs=0.025
+    )
 
 
 def test_matching_pairs_as_many_as_can_be():
     labels, ages = np.array([1, 1, 1, 0, 0, 0, 0]), np.array([60, 64, 90, 56, 60, 64, np.nan])
     sexes = np.array(["m", "m", "m", "m", "m", "f", "m"], object)
-    rows, pairs = matched_rows(Resampler(labels, np.arange(7), None, 0), [sexes], ages)
+    rows, pairs = matched_rows(
+        fixed_model(labels, np.arange(7)), [SEX.with_values(sexes)], AGE.with_values(ages)
+    )
     assert (np.flatnonzero(rows).tolist(), pairs) == ([0, 1, 3, 4], 2)
 
 
@@ -81,25 +92,32 @@ def test_repeated_recordings_do_not_make_chance_significant(categorical):
         for _ in range(300)
     )
     assert (
-        0.01 < np.mean([association(values[people], people % 2, people).p < 0.05 for values in draws]) < 0.09
+        0.01
+        < np.mean(
+            [
+                association(DEVICE.with_values(values[people]), Binary(people % 2), people).p < 0.05
+                for values in draws
+            ]
+        )
+        < 0.09
     )
 
 
 def test_intervals_of_a_fixed_model_are_wilsons_and_count_people():
     people = np.repeat(np.arange(200), 3)
-    sample = Resampler(people % 2, people, None, 0)
-    assert list(sample.share(sample.mean(people % 10 < 8)).values()) == pytest.approx(
+    bootstrap = fixed_model(people % 2, people)
+    assert list(bootstrap.share(bootstrap.mean(people % 10 < 8)).as_array()) == pytest.approx(
         [0.8, 0.739, 0.850], abs=0.006
     )
     cases = people % 2 == 1
-    assert list(sample.share(sample.mean(people >= 0, cases), cases).values()) == pytest.approx(
+    assert list(bootstrap.share(bootstrap.mean(people >= 0, cases), cases).as_array()) == pytest.approx(
         [1, 0.963, 1], abs=0.001
     )
 
 
 def test_predictive_values_use_the_stated_prevalence():
-    rate = {"value": 0.8, "low": 0.7, "high": 0.9}
-    values = predictive_values({"sensitivity": rate, "specificity": rate}, 0.003)
+    rate = Estimate(value=0.8, low=0.7, high=0.9)
+    values = predictive_values({"sensitivity": rate, "specificity": rate}, 0.003).to_json()
     assert values["positive"]["low"] < values["positive"]["value"] == pytest.approx(0.0119, abs=1e-4)
     assert values["positive"]["value"] < values["positive"]["high"]
     assert values["negative"]["value"] == pytest.approx(0.99925, abs=1e-5)
@@ -110,8 +128,8 @@ def test_permutations_tell_age_and_identity_from_disease():
     assert by_age["null_mean"] > 0.65 and by_age["p_confounded"] < 0.01
     real = study_of(feature_table(150, effect=2), permutations=39, repeats=1).results["audit"]["permutations"]
     assert real["confounders"]["p_signal"] == 1 / 40 and real["identity"] is None
-    known = study_of(feature_table(30, 100, recordings=6, identity=3), permutations=19, repeats=1)
-    assert known.results["audit"]["permutations"]["identity"]["null_median"] > 0.9
+    recognised = study_of(feature_table(30, 100, recordings=6, identity=3), permutations=19, repeats=1)
+    assert recognised.results["audit"]["permutations"]["identity"]["null_median"] > 0.9
 
 
 def test_a_longer_recording_of_cases_is_noticed(voices_table, tmp_path):

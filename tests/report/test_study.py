@@ -9,6 +9,7 @@ import pytest
 
 from phonate.cohort.read import read_cohort
 from phonate.cohort.simulate import simulate
+from phonate.evaluation.results import read_results
 from phonate.features.glossary import GLOSSARY
 from phonate.report.study import write_report
 from phonate.workflows.study import run_study
@@ -39,10 +40,14 @@ def test_every_kind_of_run_gives_a_whole_page_that_names_nobody(run, report, any
     assert all(ElementTree.parse(file).getroot().tag.endswith("svg") for file in saved)
 
 
+def test_every_kind_of_run_reads_back_from_its_json(run, any_run):
+    assert read_results(run(any_run).results).to_json() == run(any_run).results
+
+
 def test_the_same_results_give_the_same_bytes_whatever_the_users_matplotlib_settings(report, tmp_path):
     first = report("confounded")
     with mpl.rc_context({"font.size": 30, "text.usetex": True, "axes.facecolor": "black"}):
-        write_report(json.loads(source(first.with_name("results.json"))), tmp_path)
+        write_report(read_results(json.loads(source(first.with_name("results.json")))), tmp_path)
         assert mpl.rcParams["font.size"] == 30
     assert (tmp_path / "report.html").read_bytes() == first.read_bytes()
 

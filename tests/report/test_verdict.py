@@ -3,8 +3,14 @@ import re
 
 import pytest
 
-from phonate.report.labels import FINDINGS
+from phonate.evaluation.results import read_results
 from phonate.report.verdict import verdict
+from phonate.workflows.study import run_study
+from tests.report.cohorts import cohort, table
+
+
+def verdict_of(content):
+    return verdict(read_results(content))
 
 
 @pytest.mark.parametrize(
@@ -23,13 +29,13 @@ from phonate.report.verdict import verdict
     ],
 )
 def test_the_advice_follows_what_was_planted(run, name, standing, words):
-    found = verdict(run(name).results)
+    found = verdict_of(run(name).results)
     assert found.standing == standing
     assert words in f"{found.advice}: {found.grounds}"
 
 
 def test_there_are_three_sentences(run, any_run):
-    found = verdict(run(any_run).results)
+    found = verdict_of(run(any_run).results)
     text = f"{found.advice}: {found.grounds}. {found.accuracy} {found.flags}"
     assert len(re.findall(r"\.(?: |$)", text)) == 3
 
@@ -38,14 +44,17 @@ def test_there_are_three_sentences(run, any_run):
     "code", ["recording-confounding", "unequal-exclusion", "duplicate-audio", "small-sample", "not-yet-known"]
 )
 def test_any_finding_qualifies_a_good_result(run, code):
-    assert verdict(run("clean").results | {"findings": [{"code": code}]}).standing == "qualified"
+    assert (
+        verdict_of(run("clean").results | {"findings": [{"code": code, "message": ""}]}).standing
+        == "qualified"
+    )
 
 
 def test_a_validation_is_qualified_by_the_models_past_and_by_unscored_recordings(run):
     results = copy.deepcopy(run("validation").results)
-    results["model"]["findings"] = [{"code": next(iter(FINDINGS))}]
+    results["model"]["findings"] = [{"code": "age-confounding", "message": ""}]
     results["audit"]["exclusion"] |= {"cases": 0.4, "controls": 0.4}
-    found = verdict(results)
+    found = verdict_of(results)
     assert found.standing == "qualified"
     assert "own study was confounded" in found.grounds
     assert "40% of a group’s recordings got no score" in found.grounds
@@ -55,17 +64,24 @@ def test_flags_follow_bayes_rule(run):
     results = run("clean").results
     figures = results["methods"]["table-logistic"]
     right, wrong = 0.003 * figures["sensitivity"]["value"], 0.997 * (1 - figures["specificity"]["value"])
-    one_in = int(re.search(r"0\.3% of people .* 1 flag in (\d+)", verdict(results).flags)[1])
+    one_in = int(re.search(r"0\.3% of people .* 1 flag in (\d+)", verdict_of(results).flags)[1])
     assert one_in == pytest.approx((right + wrong) / right, rel=0.05)
 
 
 def test_a_perfect_cohort_does_not_promise_perfect_flags(run):
     results = run("perfect").results
     assert results["methods"]["table-logistic"]["specificity"]["value"] == 1
-    assert float(re.search(r"as few as ([\d.]+)%", verdict(results).flags)[1]) < 10
+    assert float(re.search(r"as few as ([\d.]+)%", verdict_of(results).flags)[1]) < 10
 
 
 def test_a_baseline_that_does_as_well_is_named(run):
     results = copy.deepcopy(run("clean").results)
     results["baselines"]["age-sex"]["auc"]["value"] = 0.99
-    assert "no higher than that of age and sex alone (0.99)" in verdict(results).grounds
+    assert "no higher than that of age and sex alone (0.99)" in verdict_of(results).grounds
+
+
+def test_severity_alone_can_lead_a_confounded_study():
+    rows = table(age_gap=16).assign(scale=lambda rows: rows["age"] // 4)
+    study = run_study(cohort(rows, severity="scale"), "severity", repeats=1, jobs=1)
+    assert "age-confounding" in [finding.code for finding in study.record.findings]
+    assert "also differ in age" in verdict(study.record).grounds

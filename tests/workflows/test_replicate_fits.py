@@ -59,8 +59,8 @@ def test_figures_and_swept_settings_are_scikit_learns():
         held = run.held_out(setting)
         np.testing.assert_allclose(held.margins[0], peer.decision_function(X[test]), atol=1e-2)
         figures = figures_of(held, design)
-        assert figures["accuracy"]["value"] == pytest.approx(peer.score(X[test], labels[test]))
-        assert figures["auc"]["value"] == pytest.approx(roc_auc_score(labels[test], held.margins[0]))
+        assert figures["accuracy"].value == pytest.approx(peer.score(X[test], labels[test]))
+        assert figures["auc"].value == pytest.approx(roc_auc_score(labels[test], held.margins[0]))
 
 
 def test_only_the_papers_split_profits_from_recognising_people():
@@ -71,8 +71,8 @@ def test_only_the_papers_split_profits_from_recognising_people():
     }
     found = run_trials([trial_of(svm("svm"), X)], designs, HERE)["svm"]
     paper, sound = (figures_of(one.held_out(), one.design)["auc"] for one in found.values())
-    assert paper["value"] > 0.95
-    assert sound["value"] < 0.65  # the labels are random
+    assert paper.value > 0.95
+    assert sound.value < 0.65  # the labels are random
 
 
 def test_selection_before_the_split_finds_signal_in_pure_noise():
@@ -80,8 +80,8 @@ def test_selection_before_the_split_finds_signal_in_pure_noise():
     design = Design.one_split(Binary(labels), 0.2, seed=0)
     sound = runs([trial_of(CATALOGUE["mfcc-l1-svm"], X)], design)["mfcc-l1-svm"]
     for scored in selection_leak(X, sound, HERE).values():
-        assert scored["all_rows"]["auc"]["value"] > 0.9
-        assert scored["training_rows"]["auc"]["value"] < 0.72  # three standard errors
+        assert scored["all_rows"]["auc"].value > 0.9
+        assert scored["training_rows"]["auc"].value < 0.72  # three standard errors
 
 
 def test_settings_are_chosen_for_the_accuracy_of_the_classifiers_own_answers():

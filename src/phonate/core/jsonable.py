@@ -11,6 +11,8 @@ import numpy as np
 
 def plain(value: Any) -> Any:
     """With Python's types for NumPy's, and None for NaN and infinity, which JSON lacks."""
+    if hasattr(value, "to_json"):
+        return value.to_json()
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | np.ndarray):

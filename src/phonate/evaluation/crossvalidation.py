@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from phonate.core.statistics import person_weights
 from phonate.evaluation.folds import Fold, Trial, fit_in_folds, folds_of
 from phonate.evaluation.splits import Split
 from phonate.methods.fitting.base import margins
-from phonate.methods.method import Fitted
+from phonate.methods.method import Choices, Fitted
 from phonate.methods.preparation.scaling import Scale
 
 _PATTERN_ROWS = 2000
@@ -28,7 +27,7 @@ class HeldOut:
     flagged: np.ndarray
     margins_by_fold: np.ndarray | None = None
     """Shape (repeats, folds, recordings): a fold's test margins, and its training rows' from the inner folds."""
-    fits: list[dict[str, Any]] = field(default_factory=list)
+    fits: list[Choices] = field(default_factory=list)
     """The settings and threshold that each fold chose."""
     patterns: np.ndarray | None = None
     """Shape (fits, features): each feature's correlation with the margin, over the fold's training rows."""
@@ -49,7 +48,7 @@ class _FoldResult:
     """Of all rows, as in `HeldOut.margins_by_fold`. The scores and flags are of the test rows."""
     scores: np.ndarray
     flagged: np.ndarray
-    choices: dict[str, Any]
+    choices: Choices
     pattern: np.ndarray
 
 

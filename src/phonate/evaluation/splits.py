@@ -59,6 +59,11 @@ def by_recording(outcome: Outcome, people: np.ndarray, *, folds: int, seed: int)
     )
 
 
+def fitted_elsewhere(people: np.ndarray, seed: int) -> Split:
+    """Every row is tested, by one model that learnt from none of them."""
+    return held_out_once(np.ones(len(people), bool), people, seed)
+
+
 def held_out_once(test: np.ndarray, people: np.ndarray, seed: int) -> Split:
-    """One model, tested on the rows of a mask. If that is every row, the model was fitted elsewhere."""
+    """One model, tested on the rows of a mask."""
     return Split(np.where(test, 0, NEVER_TESTED)[np.newaxis], people, seed, cross_validated=False)

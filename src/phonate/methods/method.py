@@ -21,6 +21,9 @@ from phonate.methods.fusion.severity import SeverityRule, SeverityThreshold
 from phonate.methods.inputs import SEVERITY, Inputs, Layout
 from phonate.model.card import Calibration
 
+Choices = dict[str, object]
+"""What fitting decided, by the name of the setting."""
+
 
 @dataclass(frozen=True)
 class Fitted:
@@ -30,12 +33,12 @@ class Fitted:
     calibration: Calibration
     held_out_margins: np.ndarray
 
-    def choices(self) -> dict[str, Any]:
+    def choices(self) -> Choices:
         """What fitting decided: the tuned settings, any severity thresholds, and the threshold on the score."""
         return choices_of(self.estimator) | {"threshold": self.calibration.threshold}
 
 
-def choices_of(estimator: Tuned | SeverityRule) -> dict[str, Any]:
+def choices_of(estimator: Tuned | SeverityRule) -> Choices:
     """The tuned settings, the number of features kept, and any severity thresholds."""
     rule = estimator if isinstance(estimator, SeverityRule) else None
     tuned = rule.voice_ if rule else estimator

@@ -1,18 +1,19 @@
 """Figures of how well the first method does. Each is None where the cohort cannot give it."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from phonate.evaluation.metrics import predictive_values
+from phonate.evaluation.binary.curves import CalibrationPoint, NetBenefit
+from phonate.evaluation.binary.metrics import Metrics, predictive_values
+from phonate.evaluation.bootstrap import Estimate
+from phonate.evaluation.features import LeadingFeature
+from phonate.evaluation.results import MethodDetails, Results
 from phonate.report import labels
 from phonate.report.charts import Row, forest, key, keyed_panel, percent_axes, shortened
 from phonate.report.drawing import BLUE, GREEN, INK, MUTED, PURPLE, VERMILION, Drawing, finished, panel
 from phonate.report.numbers import number, percent
-
-Results = Mapping[str, Any]
 
 _BASELINE_STYLES = ((VERMILION, "--"), (MUTED, ":"), (GREEN, "-."), (PURPLE, (0, (6, 2))))
 _PREVALENCE_TICKS = (0.001, 0.01, 0.1, 0.5)
@@ -20,58 +21,56 @@ _SCREENED = 1000
 
 
 def accuracy_figures(results: Results, method: str) -> dict[str, Drawing | None]:
-    details = results["details"][method]
-    if results["methods"][method]["auc"]["value"] is None:
+    details = results.details[method]
+    if not results.methods[method]["auc"].measured:
         return {}
     return {
         "auc": _aucs(results),
         "roc": _roc(results, method),
-        "predictive-value": _predictive_value(results["methods"][method], results["prevalence"]["value"]),
-        "calibration": _calibration(details["calibration"]),
-        "decision": _decision(details["decision"], results["prevalence"]["value"]),
-        "features": None if method == "severity" else _features(details, "leading_features"),
-        "clinical-features": _features(details, "leading_clinical_features"),
+        "predictive-value": _predictive_value(results.methods[method], results.prevalence.value),
+        "calibration": _calibration(details.calibration),
+        "decision": _decision(details.decision, results.prevalence.value),
+        "features": None if method == "severity" else _features(details.leading_features, details),
+        "clinical-features": _features(details.leading_clinical_features, details),
     }
 
 
 def _aucs(results: Results) -> Drawing | None:
-    rows = [Row(name, figures["auc"]) for name, figures in results["methods"].items()]
-    if results["kind"] == "validation":
-        rows.append(Row("The same, in its own study", results["model"]["validated"]["auc"], MUTED))
+    rows = [Row(name, figures["auc"]) for name, figures in results.methods.items()]
+    if results.kind == "validation":
+        rows.append(Row("The same, in its own study", results.model.validated["auc"], MUTED))
     rows += [
         Row(f"{labels.baseline(name, results)} alone", figures["auc"], VERMILION)
-        for name, figures in results["baselines"].items()
+        for name, figures in results.baselines.items()
     ]
     return forest(rows, "AUC (0.5 is chance)")
 
 
 def _roc(results: Results, method: str) -> Drawing:
-    curves: list[tuple[Any, ...]] = [
-        (shortened(method, 22), results["details"][method]["roc"], BLUE, "-", 2.0)
-    ]
-    for (name, baseline), style in zip(results["baseline_details"].items(), _BASELINE_STYLES, strict=False):
-        curves.append((labels.baseline(name, results), baseline["roc"], *style, 1.2))
+    curves: list[tuple[Any, ...]] = [(shortened(method, 22), results.details[method].roc, BLUE, "-", 2.0)]
+    for (name, baseline), style in zip(results.baseline_details.items(), _BASELINE_STYLES, strict=False):
+        curves.append((labels.baseline(name, results), baseline.roc, *style, 1.2))
     axes = keyed_panel(175, len(curves))
     percent_axes(axes, "Controls flagged (1 − specificity)", "Cases flagged (sensitivity)")
     for label, curve, colour, dashes, width in curves:
-        across, up = [0, *curve["false_positive_rate"]], [0, *curve["sensitivity"]]
+        across, up = [0, *curve.false_positive_rate], [0, *curve.sensitivity]
         axes.plot(across, up, color=colour, linestyle=dashes, linewidth=width, label=label, clip_on=False)
-    figures = results["methods"][method]
-    threshold = 1 - figures["specificity"]["value"], figures["sensitivity"]["value"]
+    figures = results.methods[method]
+    threshold = 1 - figures["specificity"].value, figures["sensitivity"].value
     axes.plot(*threshold, "o", color=INK, markeredgecolor="white", markersize=7, clip_on=False)
     key(axes)
     return finished(
-        axes, f"ROC curves of {method} and the baselines. Its AUC is {number(figures['auc']['value'])}."
+        axes, f"ROC curves of {method} and the baselines. Its AUC is {number(figures['auc'].value)}."
     )
 
 
-def _predictive_value(figures: Results, prevalence: float) -> Drawing | None:
-    stated = predictive_values(dict(figures), prevalence)["positive"]
-    if stated["value"] is None:
+def _predictive_value(figures: Metrics, prevalence: float) -> Drawing | None:
+    stated = predictive_values(figures, prevalence).positive
+    if not stated.measured:
         return None
     grid = np.geomspace(min(prevalence, _PREVALENCE_TICKS[0]), max(prevalence, _PREVALENCE_TICKS[-1]), 40)
-    points = [predictive_values(dict(figures), share)["positive"] for share in grid]
-    value, low, high = np.array([list(point.values()) for point in points], float).T
+    points = [predictive_values(figures, share).positive for share in grid]
+    value, low, high = np.array([point.as_array() for point in points]).T
     axes = keyed_panel(150, 2)
     axes.set_xscale("log")
     axes.xaxis.set_minor_locator(NullLocator())
@@ -81,19 +80,15 @@ def _predictive_value(figures: Results, prevalence: float) -> Drawing | None:
     axes.fill_between(grid, low, high, color=BLUE, alpha=0.15, linewidth=0)
     axes.plot(grid, value, color=BLUE, linewidth=2, label="Model", clip_on=False)
     axes.plot(grid, grid, color=VERMILION, linestyle="--", linewidth=1.2, label="Flag at random")
-    axes.plot(
-        prevalence, stated["value"], "o", color=INK, markeredgecolor="white", markersize=7, clip_on=False
-    )
+    axes.plot(prevalence, stated.value, "o", color=INK, markeredgecolor="white", markersize=7, clip_on=False)
     key(axes)
     return finished(
-        axes, f"Positive predictive value by prevalence: {percent(stated['value'])} at {percent(prevalence)}."
+        axes, f"Positive predictive value by prevalence: {percent(stated.value)} at {percent(prevalence)}."
     )
 
 
-def _calibration(bins: list[Results]) -> Drawing:
-    points = [
-        (one["score"], *one["observed"].values()) for one in bins if one["observed"]["value"] is not None
-    ]
+def _calibration(bins: list[CalibrationPoint]) -> Drawing:
+    points = [(one.score, *one.observed.as_array()) for one in bins if one.observed.measured]
     score, observed, low, high = np.array(points).reshape(-1, 4).T
     axes = panel(150)
     percent_axes(axes, "Mean score", "Share who are cases")
@@ -105,10 +100,10 @@ def _calibration(bins: list[Results]) -> Drawing:
     return finished(axes, f"Calibration. Share who are cases: {spoken}.")
 
 
-def _decision(points: list[Results], prevalence: float) -> Drawing:
-    risk = np.array([100 * point["risk"] for point in points])
+def _decision(points: list[NetBenefit], prevalence: float) -> Drawing:
+    risk = np.array([100 * point.risk for point in points])
     value, low, high, everyone = (
-        _SCREENED * np.array([(*point["model"].values(), point["refer_all"]) for point in points], float).T
+        _SCREENED * np.array([(*point.model.as_array(), point.refer_all) for point in points], float).T
     )
     best = _SCREENED * prevalence
     axes = keyed_panel(150, 2)
@@ -129,13 +124,13 @@ def _decision(points: list[Results], prevalence: float) -> Drawing:
     )
 
 
-def _features(details: Results, leaders: str) -> Drawing | None:
+def _features(leaders: list[LeadingFeature], details: MethodDetails) -> Drawing | None:
     rows = [
         Row(
-            labels.feature(one["name"], details),
-            {"value": one["correlation"], "low": one["lowest"], "high": one["highest"]},
-            figure=number(one["correlation"], "+.2f"),
+            labels.feature(one.name, details),
+            Estimate(value=one.correlation, low=one.lowest, high=one.highest),
+            figure=number(one.correlation, "+.2f"),
         )
-        for one in details.get(leaders, ())
+        for one in leaders
     ]
     return forest(rows, "Correlation with the score", ticks=(-1, -0.5, 0, 0.5, 1), reference=0)

@@ -1,12 +1,12 @@
 """Kinds of chart that several figures share. Call them inside `figure_style`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from phonate.evaluation.bootstrap import Estimate
 from phonate.report.drawing import BLUE, INK, MUTED, Drawing, finished, panel
 from phonate.report.numbers import number
 
@@ -20,7 +20,7 @@ class Row:
     """One line of a forest plot. `figure` is written at its right; by default, the estimate."""
 
     label: str
-    estimate: Mapping[str, Any] | None
+    estimate: Estimate | None
     colour: str = BLUE
     figure: str | None = None
 
@@ -43,26 +43,24 @@ def forest(
     reference: float = 0.5,
 ) -> Drawing | None:
     """Estimates and intervals, each under its label so that the plot fits a phone. None if there are none."""
-    known = [(row, row.estimate) for row in rows if row.estimate and row.estimate["value"] is not None]
-    if not known:
+    shown = [(row, row.estimate) for row in rows if row.estimate and row.estimate.measured]
+    if not shown:
         return None
-    axes = panel(_ROW_PT * len(known) + 3, left_pt=8, right_pt=8, top_pt=2)
-    axes.set(xlim=(ticks[0], ticks[-1]), ylim=(len(known) - 0.35, -0.5), xlabel=axis)
+    axes = panel(_ROW_PT * len(shown) + 3, left_pt=8, right_pt=8, top_pt=2)
+    axes.set(xlim=(ticks[0], ticks[-1]), ylim=(len(shown) - 0.35, -0.5), xlabel=axis)
     axes.set_xticks(ticks, [number(tick, "g") for tick in ticks])
     axes.yaxis.set_visible(False)
     axes.spines["left"].set_visible(False)
-    places = np.arange(len(known)) + 0.25
-    values, lows, highs = ([estimate[part] for _, estimate in known] for part in ("value", "low", "high"))
-    colours = [row.colour for row, _ in known]
+    places = np.arange(len(shown)) + 0.25
+    values, lows, highs = np.array([estimate.as_array() for _, estimate in shown]).T
+    colours = [row.colour for row, _ in shown]
     axes.hlines(places, ticks[0], ticks[-1], color="#eef1f5", linewidth=8)
-    axes.vlines([reference] * len(known), places - 0.2, places + 0.2, color=INK, linewidth=0.7)
+    axes.vlines([reference] * len(shown), places - 0.2, places + 0.2, color=INK, linewidth=0.7)
     axes.hlines(places, lows, highs, colors=colours, linewidth=1.6)
     axes.scatter(values, places, s=26, c=colours, linewidths=0, clip_on=False, zorder=3)
     spoken = []
-    for place, (row, estimate) in zip(places - 0.28, known, strict=True):
-        figure = row.figure or "{} ({} to {})".format(
-            *(number(estimate[part]) for part in ("value", "low", "high"))
-        )
+    for place, (row, estimate) in zip(places - 0.28, shown, strict=True):
+        figure = row.figure or "{} ({} to {})".format(*map(number, estimate.as_array()))
         axes.text(ticks[0], place, shortened(row.label, _LINE_LETTERS - len(figure) - 2), size=8.5)
         axes.text(ticks[-1], place, figure, size=8, color=MUTED, ha="right")
         spoken.append(f"{row.label}: {figure}")

@@ -1,9 +1,9 @@
 """What a reader sees in place of the codes in results.json."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from phonate.core.wording import listed
+from phonate.evaluation.results import Evaluation, MethodDescription
 from phonate.features.glossary import GLOSSARY
 from phonate.report.numbers import number
 
@@ -30,18 +30,6 @@ REASONS = {
     "narrow-band": "Too little bandwidth",
     "duplicate-audio": "Also filed under another person or label",
     "unfamiliar-voice": "Unlike the training voices (inconclusive)",
-}
-FINDINGS = {
-    "age-confounding": "Cases and controls differ in age",
-    "sex-confounding": "Cases and controls differ in sex",
-    "device-confounding": "Cases and controls differ in device or site",
-    "recording-confounding": "Cases and controls may have been recorded differently",
-    "identity-inflation": "A split by recording would overstate the result",
-    "added-value-not-shown": "Added value of the voice is not shown",
-    "unequal-exclusion": "One class lost more recordings",
-    "duplicate-audio": "Some recordings were filed twice",
-    "small-sample": "The sample is small",
-    "training-cohort": "This looks like the training cohort",
 }
 METRICS = {
     "auc": "AUC",
@@ -79,12 +67,12 @@ def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def spelled(code: str, known: Mapping[str, str]) -> str:
+def spelled(code: str, names: Mapping[str, str]) -> str:
     """
     >>> spelled("no-voice", REASONS), spelled("timed-out", REASONS)
     ('No voice', 'Timed out')
     """
-    return known.get(code) or sentence_case(code.replace("-", " "))
+    return names.get(code) or sentence_case(code.replace("-", " "))
 
 
 def covariate(name: str) -> str:
@@ -99,16 +87,16 @@ def with_unit(name: str) -> str:
     return sentence_case(covariate(name)) + (f" ({_UNITS[name]})" if name in _UNITS else "")
 
 
-def baseline(name: str, results: Mapping[str, Any]) -> str:
+def baseline(name: str, results: Evaluation) -> str:
     """By what it really holds: "age-sex" is age alone in a cohort of one sex."""
     if name == "recording-conditions":
         return "Recording conditions"
-    return sentence_case(listed([covariate(one) for one in results["baseline_details"][name]["covariates"]]))
+    return sentence_case(listed([covariate(one) for one in results.baseline_details[name].covariates]))
 
 
-def feature(name: str, details: Mapping[str, Any]) -> str:
+def feature(name: str, details: MethodDescription) -> str:
     """A clinical measure's plain name. Standard sets and users' columns keep theirs."""
-    sets = [recipe["features"] for recipe in details["recipes"]]
+    sets = [recipe.features for recipe in details.recipes]
     for prefix in sets:
         name = name.removeprefix(f"{prefix}.")
     return GLOSSARY[name].label if "dysphonia" in sets and name in GLOSSARY else name

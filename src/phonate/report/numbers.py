@@ -1,6 +1,16 @@
 """Single numbers as a report writes them. What could not be measured is a dash."""
 
+import math
+
+from phonate.core.wording import with_interval
+from phonate.evaluation.bootstrap import Estimate
+
 _MISSING = "–"
+
+
+def interval(estimate: Estimate | None, form: str = ".2f") -> str:
+    """An estimate with its interval, for a sentence."""
+    return with_interval(estimate.to_json() if estimate else None, form)
 
 
 def number(value: float | None, form: str = ".2f") -> str:
@@ -8,7 +18,7 @@ def number(value: float | None, form: str = ".2f") -> str:
     >>> number(-0.031), number(-0.001), number(-0.001, "+.2f"), number(None)
     ('−0.03', '0.00', '−0.00', '–')
     """
-    if value is None:
+    if value is None or math.isnan(value):
         return _MISSING
     text = format(value, form)
     # A signed form keeps the sign of a rounded zero: it says whether an interval reaches zero.
@@ -21,7 +31,7 @@ def percent(share: float | None) -> str:
     >>> [percent(share) for share in (0, 0.00004, 0.003, 0.0123, 0.05, 0.756, 0.9987, 0.99999, 1)]
     ['0%', '<0.01%', '0.3%', '1.2%', '5%', '76%', '99.9%', '>99.9%', '100%']
     """
-    if share is None:
+    if share is None or math.isnan(share):
         return _MISSING
     if 0 < share < 0.0001:
         return "<0.01%"
@@ -35,7 +45,7 @@ def p_value(p: float | None) -> str:
     >>> p_value(0.0004), p_value(0.0486), p_value(0.31)
     ('p < 0.001', 'p = 0.049', 'p = 0.31')
     """
-    if p is None:
+    if p is None or math.isnan(p):
         return _MISSING
     return "p < 0.001" if p < 0.001 else f"p = {p:.{3 if p < 0.1 else 2}f}"
 

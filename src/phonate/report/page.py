@@ -10,6 +10,7 @@ from phonate.core.version import __version__
 from phonate.core.wording import listed, with_interval
 from phonate.report import numbers
 from phonate.report.drawing import Drawing
+from phonate.report.findings import TITLES
 
 _TEMPLATES = Environment(
     loader=PackageLoader("phonate.report"),
@@ -18,7 +19,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals["version"] = __version__
+_TEMPLATES.globals |= {"version": __version__, "finding_titles": TITLES}
 _TEMPLATES.filters |= {
     "with_interval": with_interval,
     "listed": listed,

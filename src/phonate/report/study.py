@@ -1,13 +1,12 @@
 """The report of a study or a validation. Its blocks are in templates/study."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from phonate.evaluation.adjustment import MATCHED_YEARS
-from phonate.evaluation.audit import ALPHA, LEAST_CONFOUNDING_AUC
-from phonate.evaluation.metrics import LEAST_SUBGROUP_PEOPLE
-from phonate.evaluation.resampling import RESAMPLES, TRAINING_INFLATION
+from phonate.cohort.covariate import AGE
+from phonate.evaluation.binary.audit import ALPHA, LEAST_CONFOUNDING_AUC
+from phonate.evaluation.binary.metrics import LEAST_SUBGROUP_PEOPLE
+from phonate.evaluation.bootstrap import RESAMPLES, TRAINING_INFLATION
+from phonate.evaluation.results import Results
 from phonate.methods.familiarity import INCONCLUSIVE_SHARE
 from phonate.methods.fitting.tuning import INNER_FOLDS
 from phonate.report import labels
@@ -22,7 +21,7 @@ _RULES = {
     "alpha": ALPHA,
     "least_confounding_auc": LEAST_CONFOUNDING_AUC,
     "least_subgroup_people": LEAST_SUBGROUP_PEOPLE,
-    "matched_years": MATCHED_YEARS,
+    "matched_years": AGE.matched_within,
     "resamples": RESAMPLES,
     "training_inflation": TRAINING_INFLATION,
     "inconclusive_share": INCONCLUSIVE_SHARE,
@@ -30,23 +29,25 @@ _RULES = {
 }
 
 
-def write_report(results: Mapping[str, Any], directory: Path) -> None:
-    """Write report.html and figures/*.svg into `directory`, from the content of results.json.
+def write_report(results: Results, directory: Path) -> None:
+    """Write report.html and figures/*.svg into `directory`.
 
     The first method is the subject, and the others are compared with it. The same results give the same bytes.
     """
-    method = next(iter(results["methods"]))
+    results = results.model_copy(update={"excluded": []})  # the only part that names anyone
+    # The templates read the content of results.json, where what could not be measured is none.
+    content, method = results.to_json(), results.primary
     with figure_style():
         drawn = accuracy_figures(results, method) | audit_figures(results, method)
     context = {
-        **results,
+        **content,
         "results": results,
         "method": method,
-        "figures": results["methods"][method],
-        "detail": results["details"][method],
-        "is_study": results["kind"] == "study",
-        "has_audio": "duration" in results["cohort"]["cases"],
-        "both_classes": results["methods"][method]["auc"]["value"] is not None,
+        "figures": content["methods"][method],
+        "detail": content["details"][method],
+        "is_study": results.kind == "study",
+        "has_audio": "duration" in results.cohort.cases.summaries,
+        "both_classes": results.methods[method]["auc"].measured,
         "verdict": verdict(results),
         "pictured": pictured(results),
         "labels": labels,

@@ -1,22 +1,23 @@
 """The model that a study keeps: its first method, fitted on everyone."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from phonate.cohort.variables import outcome_of
 from phonate.core.errors import ModelError
+from phonate.core.jsonable import plain
 from phonate.core.progress import log
 from phonate.core.version import __version__
 from phonate.evaluation.crossvalidation import Protocol
 from phonate.evaluation.folds import Trial
+from phonate.evaluation.results import Evaluation, SavedModel, TrainingCohort, WordedFinding
 from phonate.methods.export.converters import holds_training_rows, to_onnx
 from phonate.methods.familiarity import fit_familiarity
 from phonate.methods.fitting.base import margins
 from phonate.methods.method import Fitted, Method
-from phonate.model.card import Card, Condition, Hearing, Severity
+from phonate.model.card import Card, Hearing, Severity
 from phonate.model.model import Model, timbre_recipe
 from phonate.workflows.measurement import Measured
 
@@ -27,14 +28,18 @@ _QUIET_SLACK, _QUIETEST_SHARE = 0.05, 0.01
 
 
 def final_model(
-    trial: Trial, measured: Measured, results: Mapping[str, Any], protocol: Protocol
-) -> tuple[Model | None, dict[str, Any]]:
+    trial: Trial,
+    measured: Measured,
+    evaluation: Evaluation,
+    findings: Sequence[WordedFinding],
+    protocol: Protocol,
+) -> tuple[Model | None, SavedModel]:
     """The model, and what the results say of it. There is none if it would hold people's audio."""
     method, X = trial.method, trial.inputs.matrix
     if method.would_hold_audio():
         reason = "a kernel SVM keeps its training rows, and these would be participants' waveforms"
         log.warning(f"{method.name} writes no model: {reason}.")
-        return None, {"method": method.name, "withheld": reason}
+        return None, SavedModel(method=method.name, withheld=reason)
     cohort = measured.cohort
     with threadpool_limits(1):  # as in the folds, so that the number of cores changes no digit
         fitted = method.fit(
@@ -48,7 +53,7 @@ def final_model(
     card = Card(
         method=method.name,
         summary=method.summary,
-        condition=Condition(**results["condition"]),
+        condition=evaluation.condition,
         recipes=measured.recipes.get(method.name, ()),
         predictors=cohort.predictors if method.features else (),
         hearing=_hearing(method, measured, protocol.seed) if cohort.has_audio else None,
@@ -56,21 +61,20 @@ def final_model(
         if severity is None
         else Severity(str(cohort.columns.severity), float(severity.min()), float(severity.max())),
         calibration=fitted.calibration,
-        cohort={"people": results["people"], "recordings": results["recordings"], **results["cohort"]},
-        validated=results["methods"][method.name],
-        findings=tuple(results["findings"]),
+        cohort=TrainingCohort(
+            people=evaluation.people, recordings=evaluation.recordings, **evaluation.cohort.fields_given()
+        ).to_json(),
+        validated=plain(evaluation.methods[method.name]),
+        findings=tuple(plain(findings)),
         simulated=cohort.simulated,
         holds_training_rows=holds_training_rows(fitted.estimator),
         phonate_version=__version__,
     )
     model = Model(card, to_onnx(fitted.estimator))
     _check_graph(model, fitted, X[:: -(-len(X) // _CHECKED_ROWS)])
-    return model, {
-        "method": method.name,
-        "withheld": None,
-        "holds_training_rows": card.holds_training_rows,
-        **fitted.choices(),
-    }
+    return model, SavedModel(
+        method=method.name, withheld=None, holds_training_rows=card.holds_training_rows, **fitted.choices()
+    )
 
 
 def _hearing(method: Method, measured: Measured, seed: int) -> Hearing:

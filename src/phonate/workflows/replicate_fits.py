@@ -22,10 +22,10 @@ from sklearn.pipeline import make_pipeline
 from phonate.cohort.outcome import Binary
 from phonate.core.parallel import Workers
 from phonate.core.statistics import sigmoid
+from phonate.evaluation.bootstrap import Bootstrap
 from phonate.evaluation.crossvalidation import HeldOut
 from phonate.evaluation.folds import Fold, Trial, fit_in_folds, folds_of
-from phonate.evaluation.resampling import Resampler
-from phonate.evaluation.splits import Split, by_person, held_out_once
+from phonate.evaluation.splits import Split, by_person, fitted_elsewhere, held_out_once
 from phonate.methods.fitting.tuning import Tuned
 from phonate.methods.fusion.severity import SeverityRule
 from phonate.methods.method import choices_of
@@ -68,12 +68,12 @@ class Design:
         return [fold.test for fold in self.folds]
 
     @cached_property
-    def sample(self) -> Resampler:
+    def bootstrap(self) -> Bootstrap[Binary]:
         """Over the tested rows."""
-        folds = self.split.folds if self.split.cross_validated else None
-        return Resampler(
-            self.outcome.values[self.tested], self.split.people[self.tested], folds, self.split.seed
-        )
+        if self.split.cross_validated:
+            return Bootstrap(self.outcome, self.split)
+        people = self.split.people[self.tested]
+        return Bootstrap(self.outcome.take(self.tested), fitted_elsewhere(people, self.split.seed))
 
 
 @dataclass(frozen=True, eq=False)

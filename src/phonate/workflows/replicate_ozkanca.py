@@ -15,8 +15,9 @@ from phonate.core.options import require_within
 from phonate.core.parallel import Workers
 from phonate.core.progress import log
 from phonate.core.statistics import turns
+from phonate.evaluation.binary.auc import auc_draws
+from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.folds import Trial
-from phonate.evaluation.resampling import Estimate
 from phonate.features.batch import Batch
 from phonate.features.jobs import Inspect
 from phonate.methods.catalogue import CATALOGUE
@@ -153,14 +154,16 @@ def _moodless_trials(cohort: Cohort) -> list[Trial]:
 
 def _gain(method: Run, alone: Run) -> dict[str, Estimate]:
     """What a method scores above severity alone, on the same people."""
-    sample = method.design.sample
+    bootstrap = method.design.bootstrap
     held, base = method.held_out(), alone.held_out()
-    better = (held.flagged[0] == sample.labels).astype(int) - (base.flagged[0] == sample.labels)
-    by_class = [sample.mean(better, sample.labels == label) for label in (0, 1)]
+    better = (held.flagged[0] == bootstrap.outcome.values).astype(int) - (
+        base.flagged[0] == bootstrap.outcome.values
+    )
+    by_class = [bootstrap.mean(better, rows) for rows in bootstrap.outcome.classes.values()]
     return {
-        "accuracy": sample.difference(sample.mean(better)),
-        "balanced_accuracy": sample.difference(np.mean(by_class, axis=0)),
-        "auc": sample.difference(sample.auc(held.margins) - sample.auc(base.margins)),
+        "accuracy": bootstrap.difference(bootstrap.mean(better)),
+        "balanced_accuracy": bootstrap.difference(np.mean(by_class, axis=0)),
+        "auc": bootstrap.difference(auc_draws(held.margins, bootstrap) - auc_draws(base.margins, bootstrap)),
     }
 
 

@@ -8,21 +8,25 @@ from typing import Any
 import numpy as np
 
 from phonate.cohort.cohort import Cohort
+from phonate.cohort.covariate import AGE, Covariate
 from phonate.cohort.variables import outcome_of
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.jsonable import write_json
-from phonate.evaluation.audit import Audit
+from phonate.evaluation import description
+from phonate.evaluation.binary.audit import Audit
+from phonate.evaluation.binary.metrics import metrics
+from phonate.evaluation.bootstrap import Estimate
+from phonate.evaluation.covariates import audited_covariates
 from phonate.evaluation.crossvalidation import HeldOut
-from phonate.evaluation.metrics import metrics
-from phonate.evaluation.resampling import Estimate
+from phonate.evaluation.results import FORMAT
 from phonate.methods.method import Method
-from phonate.workflows import description
+from phonate.report.command import command
+from phonate.workflows.condition import condition_of
 from phonate.workflows.measurement import Measured
 from phonate.workflows.replicate_fits import Design, Run, Runs
 from phonate.workflows.report_folder import REPORT, require_no_model
-from phonate.workflows.results import FORMAT, library_versions
-from phonate.workflows.study import command
+from phonate.workflows.results import library_versions
 
 PAPER, LEAK_FREE = "paper", "leak_free"
 
@@ -75,7 +79,7 @@ def both_designs(cohort: Cohort, test_share: float, seed: int) -> dict[str, Desi
 
 def figures_of(held: HeldOut, design: Design) -> dict[str, Estimate]:
     """Without the Brier score, which means nothing for margins that were never calibrated."""
-    return {name: value for name, value in metrics(held, design.sample).items() if name != "brier"}
+    return {name: value for name, value in metrics(held, design.bootstrap).items() if name != "brier"}
 
 
 def common_results(
@@ -87,11 +91,8 @@ def common_results(
     named: Sequence[str],
 ) -> dict[str, Any]:
     cohort = measured.cohort
-    condition = description.condition_of(cohort, None)
-    context = description.context_of(cohort, condition)
-    covariates, by_age = Audit(context, designs[LEAK_FREE].sample).baselines.get("age-sex", (None, None))
-    if by_age:  # like the methods, it answers with the likelier class
-        by_age = replace(by_age, flagged=by_age.margins > 0)
+    condition = condition_of(outcome_of(cohort), None)
+    covariates = audited_covariates(cohort, condition)
     return {
         "format": FORMAT,
         "kind": "replication",
@@ -106,23 +107,29 @@ def common_results(
             method: {name: _scored(run) for name, run in by_design.items()}
             for method, by_design in runs.items()
         },
-        "baselines": {
-            "age-sex": {"covariates": covariates, LEAK_FREE: figures_of(by_age, designs[LEAK_FREE])}
-        }
-        if by_age
-        else {},
+        "baselines": _baselines(covariates, designs[LEAK_FREE]),
         "costs": {method: _cost(by_design) for method, by_design in runs.items()},
-        "cohort": description.describe(cohort, context),
+        "cohort": description.describe(cohort, covariates),
         "flow": description.flow(cohort),
-        "audit": {"exclusion": description.exclusion_by_class(cohort)},
+        "audit": {"exclusion": description.losses(cohort)},
         "recipes": [asdict(one) for one in dict.fromkeys(sum(measured.recipes.values(), ()))],
         "settings": {**settings, "command": command(f"replicate {paper} TABLE", cohort, settings, named)},
         "versions": library_versions(),
     }
 
 
+def _baselines(covariates: Sequence[Covariate], design: Design) -> dict[str, Any]:
+    """Age and sex alone. Like the methods, this baseline answers with the likelier class."""
+    name = str(AGE.baseline)
+    found = Audit(covariates, design.bootstrap).baselines.get(name)
+    if not found:
+        return {}
+    held = replace(found.held_out, flagged=found.held_out.margins > 0)
+    return {name: {"covariates": found.covariates, LEAK_FREE: figures_of(held, design)}}
+
+
 def _protocol(design: Design, cohort: Cohort) -> dict[str, Any]:
-    share = float(design.sample.mean(design.sample.labels)[0])
+    share = float(design.bootstrap.mean(design.bootstrap.outcome.values)[0])
     people = cohort.people
     return {
         "tested": int(design.tested.sum()),

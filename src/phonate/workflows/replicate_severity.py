@@ -7,9 +7,9 @@ import numpy as np
 from scipy.stats import pearsonr
 
 from phonate.cohort.cohort import Cohort
-from phonate.evaluation.audit import round_step
-from phonate.evaluation.metrics import LEAST_SUBGROUP_PEOPLE
-from phonate.evaluation.resampling import Estimate
+from phonate.evaluation.binary.bins import round_step
+from phonate.evaluation.binary.metrics import LEAST_SUBGROUP_PEOPLE
+from phonate.evaluation.bootstrap import UNMEASURED, Estimate
 
 _FREQUENCIES = ("never", "occasionally", "sometimes", "often", "always")
 _MOST_BINS = 20
@@ -75,10 +75,10 @@ def _frequencies(cohort: Cohort) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def _correlation(first: np.ndarray, second: np.ndarray) -> Estimate:
-    known = np.isfinite(second)
-    if known.sum() < LEAST_SUBGROUP_PEOPLE or not (np.ptp(first[known]) and np.ptp(second[known])):
-        return Estimate(value=None, low=None, high=None)
-    found = pearsonr(first[known], second[known])
+    present = np.isfinite(second)
+    if present.sum() < LEAST_SUBGROUP_PEOPLE or not (np.ptp(first[present]) and np.ptp(second[present])):
+        return UNMEASURED
+    found = pearsonr(first[present], second[present])
     low, high = found.confidence_interval()
     return Estimate(value=found.statistic, low=low, high=high)
 

@@ -221,6 +221,6 @@ def _swept(run: Run) -> dict[str, np.ndarray]:
     """Accuracy, balanced accuracy and AUC, each of shape (costs, gammas)."""
     figures = [figures_of(run.held_out(place), run.design) for place in range(len(COSTS) * len(GAMMAS))]
     return {
-        name: np.reshape(np.array([one[name]["value"] for one in figures], float), (len(COSTS), -1))
+        name: np.reshape(np.array([one[name].value for one in figures], float), (len(COSTS), -1))
         for name in ("accuracy", "balanced_accuracy", "auc")
     }

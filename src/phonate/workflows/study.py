@@ -1,37 +1,42 @@
 """A study, start to finish: measure, cross-validate, audit, and fit the model to keep."""
 
-import shlex
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from phonate.cohort.cohort import Cohort
-from phonate.cohort.outcome import Binary
 from phonate.cohort.variables import outcome_of
 from phonate.core.errors import UsageError
-from phonate.core.jsonable import plain
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
 from phonate.core.progress import log
-from phonate.evaluation import curves
+from phonate.evaluation.binary.evaluate import evaluate
+from phonate.evaluation.binary.identity import identity_inflation
+from phonate.evaluation.binary.permutations import permutation_tests
+from phonate.evaluation.bootstrap import Bootstrap
+from phonate.evaluation.covariates import audited_covariates
 from phonate.evaluation.crossvalidation import HeldOut, Protocol, cross_validate
+from phonate.evaluation.features import leading_features
 from phonate.evaluation.findings import findings
 from phonate.evaluation.folds import Trial
-from phonate.evaluation.permutations import confounder_test, identity_test
-from phonate.evaluation.resampling import Resampler
-from phonate.evaluation.splits import by_person, by_recording
+from phonate.evaluation.results import (
+    FORMAT,
+    MethodDescription,
+    ModelChecks,
+    Predictors,
+    StudyResults,
+    StudySettings,
+)
+from phonate.evaluation.splits import by_person
 from phonate.features.batch import Batch
 from phonate.methods.catalogue import find_method
 from phonate.methods.method import Method
-from phonate.model.card import Condition
-from phonate.workflows import description
+from phonate.report.command import command
+from phonate.report.findings import worded
 from phonate.workflows.checks import require_cohort, require_honest_predictors, require_people
+from phonate.workflows.condition import condition_of
 from phonate.workflows.final_model import final_model
 from phonate.workflows.measurement import Measured, measure_cohort
-from phonate.workflows.results import FORMAT, Study, assemble, predictions_of
+from phonate.workflows.results import Study, library_versions, predictions_of
 
 
 def run_study(
@@ -62,6 +67,21 @@ def run_study(
     require_within(sensitivity=sensitivity, prevalence=prevalence)
     require_cohort(cohort)
     chosen = choose_methods(cohort, methods)
+    arguments: dict[str, Any] = {
+        "folds": folds,
+        "repeats": repeats,
+        "seed": seed,
+        "per_person": per_person,
+        "trim": trim,
+        "rate": rate,
+        "sensitivity": sensitivity,
+        "prevalence": prevalence,
+        "condition": condition,
+        "permutations": permutations or None,
+    }
+    settings = StudySettings(
+        **arguments, command=command("study TABLE", cohort, arguments, [method.name for method in chosen])
+    )
     cohort = eligible(cohort, chosen, per_person, seed)
     require_people(cohort, folds)
     require_honest_predictors(cohort)
@@ -70,42 +90,41 @@ def run_study(
     cohort = measured.cohort
     require_people(cohort, folds)
 
+    outcome = outcome_of(cohort)
     trials = [Trial(method, measured.inputs(method)) for method in chosen]
-    split = by_person(outcome_of(cohort), cohort.people, folds=folds, repeats=repeats, seed=seed)
-    held_out = cross_validate(trials, outcome_of(cohort), split, protocol)
-    sample = Resampler(cohort.labels, cohort.people, split.folds, seed)
-    about = description.condition_of(cohort, condition)
-    results: dict[str, Any] = {"format": FORMAT, "kind": "study"} | assemble(
-        cohort, held_out, judge=sample, baseline_sample=sample, condition=about, prevalence=prevalence
+    split = by_person(outcome, cohort.people, folds=folds, repeats=repeats, seed=seed)
+    held_out = cross_validate(trials, outcome, split, protocol)
+
+    bootstrap, first = Bootstrap(outcome, split), trials[0]
+    screened_for = condition_of(outcome, condition)
+    checks = ModelChecks(
+        identity=identity_inflation(first, held_out[first.method.name], bootstrap, protocol),
+        permutations=permutation_tests(
+            first, audited_covariates(cohort, screened_for), bootstrap, permutations, protocol
+        )
+        if permutations
+        else None,
     )
-    for method in chosen:
-        results["details"][method.name] |= _method_details(method, measured, held_out[method.name])
-    results["audit"]["identity"] = _identity(trials[0], held_out[chosen[0].name], sample, protocol)
-    results["audit"]["permutations"] = _permutations(trials[0], cohort, about, permutations, protocol)
-    settings: dict[str, Any] = {
-        "folds": folds,
-        "repeats": repeats,
-        "seed": seed,
-        "per_person": per_person,
-        "trim": trim,
-        "rate": rate,
-    }
-    settings |= {
-        "sensitivity": sensitivity,
-        "prevalence": prevalence,
-        "condition": condition,
-        "permutations": permutations or None,
-    }
-    results["settings"] = settings | {
-        "command": command("study TABLE", cohort, settings, [one.name for one in chosen])
-    }
-    results["predictors"] = (
-        {"used": cohort.predictors, "unused": cohort.unused} if cohort.predictors else None
+    about = {method.name: _description(method, measured, held_out[method.name]) for method in chosen}
+    evaluation = evaluate(
+        cohort, held_out, bootstrap, about=about, checks=checks, condition=screened_for, prevalence=prevalence
     )
-    results["findings"] = findings(results)
-    results = plain(results)
-    model, results["model"] = final_model(trials[0], measured, results, protocol)
-    return Study(plain(results), predictions_of(cohort, held_out, split.folds), model)
+    found = worded(findings(evaluation))
+    model, saved = final_model(first, measured, evaluation, found, protocol)
+    results = StudyResults(
+        **evaluation.fields_given(),
+        format=FORMAT,
+        kind="study",
+        simulated=cohort.simulated,
+        findings=found,
+        versions=library_versions(),
+        settings=settings,
+        predictors=Predictors(used=list(cohort.predictors), unused=cohort.unused)
+        if cohort.predictors
+        else None,
+        model=saved,
+    )
+    return Study(results, predictions_of(cohort, held_out, split), model)
 
 
 def choose_methods(cohort: Cohort, names: str | Sequence[str]) -> list[Method]:
@@ -144,69 +163,22 @@ def eligible(cohort: Cohort, methods: Sequence[Method], per_person: int | None, 
     return cohort
 
 
-def command(verb: str, cohort: Cohort, settings: Mapping[str, Any], methods: Sequence[str] = ()) -> str:
-    """The command that repeats a run, with placeholders for its paths."""
-    options = [
-        *[("--audio", "AUDIO")] * cohort.has_audio,
-        *cohort.options,
-        *(("--method", name) for name in methods),
-    ]
-    options += [
-        (f"--{name.replace('_', '-')}", str(value)) for name, value in settings.items() if value is not None
-    ]
-    return f"phonate {verb} {shlex.join(word for option in options for word in option)} -o DIR"
-
-
-def _method_details(method: Method, measured: Measured, held: HeldOut) -> dict[str, Any]:
+def _description(method: Method, measured: Measured, held: HeldOut) -> MethodDescription:
+    assert held.patterns is not None
     names = measured.names(method)
     # Beside a large set, the measures that a clinician knows would seldom be among the leaders.
     clinical = [place for place, name in enumerate(names) if name.startswith("dysphonia.")]
-    among_clinical = replace(held, patterns=None if held.patterns is None else held.patterns[:, clinical])
-    return {
-        "summary": method.summary,
-        "recipes": [asdict(recipe) for recipe in measured.recipes.get(method.name, ())],
-        "feature_count": len(names),
-        "grid": dict(method.grid) | ({"k": method.counts} if method.counts else {}),
-        "max_rows": method.max_rows,
-        "severity": method.severity,
-        "fits": held.fits,
-        "leading_features": curves.leading_features(held, names),
-        "leading_clinical_features": curves.leading_features(
-            among_clinical, [names[one] for one in clinical]
+    grid = {**method.grid, "k": method.counts} if method.counts else method.grid
+    return MethodDescription(
+        summary=method.summary,
+        recipes=list(measured.recipes.get(method.name, ())),
+        feature_count=len(names),
+        grid={setting: list(values) for setting, values in grid.items()},
+        max_rows=method.max_rows,
+        severity=method.severity,
+        fits=held.fits,
+        leading_features=leading_features(held.patterns, names),
+        leading_clinical_features=leading_features(
+            held.patterns[:, clinical], [names[one] for one in clinical]
         ),
-    }
-
-
-def _identity(first: Trial, held: HeldOut, sample: Resampler, protocol: Protocol) -> dict[str, Any] | None:
-    """What one pass of the same method would score if a person's recordings could fall on both sides."""
-    if sample.weights.min() == 1:
-        return None
-    outcome = Binary(sample.labels)
-    split = by_recording(outcome, sample.people, folds=sample.folds.max() + 1, seed=protocol.seed)
-    (leaky,) = cross_validate([first], outcome, split, protocol).values()
-    inflated, honest = sample.auc(leaky.margins, folds=split.folds), sample.auc(held.margins)
-    return {
-        "method": first.method.name,
-        "auc_by_recording": sample.share(inflated),
-        "auc_by_person": sample.share(honest),
-        "inflation": sample.difference(inflated - honest),
-    }
-
-
-def _permutations(
-    first: Trial, cohort: Cohort, condition: Condition, count: int, protocol: Protocol
-) -> dict[str, Any] | None:
-    if not count:
-        return None
-    labels, people = cohort.labels, cohort.people
-    groups = description.groupings(description.context_of(cohort, condition), people)
-    within = {name: groups[name] for name in ("age", "sex") if name in groups}
-    strata = (
-        pd.DataFrame(within | {"all": np.zeros(len(labels))}).groupby([*within, "all"]).ngroup().to_numpy()
     )
-    repeated = len(np.unique(people)) < len(people)
-    return {
-        "confounders": confounder_test(first, outcome_of(cohort), people, strata, count, protocol)
-        | {"within": list(within)},
-        "identity": identity_test(first, outcome_of(cohort), people, count, protocol) if repeated else None,
-    }

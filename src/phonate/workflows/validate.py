@@ -2,36 +2,44 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from scipy.special import logit
 
 from phonate.cohort.cohort import Cohort
+from phonate.cohort.outcome import Binary
 from phonate.cohort.table import name_key
 from phonate.cohort.variables import outcome_of
 from phonate.core.errors import UsageError
-from phonate.core.jsonable import plain
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
+from phonate.evaluation.binary.evaluate import evaluate
+from phonate.evaluation.bootstrap import Bootstrap
+from phonate.evaluation.covariates import audited_covariates
 from phonate.evaluation.crossvalidation import HeldOut
+from phonate.evaluation.description import CHOSEN_EXCLUSIONS, CohortDescription, describe
 from phonate.evaluation.findings import findings
-from phonate.evaluation.resampling import Resampler
-from phonate.evaluation.splits import by_person
+from phonate.evaluation.results import (
+    FORMAT,
+    MethodDescription,
+    ModelChecks,
+    ValidatedModel,
+    ValidationResults,
+    ValidationSettings,
+)
+from phonate.evaluation.splits import fitted_elsewhere
 from phonate.features.batch import Batch
-from phonate.model.card import Card
 from phonate.model.model import Model
 from phonate.model.screening import RESULTS, UNFAMILIAR_REASON, Screening
-from phonate.workflows.checks import LEAST_PEOPLE_PER_CLASS, people_per_class, require_cohort
-from phonate.workflows.description import CHOSEN_EXCLUSIONS, context_of, describe
+from phonate.report.command import command
+from phonate.report.findings import worded
+from phonate.workflows.checks import require_cohort
 from phonate.workflows.measurement import inspected, without_repeated_rows
-from phonate.workflows.results import FORMAT, Study, assemble, predictions_of
-from phonate.workflows.study import command
+from phonate.workflows.results import Study, library_versions, predictions_of
 
-_BASELINE_REPEATS = 5
-_TELLING_MEANS, _SAME_COHORT_GAP = 4, 0.3
-_CARD_FIELDS = ("method", "threshold", "cohort", "validated", "findings", "simulated", "phonate_version")
+_LEAST_COMPARED_MEANS = 4
+_SAME_COHORT_GAP = 0.3  # in standard errors
 
 
 def validate(
@@ -48,7 +56,11 @@ def validate(
     """Screen every recording as `Model.screen` would, and report as a study does. One class alone will do."""
     require_within(per_person=per_person, prevalence=prevalence, seed=seed)
     require_cohort(cohort)
+    arguments: dict[str, Any] = {"seed": seed, "per_person": per_person, "prevalence": prevalence}
+    settings = ValidationSettings(**arguments, command=command("validate MODEL TABLE", cohort, arguments))
     card = model.card
+    stored = card.to_json()
+    own_study = ValidatedModel(**{name: stored[name] for name in ValidatedModel.model_fields})
     if card.severity:
         if "severity" not in cohort.rows:
             raise UsageError(
@@ -64,7 +76,7 @@ def validate(
         raise UsageError("No row has a severity score on the model's scale. Check --severity.")
     batch = Batch(Workers(jobs, scheduler), cache)
     cohort, answers = _screened(model, cohort, batch) if cohort.has_audio else _scored(model, cohort)
-    seen_before = _is_training_cohort(cohort, card)
+    seen_before = _same_cohort(describe(cohort, audited_covariates(cohort, card.condition)), own_study.cohort)
     unscored = [answer.score is None for answer in answers]
     cohort = cohort.without(
         unscored, [answer.reason for answer in answers], [answer.message for answer in answers]
@@ -81,30 +93,29 @@ def validate(
     scores = np.array([[answer.score for answer in answers]])
     flagged = np.array([[answer.result == "flagged" for answer in answers]])
     held_out = {card.method: HeldOut(logit(scores.clip(1e-300, 1 - 1e-16)), scores, flagged)}
-    judge = Resampler(cohort.labels, cohort.people, None, seed)
-    results: dict[str, Any] = {"format": FORMAT, "kind": "validation"} | assemble(
+    split = fitted_elsewhere(cohort.people, seed)
+    evaluation = evaluate(
         cohort,
         held_out,
-        judge=judge,
-        baseline_sample=_baseline_sample(cohort, seed),
+        Bootstrap(outcome_of(cohort), split),
+        about={card.method: MethodDescription(summary=card.summary, recipes=list(card.recipes))},
+        checks=ModelChecks(training_cohort=seen_before),
         condition=card.condition,
         prevalence=prevalence,
-        training_share=card.cohort["share_of_cases"],
+        training_share=own_study.cohort.share_of_cases,
     )
-    results["details"][card.method] |= {
-        "summary": card.summary,
-        "recipes": [asdict(recipe) for recipe in card.recipes],
-    }
-    settings = {"seed": seed, "per_person": per_person, "prevalence": prevalence}
-    results |= {
-        "simulated": cohort.simulated or card.simulated,
-        "counts": counts,
-        "settings": settings | {"command": command("validate MODEL TABLE", cohort, settings)},
-        "model": {key: value for key, value in card.to_json().items() if key in _CARD_FIELDS},
-    }
-    results["audit"]["training_cohort"] = seen_before
-    results["findings"] = findings(results)
-    return Study(plain(results), predictions_of(cohort, held_out, judge.folds))
+    results = ValidationResults(
+        **evaluation.fields_given(),
+        format=FORMAT,
+        kind="validation",
+        simulated=cohort.simulated or card.simulated,
+        findings=worded(findings(evaluation)),
+        versions=library_versions(),
+        counts=counts,
+        settings=settings,
+        model=own_study,
+    )
+    return Study(results, predictions_of(cohort, held_out, split))
 
 
 def _screened(model: Model, cohort: Cohort, batch: Batch) -> tuple[Cohort, list[Screening]]:
@@ -136,44 +147,38 @@ def _scored(model: Model, cohort: Cohort) -> tuple[Cohort, list[Screening]]:
     return cohort, [model.answer(None, float(margin)) for margin in margins]
 
 
-def _is_training_cohort(cohort: Cohort, card: Card) -> bool:
+def _same_cohort(new: CohortDescription, old: CohortDescription) -> bool:
     """A model holds no ids, so its cohort is recognised as a whole: two samples' means are never this close."""
-    described = plain(describe(cohort, context_of(cohort, card.condition)))
+    sides = [(new.cases, old.cases), (new.controls, old.controls)]
     shared = [
-        (figure, card.cohort[side][name], described[side]["people"])
-        for side in ("cases", "controls")
-        for name, figure in described[side].items()
-        if name in card.cohort[side]
+        (summary, before.summaries[name], side.people)
+        for side, before in sides
+        for name, summary in side.summaries.items()
+        if name in before.summaries
     ]
     gaps_in_standard_errors = [
-        (new["mean"] - old["mean"]) / (old["sd"] * np.sqrt(2 / people))
-        for new, old, people in shared
-        if isinstance(new, dict) and new.get("sd") and old.get("sd")
+        (now.mean - then.mean) / (then.sd * np.sqrt(2 / people))
+        for now, then, people in shared
+        if now.sd > 0 and then.sd > 0
     ]
-    if len(gaps_in_standard_errors) < _TELLING_MEANS:
-        return all(new == old for new, old, _ in shared)
-    return bool(np.sqrt(np.mean(np.square(gaps_in_standard_errors))) < _SAME_COHORT_GAP)
+    if len(gaps_in_standard_errors) >= _LEAST_COMPARED_MEANS:
+        return bool(np.sqrt(np.mean(np.square(gaps_in_standard_errors))) < _SAME_COHORT_GAP)
+    same_sizes = all(
+        (side.people, side.recordings) == (before.people, before.recordings) for side, before in sides
+    )
+    return same_sizes and all(now.to_json() == then.to_json() for now, then, _ in shared)
 
 
-def _counts(cohort: Cohort, answers: Sequence[Screening]) -> dict[str, Any]:
+def _counts(cohort: Cohort, answers: Sequence[Screening]) -> dict[str, dict[str, int]]:
     """Recordings by class and result. Whatever was wanted but unusable counts as refused."""
-    tally = Counter(zip(cohort.labels.tolist(), (answer.result for answer in answers), strict=True))
-    tally.update(
-        (one.label, "inconclusive" if one.reason == UNFAMILIAR_REASON else "refused")
-        for one in cohort.excluded
-        if one.reason not in CHOSEN_EXCLUSIONS
+    lost = [one for one in cohort.excluded if one.reason not in CHOSEN_EXCLUSIONS]
+    wanted = Binary(np.array([*outcome_of(cohort).values, *(one.label for one in lost)]))
+    results = np.array(
+        [answer.result for answer in answers]
+        + ["inconclusive" if one.reason == UNFAMILIAR_REASON else "refused" for one in lost],
+        object,
     )
     return {
-        side: {result: tally[label, result] for result in RESULTS}
-        for side, label in (("cases", 1), ("controls", 0))
+        side: {result: int((results[rows] == result).sum()) for result in RESULTS}
+        for side, rows in wanted.classes.items()
     }
-
-
-def _baseline_sample(cohort: Cohort, seed: int) -> Resampler | None:
-    """Baselines have no saved model, so they are cross-validated here, if there are people enough."""
-    if min(people_per_class(cohort)) < LEAST_PEOPLE_PER_CLASS:
-        return None
-    split = by_person(
-        outcome_of(cohort), cohort.people, folds=LEAST_PEOPLE_PER_CLASS, repeats=_BASELINE_REPEATS, seed=seed
-    )
-    return Resampler(cohort.labels, cohort.people, split.folds, seed)

@@ -1,0 +1,1 @@
+"""The figures and the audit of an outcome with cases and controls."""

@@ -1,0 +1,146 @@
+"""A cohort in figures that name nobody."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from pydantic import ConfigDict, Field
+
+from phonate.cohort.cohort import Cohort
+from phonate.cohort.covariate import Covariate, Role
+from phonate.cohort.outcome import Binary
+from phonate.cohort.variables import outcome_of
+from phonate.core.records import Number, Record
+from phonate.core.statistics import person_weights
+from phonate.evaluation.binary.audit import ALPHA
+from phonate.evaluation.binary.baselines import association
+
+# Reasons for which a row was never wanted, as opposed to wanted but unusable.
+CHOSEN_EXCLUSIONS = (
+    *("filtered", "not-sampled", "not-diagnosed", "repeated-row"),
+    *("missing-label", "other-label", "missing-person"),
+)
+_LEAST_REPORTED_PEOPLE = 3
+
+
+class Summary(Record):
+    """One covariate in one class, in people: the size of each of its `levels`, or its `mean` and `sd`."""
+
+    unknown: int
+    levels: dict[str, int] = Field(default_factory=dict)
+    mean: Number = math.nan
+    sd: Number = math.nan
+
+
+class Size(Record):
+    people: int
+    recordings: int
+
+
+class ClassDescription(Size):
+    """In results.json, each covariate's summary stands under its name, beside `people` and `recordings`."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Summary] = Field(init=False)
+
+    @property
+    def summaries(self) -> dict[str, Summary]:
+        return self.__pydantic_extra__
+
+
+class CohortDescription(Record):
+    cases: ClassDescription
+    controls: ClassDescription
+    target: str
+    positive: list[str]
+    people_whose_label_changes: int
+    share_of_cases: Number
+
+
+class FlowStep(Record):
+    reason: str
+    recordings: int
+    cases: int
+    controls: int
+    people_lost: int
+
+
+class Flow(Record):
+    """From the table's `rows` and `people` to the recordings studied, reason by reason."""
+
+    rows: int
+    people: int
+    excluded: list[FlowStep]
+
+
+class Losses(Record):
+    """The share of each class's recordings that was wanted but unusable, and whether the shares differ."""
+
+    cases: Number
+    controls: Number
+    p: Number
+    unequal: bool
+
+
+def describe(cohort: Cohort, covariates: Sequence[Covariate]) -> CohortDescription:
+    """The two classes side by side. Each person counts once."""
+    outcome, people = outcome_of(cohort), cohort.people
+    shown = [one for one in covariates if Role.NAME_FORM not in one.roles]
+
+    def side(rows: np.ndarray) -> ClassDescription:
+        summaries = {one.name: _summary(one.take(rows), people[rows]) for one in shown}
+        size = int(cohort.rows["person"][rows].nunique())
+        return ClassDescription(people=size, recordings=int(rows.sum()), **summaries)
+
+    return CohortDescription(
+        cases=side(outcome.cases),
+        controls=side(outcome.controls),
+        target=outcome.column,
+        positive=list(outcome.positive),
+        people_whose_label_changes=len(np.unique(people[outcome.changing(people)])),
+        share_of_cases=float(np.average(outcome.values, weights=person_weights(people))),
+    )
+
+
+def flow(cohort: Cohort) -> Flow:
+    gone = pd.DataFrame(cohort.excluded, columns=["file", "reason", "message", "person", "label"])
+    remaining = set(cohort.rows["person"])
+    steps = []
+    for reason, rows in reversed(list(gone.groupby("reason", sort=False))):
+        lost = set(rows["person"]) - remaining - {""}
+        remaining |= lost
+        counts = {
+            name: int(members.sum()) for name, members in Binary(rows["label"].to_numpy()).classes.items()
+        }
+        steps.append(FlowStep(reason=reason, recordings=len(rows), people_lost=len(lost), **counts))
+    return Flow(rows=len(cohort.rows) + len(gone), people=len(remaining), excluded=steps[::-1])
+
+
+def losses(cohort: Cohort) -> Losses:
+    lost = [one for one in cohort.excluded if one.reason not in CHOSEN_EXCLUSIONS]
+    wanted = Binary(np.array([*outcome_of(cohort).values, *(one.label for one in lost)]))
+    people = pd.factorize(np.array([*cohort.rows["person"], *(one.person for one in lost)], object))[0]
+    dropped = (np.arange(len(people)) >= len(cohort.rows)).astype(float)
+    weights = person_weights(people)
+    shares = {
+        name: np.average(dropped[rows], weights=weights[rows]) if rows.any() else math.nan
+        for name, rows in wanted.classes.items()
+    }
+    p = association(Covariate("dropped", Role.CONDITION, dropped), wanted, people).p
+    return Losses(**shares, p=p, unequal=p < ALPHA)
+
+
+def _summary(covariate: Covariate, people: np.ndarray) -> Summary:
+    weights, present = person_weights(people), covariate.present
+    unknown = round(float(weights[~present].sum()))
+    values, weights = covariate.values[present], weights[present]
+    if not covariate.is_numeric:
+        return Summary(
+            unknown=unknown, levels=pd.Series(weights).groupby(values).sum().round().astype(int).to_dict()
+        )
+    if len(np.unique(people[present])) < _LEAST_REPORTED_PEOPLE:
+        return Summary(unknown=unknown, mean=math.nan, sd=math.nan)
+    mean, count = np.average(values, weights=weights), weights.sum()
+    variance = np.average((values - mean) ** 2, weights=weights)
+    return Summary(unknown=unknown, mean=mean, sd=np.sqrt(variance * count / max(count - 1, 1)))

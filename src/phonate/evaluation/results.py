@@ -1,0 +1,195 @@
+"""The content of results.json, for a study and a validation. Each part is defined beside the code that computes it.
+
+Where a class has two bases, the fields of the second come first in the file.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, TypeAdapter
+
+from phonate.cohort.cohort import Exclusion
+from phonate.core.records import Number, Record
+from phonate.evaluation.binary.audit import AddedValue, Adjustment, CovariateTest
+from phonate.evaluation.binary.curves import CalibrationPoint, NetBenefit, Roc
+from phonate.evaluation.binary.identity import Inflation
+from phonate.evaluation.binary.metrics import Metrics, PredictiveValues, Subgroup, TwoByTwo
+from phonate.evaluation.binary.permutations import Permutations
+from phonate.evaluation.bootstrap import Estimate
+from phonate.evaluation.description import CohortDescription, Flow, Losses, Size
+from phonate.evaluation.features import LeadingFeature
+from phonate.features.recipe import Recipe
+from phonate.methods.method import Choices
+from phonate.model.card import Condition
+
+FORMAT = 1
+
+
+class MethodDescription(Record):
+    """What a method is. Only a study knows the fields with defaults."""
+
+    summary: str
+    recipes: list[Recipe]
+    feature_count: int | None = None
+    grid: dict[str, list[Any]] = Field(default_factory=dict)
+    max_rows: int | None = None
+    severity: str | None = None
+    fits: list[Choices] = Field(default_factory=list)
+    leading_features: list[LeadingFeature] = Field(default_factory=list)
+    leading_clinical_features: list[LeadingFeature] = Field(default_factory=list)
+
+
+class Performance(Record):
+    two_by_two: TwoByTwo
+    predictive_values: PredictiveValues
+    auc_over: dict[str, Estimate]
+    """The paired gain in AUC over each baseline, and over the first method."""
+    adjusted: dict[str, Adjustment]
+    added_value: AddedValue | None
+    subgroups: list[Subgroup]
+    roc: Roc | None
+    calibration: list[CalibrationPoint]
+    decision: list[NetBenefit]
+
+
+class MethodDetails(MethodDescription, Performance):
+    pass
+
+
+class BaselineDetails(Record):
+    covariates: list[str]
+    roc: Roc | None
+
+
+class CohortChecks(Record):
+    covariates: dict[str, CovariateTest]
+    conditions: dict[str, CovariateTest]
+    exclusion: Losses
+
+
+class ModelChecks(Record):
+    """Checks that need more than the scores: a study refits its first method, and a validation reads the card."""
+
+    identity: Inflation | None = None
+    permutations: Permutations | None = None
+    training_cohort: bool = False
+
+
+class Checks(ModelChecks, CohortChecks):
+    pass
+
+
+class Prevalence(Record):
+    """The share of cases at which predictive values are given."""
+
+    value: Number
+    source: Literal["given", "population", "cohort"]
+
+
+class Evaluation(Size):
+    """Every figure of a run, before any is put into words. Only `excluded` names anyone."""
+
+    excluded: list[Exclusion]
+    methods: dict[str, Metrics]
+    baselines: dict[str, Metrics]
+    condition: Condition
+    prevalence: Prevalence
+    cohort: CohortDescription
+    flow: Flow
+    details: dict[str, MethodDetails]
+    baseline_details: dict[str, BaselineDetails]
+    audit: Checks
+
+    @property
+    def primary(self) -> str:
+        """The first method, which the findings, the verdict and the saved model are about."""
+        return next(iter(self.methods))
+
+
+class WordedFinding(Record):
+    code: str
+    message: str
+
+
+class Header(Record):
+    format: int
+    kind: str
+    simulated: bool
+    findings: list[WordedFinding]
+
+
+class StudySettings(Record):
+    folds: int
+    repeats: int
+    seed: int
+    per_person: int | None
+    trim: str | None
+    rate: int | None
+    sensitivity: float | None
+    prevalence: float | None
+    condition: str | None
+    permutations: int | None
+    command: str
+
+
+class Predictors(Record):
+    used: list[str]
+    unused: dict[str, str]
+
+
+class SavedModel(Record):
+    """Why no model was saved, or else its `Choices` as further fields."""
+
+    model_config = ConfigDict(extra="allow")
+
+    method: str
+    withheld: str | None
+    holds_training_rows: bool = False
+
+
+class StudyResults(Evaluation, Header):
+    kind: Literal["study"]
+    versions: dict[str, str]
+    settings: StudySettings
+    predictors: Predictors | None
+    model: SavedModel
+
+
+class ValidationSettings(Record):
+    seed: int
+    per_person: int | None
+    prevalence: float | None
+    command: str
+
+
+class TrainingCohort(CohortDescription, Size):
+    pass
+
+
+class ValidatedModel(Record):
+    """What the model's card says of its own study."""
+
+    method: str
+    cohort: TrainingCohort
+    validated: Metrics
+    findings: list[WordedFinding]
+    simulated: bool
+    phonate_version: str
+    threshold: Number
+
+
+class ValidationResults(Evaluation, Header):
+    kind: Literal["validation"]
+    versions: dict[str, str]
+    counts: dict[str, dict[str, int]]
+    """Recordings by class, then by result."""
+    settings: ValidationSettings
+    model: ValidatedModel
+
+
+Results = StudyResults | ValidationResults
+
+
+def read_results(content: Mapping[str, Any]) -> Results:
+    """From the content of a results.json."""
+    return TypeAdapter(Annotated[Results, Field(discriminator="kind")]).validate_python(content)

@@ -1,0 +1,115 @@
+"""Each finding in words: its code and message in results.json, its title in the report, its clause in the verdict."""
+
+from collections.abc import Iterable, Iterator
+
+from phonate.core.wording import listed
+from phonate.evaluation import findings as found
+from phonate.evaluation.binary.audit import ALPHA, AddedValue
+from phonate.evaluation.results import WordedFinding
+from phonate.report.numbers import interval
+
+TITLES = {
+    "age-confounding": "Cases and controls differ in age",
+    "sex-confounding": "Cases and controls differ in sex",
+    "device-confounding": "Cases and controls differ in device or site",
+    "recording-confounding": "Cases and controls may have been recorded differently",
+    "identity-inflation": "A split by recording would overstate the result",
+    "added-value-not-shown": "Added value of the voice is not shown",
+    "unequal-exclusion": "One class lost more recordings",
+    "duplicate-audio": "Some recordings were filed twice",
+    "small-sample": "The sample is small",
+    "training-cohort": "This looks like the training cohort",
+}
+CAVEATS = {
+    "recording-confounding": "the two groups may have been recorded differently",
+    "unequal-exclusion": "one group lost more recordings than the other",
+    "duplicate-audio": "some recordings were filed twice",
+    "small-sample": "the sample is small",
+}
+
+
+def worded(findings: Iterable[found.Finding]) -> list[WordedFinding]:
+    return [WordedFinding(code=code, message=message) for code, message in map(_code_and_message, findings)]
+
+
+def _code_and_message(finding: found.Finding) -> tuple[str, str]:
+    match finding:
+        case found.SameCohort():
+            return "training-cohort", (
+                "This cohort is closer to the one that the model learnt from than another sample would be. If they "
+                "are the same people, these figures are inflated and validate nothing: use the study's own."
+            )
+        case found.Confounding():
+            return f"{finding.covariate}-confounding", " ".join(_confounding(finding))
+        case found.RecordedDifferently():
+            return "recording-confounding", " ".join(_recorded_differently(finding))
+        case found.IdentityInflation(figures):
+            return "identity-inflation", (
+                f"Split by recording, {figures.method} would have had an AUC of {figures.auc_by_recording.value:.2f}, "
+                f"not {figures.auc_by_person.value:.2f}, by recognising people: {interval(figures.inflation, '+.2f')}. "
+                "This study keeps people apart; do not compare it with ones that do not."
+            )
+        case found.AddedValueNotShown(added):
+            return "added-value-not-shown", " ".join(_added_value(added))
+        case found.UnequalExclusion(losses):
+            return "unequal-exclusion", (
+                f"{losses.cases:.0%} of the cases' recordings and {losses.controls:.0%} of the controls' got no "
+                "score. The figures hold only for the rest, who may not be typical."
+            )
+        case found.DuplicateAudio(recordings):
+            return "duplicate-audio", (
+                f"{recordings} rows hold a recording that is also filed under another person or label. They were "
+                "left out, and those people were kept on one side of every split. results.json names them."
+            )
+        case found.SmallSample(people, rarer, auc, needed):
+            return "small-sample", (
+                f"With {people} people, {rarer} of them in the smaller class, the AUC could be anywhere from "
+                f"{auc.low:.2f} to {auc.high:.2f}. About {needed:,} people like these would fix it to "
+                f"±{found.USEFUL_REACH}."
+            )
+    raise TypeError(f"{type(finding).__name__} has no wording.")
+
+
+def _confounding(finding: found.Confounding) -> Iterator[str]:
+    title = "device or site" if finding.covariate == "device" else finding.covariate
+    adjustment, added = finding.adjustment, finding.added_value
+    yield (
+        f"{title.capitalize()} alone tells cases from controls (AUC {finding.covariate_auc:.2f}), and a voice "
+        "model can hear it."
+    )
+    if adjustment.adjusted_auc.measured:
+        yield (
+            f"The model's AUC of {finding.auc.value:.2f} is {interval(adjustment.adjusted_auc)} adjusted for {title}, "
+            f"and {interval(adjustment.matched_auc)} on the {adjustment.matched_pairs} matched pairs."
+        )
+    else:
+        yield f"No cases and controls are alike in {title}, so its effect cannot be told from the condition's."
+    if added and added.given:
+        yield f"Adding it to {listed(added.given)} changes the AUC by {interval(added.gain, '+.2f')}."
+
+
+def _recorded_differently(finding: found.RecordedDifferently) -> Iterator[str]:
+    if measured := [f"{name} (AUC {auc:.2f})" for name, auc in finding.conditions.items()]:
+        yield (
+            f"The classes' recordings differ in {listed(measured)}, so the model may be hearing how they "
+            "were made. (Illness can also make a voice quieter or shorter.)"
+        )
+    if names := sorted({form.rsplit(" ", 1)[0] + "s" for form in finding.name_forms}):
+        yield (
+            f"The {listed(names)} of cases and controls are formed differently, which hints that they were "
+            "recruited or recorded separately."
+        )
+
+
+def _added_value(added: AddedValue) -> Iterator[str]:
+    if added.p >= ALPHA:
+        claim = f"adds to {listed(added.given)}" if added.given else "does better than chance"
+        yield (
+            f"This cohort does not show that the voice {claim} (p = {added.p:.2f}). Adding it changes the AUC by "
+            f"{interval(added.gain, '+.2f')}. The cohort cannot tell; that is no proof that voice has no value."
+        )
+    if missing := listed(added.missing):
+        yield (
+            f"The table lacks {missing} for most or all people, so this cohort cannot show that the model "
+            f"hears more than {missing}."
+        )
