@@ -21,9 +21,9 @@ _HOMES = {
     "MRMR": "methods.preparation.mrmr",
     "Model": "model.model",
     "ModelError": "core.errors",
-    "OZKANCA_COLUMNS": "workflows.replicate_ozkanca",
+    "OZKANCA_COLUMNS": "papers.ozkanca.replicate",
     "PhonateError": "core.errors",
-    "Replication": "workflows.replicate_results",
+    "Replication": "papers.results",
     "Screening": "model.screening",
     "SeverityRule": "methods.fusion.severity",
     "SeverityThreshold": "methods.fusion.severity",
@@ -36,8 +36,8 @@ _HOMES = {
     "load_model": "model.model",
     "measure": "workflows.measure",
     "read_cohort": "cohort.read",
-    "replicate_ozkanca": "workflows.replicate_ozkanca",
-    "replicate_singh_xu": "workflows.replicate_singh_xu",
+    "replicate_ozkanca": "papers.ozkanca.replicate",
+    "replicate_singh_xu": "papers.singh_xu.replicate",
     "run_study": "workflows.study",
     "simulate": "cohort.simulate",
     "validate": "workflows.validate",
@@ -66,13 +66,13 @@ if TYPE_CHECKING:
     from phonate.model.model import Model as Model
     from phonate.model.model import load_model as load_model
     from phonate.model.screening import Screening as Screening
+    from phonate.papers.ozkanca.replicate import OZKANCA_COLUMNS as OZKANCA_COLUMNS
+    from phonate.papers.ozkanca.replicate import replicate_ozkanca as replicate_ozkanca
+    from phonate.papers.results import Replication as Replication
+    from phonate.papers.singh_xu.replicate import replicate_singh_xu as replicate_singh_xu
     from phonate.workflows.features import write_features as write_features
     from phonate.workflows.measure import measure as measure
     from phonate.workflows.measure import write_measures as write_measures
-    from phonate.workflows.replicate_ozkanca import OZKANCA_COLUMNS as OZKANCA_COLUMNS
-    from phonate.workflows.replicate_ozkanca import replicate_ozkanca as replicate_ozkanca
-    from phonate.workflows.replicate_results import Replication as Replication
-    from phonate.workflows.replicate_singh_xu import replicate_singh_xu as replicate_singh_xu
     from phonate.workflows.results import Study as Study
     from phonate.workflows.study import run_study as run_study
     from phonate.workflows.validate import validate as validate

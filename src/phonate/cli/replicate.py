@@ -11,7 +11,7 @@ from phonate.cli.options import CohortOptions, WorkOptions, with_groups
 from phonate.cli.printing import print_cohort, print_table, say
 
 if TYPE_CHECKING:
-    from phonate.workflows.replicate_results import Replication
+    from phonate.papers.results import Replication
 
 Target = Annotated[
     str, typer.Option(help="The column with the label.", metavar="COL", rich_help_panel="Cohort")
@@ -44,7 +44,7 @@ def singh_xu(
     rate: options.Rate = None,
 ) -> None:
     """Singh & Xu 2020: twelve ways to detect Parkinson's disease."""
-    from phonate.workflows.replicate_singh_xu import replicate_singh_xu
+    from phonate.papers.singh_xu.replicate import replicate_singh_xu
 
     _require_room(output, table)
     _finish(replicate_singh_xu(cohort.read(table), method, seed=seed, rate=rate, **work.arguments), output)
@@ -63,7 +63,7 @@ def ozkanca(
     rate: options.Rate = None,
 ) -> None:
     """Ozkanca et al. 2019: low mood in people with Parkinson's, from voice and severity."""
-    from phonate.workflows.replicate_ozkanca import OZKANCA_COLUMNS, replicate_ozkanca
+    from phonate.papers.ozkanca.replicate import OZKANCA_COLUMNS, replicate_ozkanca
 
     _require_room(output, table)
     rows = cohort.read(table, extra=OZKANCA_COLUMNS)
@@ -78,10 +78,10 @@ def _require_room(output: Path, table: Path) -> None:
 
 
 def _finish(done: "Replication", output: Path) -> None:
-    from phonate.report.replication import summary_of, tables_of
+    from phonate.papers.report import summary_of, tables_of
 
     report, results = done.save(output), done.results
-    print_cohort(results)
+    print_cohort(done.participants, done.simulated)
     for table in tables_of(results).values():
         say()
         say(table.title)

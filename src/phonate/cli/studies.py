@@ -13,7 +13,6 @@ from phonate.core.files import existing_path
 
 if TYPE_CHECKING:
     from phonate.evaluation.results import Results
-    from phonate.workflows.results import Study
 
 _SHOWN = {
     "auc": "AUC",
@@ -28,7 +27,7 @@ def demo(output: options.OutputFolder = Path("phonate-demo")) -> None:
     from phonate.workflows.demo import run_demo
 
     done = run_demo(output)
-    _print_results(done.study, done.report)
+    _print_results(done.study.record, done.report)
     say()
     assert done.study.model
     for screening in done.screenings:
@@ -82,7 +81,7 @@ def study(
         permutations=permutations,
         **work.arguments,
     )
-    _print_results(done, done.save(output))
+    _print_results(done.record, done.save(output))
     if done.model:
         say(f"Model:  {output / 'model.phonate'}")
 
@@ -116,7 +115,7 @@ def validate(
         [["recordings", *counts["cases"]], *([side, *map(str, row.values())] for side, row in counts.items())]
     )
     say()
-    _print_results(done, report)
+    _print_results(done.record, report)
 
 
 def methods() -> None:
@@ -140,11 +139,10 @@ def methods() -> None:
     print_table([(one.name, one.summary) for one in FEATURE_SETS.values()], indent=2)
 
 
-def _print_results(done: "Study", report: Path) -> None:
+def _print_results(results: "Results", report: Path) -> None:
     from phonate.report.numbers import interval
 
-    results = done.record
-    print_cohort(done.results)
+    print_cohort(results, results.simulated)
     rivals = {
         f"{_baseline_name(name, results)} (baseline)": figures for name, figures in results.baselines.items()
     }

@@ -86,10 +86,15 @@ class Prevalence(Record):
     source: Literal["given", "population", "cohort"]
 
 
-class Evaluation(Size):
-    """Every figure of a run, before any is put into words. Only `excluded` names anyone."""
+class Participants(Size):
+    """Those whom a run rests on, and the rows that it left out. No other part of the results names anyone."""
 
     excluded: list[Exclusion]
+
+
+class Evaluation(Participants):
+    """Every figure of a run, before any is put into words."""
+
     methods: dict[str, Metrics]
     baselines: dict[str, Metrics]
     condition: Condition

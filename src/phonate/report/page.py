@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
 
 from phonate.core.version import __version__
 from phonate.core.wording import listed, with_interval
@@ -12,8 +12,9 @@ from phonate.report import numbers
 from phonate.report.drawing import Drawing
 from phonate.report.findings import TITLES
 
+_LOADER = PackageLoader("phonate.report")
 _TEMPLATES = Environment(
-    loader=PackageLoader("phonate.report"),
+    loader=_LOADER,
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -31,9 +32,16 @@ _TEMPLATES.filters |= {
 
 
 def write_page(
-    template: str, context: Mapping[str, Any], drawn: Mapping[str, Drawing | None], directory: Path
+    template: str,
+    context: Mapping[str, Any],
+    drawn: Mapping[str, Drawing | None],
+    directory: Path,
+    others: Mapping[str, BaseLoader] | None = None,
 ) -> None:
-    """Write report.html, and each drawing as figures/NAME.svg. Templates find them under `drawings`."""
+    """Write report.html, and each drawing as figures/NAME.svg. Templates find them under `drawings`.
+
+    `others` offers another package's templates, each under its prefix.
+    """
     drawings = {
         name: one.stamped("simulated voices") if context["simulated"] else one
         for name, one in drawn.items()
@@ -42,5 +50,8 @@ def write_page(
     (directory / "figures").mkdir(exist_ok=True)
     for name, drawing in drawings.items():
         (directory / "figures" / f"{name}.svg").write_bytes(drawing.svg.encode())
-    page = _TEMPLATES.get_template(template).render(context, drawings=drawings)
+    templates = (
+        _TEMPLATES.overlay(loader=ChoiceLoader([_LOADER, PrefixLoader(others)])) if others else _TEMPLATES
+    )
+    page = templates.get_template(template).render(context, drawings=drawings)
     (directory / "report.html").write_bytes(page.encode())

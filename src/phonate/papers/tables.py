@@ -15,7 +15,7 @@ PUBLISHED, PAPER, LEAK_FREE = "Published", "Paper’s protocol", "Leak-free"
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Each row starts with its name. `columns` gives the headings of the rest, under those of their groups."""
 
     title: str
@@ -46,7 +46,7 @@ def accuracy_table(
     note: str = "",
     *,
     baseline: bool = False,
-) -> Table:
+) -> TextTable:
     """The three protocols side by side. `rows` maps each row's name to its `method` and what was `published`."""
     # With people on both sides of the split, an interval would make a leaky figure look sound.
     one_split = value if results["protocols"]["paper"]["tested_on_known_people"] else ranged
@@ -73,10 +73,12 @@ def accuracy_table(
     ]
     lines.append(["Always the larger class", number(None), *guesses])
     headings = list(METRICS.values())
-    return Table(title, stub, {PUBLISHED: ["accuracy"], PAPER: headings, LEAK_FREE: headings}, lines, note)
+    return TextTable(
+        title, stub, {PUBLISHED: ["accuracy"], PAPER: headings, LEAK_FREE: headings}, lines, note
+    )
 
 
-def cost_table(results: Results, names: Sequence[str]) -> Table:
+def cost_table(results: Results, names: Sequence[str]) -> TextTable:
     costs = {name: results["costs"][name] for name in names if name in results["costs"]}
     rows = [
         [
@@ -92,4 +94,4 @@ def cost_table(results: Results, names: Sequence[str]) -> Table:
     )
     if any(cost["reuses"] for cost in costs.values()):
         note += " * Without the work that it shares with another method, which is counted there."
-    return Table("What each method cost", "Method", {"": ["CPU seconds a split", "peak MB"]}, rows, note)
+    return TextTable("What each method cost", "Method", {"": ["CPU seconds a split", "peak MB"]}, rows, note)

@@ -1,16 +1,20 @@
-"""The report of a replication. Each paper has a module of tables and figures, and a page in templates/replication."""
+"""The report of a replication. Each paper has a module of tables and figures, and a page in templates/."""
 
 from pathlib import Path
 
-from phonate.report import labels, replication_ozkanca, replication_singh_xu
+from jinja2 import PackageLoader
+
+from phonate.papers.ozkanca import report as ozkanca
+from phonate.papers.singh_xu import report as singh_xu
+from phonate.papers.tables import Results, TextTable
+from phonate.report import labels
 from phonate.report.drawing import figure_style
 from phonate.report.page import write_page
-from phonate.report.replication_tables import Results, Table
 
-_PAPERS = {"singh-xu": replication_singh_xu, "ozkanca": replication_ozkanca}
+_PAPERS = {"singh-xu": singh_xu, "ozkanca": ozkanca}
 
 
-def tables_of(results: Results) -> dict[str, Table]:
+def tables_of(results: Results) -> dict[str, TextTable]:
     return _PAPERS[results["paper"]].tables(results)
 
 
@@ -23,4 +27,10 @@ def write_report(results: Results, directory: Path) -> None:
     with figure_style():
         drawn = _PAPERS[results["paper"]].drawings(results)
     context = {**results, "tables": tables_of(results), "summary": summary_of(results), "labels": labels}
-    write_page(f"replication/{results['paper']}.html", context, drawn, directory)
+    write_page(
+        f"papers/{results['paper']}.html",
+        context,
+        drawn,
+        directory,
+        {"papers": PackageLoader("phonate.papers")},
+    )

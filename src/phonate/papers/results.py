@@ -19,12 +19,12 @@ from phonate.evaluation.binary.metrics import metrics
 from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.covariates import audited_covariates
 from phonate.evaluation.crossvalidation import HeldOut
-from phonate.evaluation.results import FORMAT
+from phonate.evaluation.results import FORMAT, Participants
 from phonate.methods.method import Method
+from phonate.papers.fits import Design, Run, Runs
 from phonate.report.command import command
 from phonate.workflows.condition import condition_of
 from phonate.workflows.measurement import Measured
-from phonate.workflows.replicate_fits import Design, Run, Runs
 from phonate.workflows.report_folder import REPORT, require_no_model
 from phonate.workflows.results import library_versions
 
@@ -37,9 +37,17 @@ class Replication:
 
     results: dict[str, Any]
 
+    @property
+    def participants(self) -> Participants:
+        return Participants(**{name: self.results[name] for name in Participants.model_fields})
+
+    @property
+    def simulated(self) -> bool:
+        return self.results["simulated"]
+
     def save(self, directory: PathLike) -> Path:
         """Write the report, its figures and the results. Returns the report's path."""
-        from phonate.report.replication import write_report
+        from phonate.papers.report import write_report
 
         require_no_model(directory)
         with REPORT.writing(directory) as scratch:
@@ -57,16 +65,16 @@ def listed_names(methods: str | Sequence[str] | None) -> Sequence[str]:
 
 def narrowed(offered: Sequence[Method], names: Sequence[str]) -> list[Method]:
     """The paper's methods that are named, by themselves or by their feature set; all if none is."""
-    known: dict[str, set[str]] = {}
+    by_key: dict[str, set[str]] = {}
     for method in offered:
         for key in (*method.features, method.name):
-            known.setdefault(key, set()).add(method.name)
+            by_key.setdefault(key, set()).add(method.name)
     wanted = set()
-    for name in names or known:
+    for name in names or by_key:
         key = name.strip().lower()
-        if key not in known:
-            raise UsageError(f"The paper has no method {name!r}. Choose from: {', '.join(known)}.")
-        wanted |= known[key]
+        if key not in by_key:
+            raise UsageError(f"The paper has no method {name!r}. Choose from: {', '.join(by_key)}.")
+        wanted |= by_key[key]
     return [method for method in offered if method.name in wanted]
 
 

@@ -24,10 +24,9 @@ from phonate.methods.catalogue import CATALOGUE
 from phonate.methods.inputs import SEVERITY, Inputs
 from phonate.methods.preparation.mrmr import MRMR
 from phonate.methods.preparation.scaling import Scale
-from phonate.workflows.checks import require_people
-from phonate.workflows.measurement import measure_cohort, without_problems
-from phonate.workflows.replicate_fits import FOLDS, Design, Run, run_trials
-from phonate.workflows.replicate_results import (
+from phonate.papers.fits import FOLDS, Design, Run, run_trials
+from phonate.papers.ozkanca.severity import describe_severity, distribution
+from phonate.papers.results import (
     LEAK_FREE,
     PAPER,
     Replication,
@@ -36,7 +35,8 @@ from phonate.workflows.replicate_results import (
     listed_names,
     narrowed,
 )
-from phonate.workflows.replicate_severity import describe_severity, distribution
+from phonate.workflows.checks import require_people
+from phonate.workflows.measurement import measure_cohort, without_problems
 from phonate.workflows.study import choose_methods, eligible, with_severity
 
 TEST_SHARE = 0.24

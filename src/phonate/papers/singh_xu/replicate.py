@@ -22,10 +22,8 @@ from phonate.methods.fitting.base import seeded
 from phonate.methods.inputs import Inputs
 from phonate.methods.method import Method
 from phonate.methods.preparation.selection import L1_COST, L2_COST, l1_selection, l2_selection
-from phonate.workflows.checks import require_people
-from phonate.workflows.measurement import Measured, measure_cohort
-from phonate.workflows.replicate_fits import FOLDS, Design, Run, SweptTrial, run_trials
-from phonate.workflows.replicate_results import (
+from phonate.papers.fits import FOLDS, Design, Run, SweptTrial, run_trials
+from phonate.papers.results import (
     PAPER,
     Replication,
     both_designs,
@@ -34,6 +32,8 @@ from phonate.workflows.replicate_results import (
     listed_names,
     narrowed,
 )
+from phonate.workflows.checks import require_people
+from phonate.workflows.measurement import Measured, measure_cohort
 from phonate.workflows.study import choose_methods
 
 MAIN = "mfcc-l1-svm"

@@ -4,27 +4,27 @@ from statistics import mean
 
 import numpy as np
 
-from phonate.report.drawing import INK, Drawing, finished, panel
-from phonate.report.numbers import number
-from phonate.report.replication_tables import (
+from phonate.papers.tables import (
     LEAK_FREE,
     METRICS,
     PAPER,
     PUBLISHED,
     Results,
-    Table,
+    TextTable,
     accuracy_table,
     cost_table,
     ranged,
     value,
 )
+from phonate.report.drawing import INK, Drawing, finished, panel
+from phonate.report.numbers import number
 
 _SELECTORS = {"mfcc-svm": "None", "mfcc-tree-svm": "Trees", "mfcc-l1-svm": "L1", "mfcc-l2-svm": "L2"}
 _STATED_COST, _STATED_GAMMAS = 15, (0.005, 0.05)
 _PALEST, _DARK_FROM = 0.4, 0.78  # accuracies on the colour scale
 
 
-def tables(results: Results) -> dict[str, Table]:
+def tables(results: Results) -> dict[str, TextTable]:
     rows = results["tables"]
     methods = {row["method"]: row for row in rows["methods"]}
     not_run = " ".join(results["not_run"].values())
@@ -92,7 +92,7 @@ def drawings(results: Results) -> dict[str, Drawing]:
     }
 
 
-def _kept_table(results: Results, rows: Results) -> Table:
+def _kept_table(results: Results, rows: Results) -> TextTable:
     def kept(row: Results, protocol: str) -> str:
         fits = results["methods"][row["method"]][protocol]["fits"]
         return number(mean(fit.get("features_kept", row["features"]) for fit in fits), ",.0f")
@@ -103,10 +103,10 @@ def _kept_table(results: Results, rows: Results) -> Table:
     ]
     offered = next(iter(rows.values()))["features"]
     note = f"Of 13,000 in the paper and {offered:,} here. The leak-free figure is the mean of the folds."
-    return Table("Features kept", "Selection", {"": [PUBLISHED, PAPER, LEAK_FREE]}, lines, note)
+    return TextTable("Features kept", "Selection", {"": [PUBLISHED, PAPER, LEAK_FREE]}, lines, note)
 
 
-def _leak_table(results: Results) -> Table:
+def _leak_table(results: Results) -> TextTable:
     lines = [
         [
             f"{labels.capitalize()} labels",
@@ -116,7 +116,7 @@ def _leak_table(results: Results) -> Table:
     ]
     guess = [number(figure) for figure in (results["protocols"]["paper"]["majority_rate"], 0.5, 0.5)]
     headings = list(METRICS.values())
-    return Table(
+    return TextTable(
         "A deliberate leak: L1 selection before the split",
         "mfcc-l1-svm",
         {"Selected on training rows": headings, "Leaky: selected on all rows": headings},

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from phonate.report.charts import key, keyed_panel, shortened
-from phonate.report.drawing import BLUE, INK, VERMILION, Drawing, finished, panel
-from phonate.report.numbers import number
-from phonate.report.replication_tables import (
+from phonate.papers.tables import (
     LEAK_FREE,
     METRICS,
     PAPER,
     PUBLISHED,
     Results,
-    Table,
+    TextTable,
     accuracy_table,
     cost_table,
     ranged,
     value,
 )
+from phonate.report.charts import key, keyed_panel, shortened
+from phonate.report.drawing import BLUE, INK, VERMILION, Drawing, finished, panel
+from phonate.report.numbers import number
 
 _SETS = {"avec2013-mrmr-": "AVEC 2013 with mRMR", "gemaps-": "GeMAPS"}
 _SCORES = {
@@ -31,7 +31,7 @@ _PROTOCOLS = ("paper", "leak_free")
 _NAME_LETTERS = 30
 
 
-def tables(results: Results) -> dict[str, Table]:
+def tables(results: Results) -> dict[str, TextTable]:
     rows = {row["method"]: row for row in results["tables"]["methods"]}
     alone = {f"{name} alone": rows[score] for score, name in _SCORES.items() if score in rows}
     found = {}
@@ -96,7 +96,7 @@ def drawings(results: Results) -> dict[str, Drawing]:
     }
 
 
-def _gain_table(results: Results) -> Table:
+def _gain_table(results: Results) -> TextTable:
     lines = [
         [
             name,
@@ -105,7 +105,7 @@ def _gain_table(results: Results) -> Table:
         ]
         for name, gain in results["gains"].items()
     ]
-    return Table(
+    return TextTable(
         "What the voice adds to severity alone",
         "Method",
         {PAPER: ["accuracy"], LEAK_FREE: list(METRICS.values())},
@@ -115,7 +115,7 @@ def _gain_table(results: Results) -> Table:
     )
 
 
-def _f_score_table(results: Results, rows: Results) -> Table:
+def _f_score_table(results: Results, rows: Results) -> TextTable:
     lines = [
         [
             name,
@@ -126,7 +126,7 @@ def _f_score_table(results: Results, rows: Results) -> Table:
         for name, row in rows.items()
     ]
     columns = dict.fromkeys((PUBLISHED, PAPER, LEAK_FREE), tuple(_F_SCORES.values()))
-    return Table(
+    return TextTable(
         "F-scores",
         "Method",
         columns,
@@ -135,7 +135,7 @@ def _f_score_table(results: Results, rows: Results) -> Table:
     )
 
 
-def _threshold_table(results: Results, rows: Results) -> Table:
+def _threshold_table(results: Results, rows: Results) -> TextTable:
     lines = []
     for name, row in rows.items():
         paper, leak_free = (results["methods"][name][protocol]["fits"] for protocol in _PROTOCOLS)
@@ -144,7 +144,7 @@ def _threshold_table(results: Results, rows: Results) -> Table:
             lines.append(
                 [name, f"above {published}" if published else number(None), _rules(paper), _rules(leak_free)]
             )
-    return Table(
+    return TextTable(
         "Fitted severity thresholds",
         "Method",
         {"": [PUBLISHED, PAPER, f"{LEAK_FREE}, fold by fold"]},
@@ -174,7 +174,7 @@ def _rules(fits: Sequence[Results]) -> str:
     return "; ".join(band(fit["severity_low"], fit["severity_high"]) for fit in fits)
 
 
-def _distribution_table(results: Results) -> Table:
+def _distribution_table(results: Results) -> TextTable:
     lines = [
         [
             row["group"].capitalize(),
@@ -186,10 +186,10 @@ def _distribution_table(results: Results) -> Table:
         for row in results["distribution"]
     ]
     columns = {PUBLISHED: ["all"], "This cohort, in the paper’s split": ["training", "test", "all"]}
-    return Table("The distribution of people", "Group", columns, lines)
+    return TextTable("The distribution of people", "Group", columns, lines)
 
 
-def _correlation_table(severity: Results) -> Table:
+def _correlation_table(severity: Results) -> TextTable:
     published = severity["published"]
     lines = [
         [
@@ -211,7 +211,7 @@ def _correlation_table(severity: Results) -> Table:
         for name, one in severity["scores"].items()
     ]
     columns = {"Mean": ["cases", "controls"], "Pearson’s r with": ["the label", "mood frequency"]}
-    return Table(
+    return TextTable(
         "Means and correlations",
         "Score",
         columns,
@@ -220,9 +220,9 @@ def _correlation_table(severity: Results) -> Table:
     )
 
 
-def _feature_table(results: Results) -> Table:
+def _feature_table(results: Results) -> TextTable:
     folds = results["protocols"]["leak_free"]["splits"]
-    return Table(
+    return TextTable(
         "The first ten AVEC 2013 features that mRMR picks",
         "On the paper’s training set",
         {"": ["leak-free folds with it in their ten"]},

@@ -15,9 +15,9 @@ from phonate.methods.classifiers.svm import KernelSVM
 from phonate.methods.inputs import Inputs
 from phonate.methods.method import Method
 from phonate.methods.preparation.scaling import Scale
-from phonate.workflows.replicate_fits import Design, SweptTrial, run_trials
-from phonate.workflows.replicate_results import figures_of
-from phonate.workflows.replicate_singh_xu import selection_leak
+from phonate.papers.fits import Design, SweptTrial, run_trials
+from phonate.papers.results import figures_of
+from phonate.papers.singh_xu.replicate import selection_leak
 from tests.cohorts import feature_table
 
 HERE = Workers(1)

@@ -1,0 +1,1 @@
+"""The two papers' replications, with the protocols, tables and pages that only they need."""

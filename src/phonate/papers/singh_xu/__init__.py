@@ -1,0 +1,1 @@
+"""Singh & Xu 2020: detecting Parkinson's disease."""
