@@ -8,6 +8,15 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
 import phonate
+from phonate.cohort.covariate import DEVICE
+from phonate.cohort.outcome import Binary
+from phonate.evaluation.binary.auc import auc_draws
+from phonate.evaluation.binary.audit import Audit
+from phonate.evaluation.binary.baselines import fit_baseline
+from phonate.evaluation.bootstrap import Bootstrap
+from phonate.evaluation.covariates import recording_condition
+from phonate.evaluation.findings import SmallSample, findings
+from phonate.evaluation.splits import by_person, fitted_elsewhere
 from tests.cohorts import feature_table, study_of
 
 METHOD = "table-logistic"
@@ -185,3 +194,37 @@ def test_a_leading_feature_has_the_sign_of_its_effect():
     ]
     assert (leader["name"], leader["share_of_folds"]) == ("x0", 1)
     assert -1 < leader["lowest"] < leader["correlation"] < leader["highest"] < -0.8
+
+
+def test_the_interval_of_a_difference_is_the_normal_one():
+    gaps, people = np.random.default_rng(0).normal(0.3, 2, 400), np.arange(400)
+    bootstrap = Bootstrap(Binary(people % 2), fitted_elsewhere(people, 0))
+    expected = norm.interval(0.95, gaps.mean(), gaps.std() / 20)
+    assert bootstrap.difference(bootstrap.mean(gaps)).as_array()[1:] == pytest.approx(expected, abs=0.02)
+
+
+def test_many_conditions_that_mean_nothing_share_one_error_rate():
+    random, people = np.random.default_rng(0), np.arange(100)
+    bootstrap = Bootstrap(Binary(people % 2), fitted_elsewhere(people, 0))
+
+    def false_alarm():
+        conditions = [recording_condition(str(one), random.normal(size=100)) for one in range(10)]
+        return any(test.confounds for test in Audit(conditions, bootstrap).conditions.values())
+
+    assert np.mean([false_alarm() for _ in range(60)]) < 0.15  # 0.4 if each had an error rate of its own
+
+
+def test_a_baseline_cannot_learn_the_labels_that_it_is_tested_on():
+    """With a level for each person, a fit that saw its test rows would have an AUC of 1."""
+    people = np.arange(60)
+    outcome = Binary(people % 2)
+    bootstrap = Bootstrap(outcome, by_person(outcome, people, folds=3, repeats=1, seed=0))
+    held = fit_baseline([DEVICE.with_values(people.astype(str).astype(object))], bootstrap)
+    assert auc_draws(held.margins, bootstrap)[0] == 0.5
+
+
+def test_a_cohort_of_the_advised_size_has_the_promised_interval():
+    small = study_of(feature_table(80, effect=1), repeats=1).record
+    (advice,) = [one for one in findings(small) if isinstance(one, SmallSample)]
+    auc = study_of(feature_table(advice.people_needed, effect=1), repeats=1).record.methods[METHOD]["auc"]
+    assert (auc.high - auc.low) / 2 == pytest.approx(0.05, abs=0.015)
