@@ -81,7 +81,7 @@ def _finish(done: "Replication", output: Path) -> None:
     from phonate.papers.report import summary_of, tables_of
 
     report, results = done.save(output), done.results
-    print_cohort(done.participants, done.simulated)
+    print_cohort(results)
     for table in tables_of(results).values():
         say()
         say(table.title)

@@ -5,11 +5,10 @@ from collections import Counter
 import numpy as np
 
 from phonate.cohort.cohort import Cohort
-from phonate.cohort.variables import outcome_of
 from phonate.core.errors import UsageError
 from phonate.core.statistics import person_weights, weighted_auc
-from phonate.evaluation.binary.evaluate import LEAST_PEOPLE_PER_CLASS
 
+LEAST_PEOPLE_PER_CLASS = 5
 RESTATING_AUC = 0.99
 
 
@@ -20,8 +19,14 @@ def require_cohort(cohort: object) -> None:
         )
 
 
+def people_per_class(cohort: Cohort) -> tuple[int, int]:
+    """The numbers of people with a recording as a case, and as a control."""
+    cases, controls = (len(np.unique(cohort.people[cohort.labels == label])) for label in (1, 0))
+    return cases, controls
+
+
 def require_people(cohort: Cohort, folds: int) -> None:
-    cases, controls = outcome_of(cohort).people_per_class(cohort.people).values()
+    cases, controls = people_per_class(cohort)
     least = max(LEAST_PEOPLE_PER_CLASS, folds)
     if min(cases, controls) >= least and len(np.unique(cohort.people)) >= 2 * least:
         return
@@ -51,7 +56,7 @@ def require_honest_predictors(cohort: Cohort) -> None:
     """Stop at a column that gives the label away, by its values or by where it has none."""
     if cohort.features is None:
         return
-    labels, weights = outcome_of(cohort).values, person_weights(cohort.people)
+    labels, weights = cohort.labels, person_weights(cohort.people)
     for name, values in zip(cohort.predictors, cohort.features.T, strict=True):
         present = np.isfinite(values)
         views = [(values[present], present)] if present.mean() >= 0.5 else []
