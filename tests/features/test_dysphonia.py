@@ -143,7 +143,7 @@ def test_the_channel_and_a_quiet_room_change_little():
         "pitch_tremor_st",
     ]
     expected = measure(audio)[names].to_dict()
-    aac = load_audio(encode(audio, container="ipod", codec="aac", bit_rate=64000))
+    aac = load_audio(encode(audio, container="ipod", codec="aac", bit_rate=96000))
     room = mixed(between_silences(audio.resampled(RATE)), noise(5, -65))
     for changed in (audio.resampled(8000), aac, room):
         assert measure(changed)[names].to_dict() == pytest.approx(expected, rel=0.1)

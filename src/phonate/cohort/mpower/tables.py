@@ -58,7 +58,7 @@ def read_records(tables: list[Table], read: Callable[[Table], pd.DataFrame]) -> 
     tally = Tally(tuple(table.name for table in tables), len(rows))
     rows = tally.drop(rows, rows["person"] == "", f"with no {schema.PERSON}")
     rows = tally.drop(rows, rows.duplicated(), "that repeat another row")
-    clashing = (rows["record"] != "") & rows.duplicated("record", keep=False)
+    clashing = (rows["record"] != "") & rows["record"].duplicated(keep=False)
     _require_one_version(rows["record"][clashing], tables)
     rows = tally.drop(rows, clashing, f"that share a {schema.RECORD} but differ")
     return rows.reset_index(drop=True), tally

@@ -18,6 +18,7 @@ class Tally:
         return self.rows - sum(self.dropped.values())
 
     def drop(self, rows: pd.DataFrame, mask: pd.Series, reason: str) -> pd.DataFrame:
-        if mask.any():
-            self.dropped[reason] = self.dropped.get(reason, 0) + int(mask.sum())
+        if not mask.any():
+            return rows
+        self.dropped[reason] = self.dropped.get(reason, 0) + int(mask.sum())
         return rows[~mask]
