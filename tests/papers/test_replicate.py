@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import phonate
+from phonate.core.outputs import RECORD
 from phonate.methods.catalogue import SINGH_XU
 
 
@@ -38,7 +39,7 @@ def moods(voices_table, tmp_path_factory):
 
 def shareable_results(folder, figures):
     """What was written: these figures, a report that names nobody, and no model."""
-    assert {path.name for path in folder.iterdir()} == {"report.html", "results.json", "figures"}
+    assert {path.name for path in folder.iterdir()} == {"report.html", "results.json", "figures", RECORD}
     assert {path.stem for path in (folder / "figures").iterdir()} == figures
     for path in [folder / "report.html", *(folder / "figures").iterdir()]:
         text = path.read_text()

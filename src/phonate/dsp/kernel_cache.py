@@ -130,5 +130,5 @@ def _announce_compilation(folder: Path | None) -> None:
     except Timeout:
         return
     except OSError:
-        pass  # a file system without locks: each worker speaks for itself
+        pass  # on a file system without locks, every worker prints the message
     log.warning("Compiling the signal kernels for this machine. This happens once and takes up to a minute.")

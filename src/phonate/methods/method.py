@@ -133,5 +133,5 @@ class Method:
         if sensitivity is not None:
             calibration = for_sensitivity(calibration, held_out, labels, weights, sensitivity)
         elif self.severity in ("alone", "rule"):
-            calibration = replace(calibration, cutoff=0.0)  # the rule's thresholds are the method
+            calibration = replace(calibration, cutoff=0.0)  # a severity rule keeps its own thresholds
         return Fitted(estimator, calibration, held_out)

@@ -23,8 +23,8 @@ from phonate.evaluation.results import FORMAT, Participants
 from phonate.methods.method import Method
 from phonate.papers.fits import Design, Run, Runs
 from phonate.report.command import command
+from phonate.workflows.cohort_inputs import MeasuredCohort
 from phonate.workflows.condition import condition_of
-from phonate.workflows.measurement import Measured
 from phonate.workflows.report_folder import REPORT, require_no_model
 from phonate.workflows.results import library_versions
 
@@ -92,7 +92,7 @@ def figures_of(held: HeldOut, design: Design) -> dict[str, Estimate]:
 
 def common_results(
     paper: str,
-    measured: Measured,
+    measured: MeasuredCohort,
     designs: Mapping[str, Design],
     runs: Runs,
     settings: Mapping[str, Any],

@@ -17,7 +17,7 @@ from phonate.report.drawing import BLUE, INK, MUTED, VERMILION, Drawing, finishe
 from phonate.report.numbers import counted, number
 
 _HEIGHT_PT = 115
-_LEVEL_LETTERS = 44  # that fit side by side under a chart
+_LEVEL_LETTERS = 44  # how many fit side by side under a chart
 
 
 def pictured(results: Results) -> dict[str, CovariateTest]:

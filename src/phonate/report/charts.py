@@ -11,7 +11,7 @@ from phonate.report.drawing import BLUE, INK, MUTED, Drawing, finished, panel
 from phonate.report.numbers import number
 
 _ROW_PT = 27
-_LINE_LETTERS = 58  # that fit across a figure at the size of a row's label
+_LINE_LETTERS = 58  # how many fit across a figure at the size of a row's label
 _LEGEND_ROW_PT = 12
 
 

@@ -152,7 +152,7 @@ def _accuracy(figures: Metrics, results: Results) -> str:
             f"{percent(false_alarms)} of those without"
         )
     else:
-        # Nothing says that this cohort's cases have the model's condition, so they go by their column.
+        # This cohort's cases may not have the model's condition, so the sentence names their column instead.
         offered = sum(sum(side.values()) for side in results.counts.values())
         opening = (
             f"The model scored {results.recordings:,} of {counted(offered, 'recording')} and, going by the column "

@@ -19,17 +19,17 @@ from phonate.methods.fitting.base import margins
 from phonate.methods.method import Fitted, Method
 from phonate.model.card import Card, Hearing, Severity
 from phonate.model.model import Model, timbre_recipe
-from phonate.workflows.measurement import Measured
+from phonate.workflows.cohort_inputs import MeasuredCohort
 
 _CHECKED_ROWS = 256
 _SCORE_TOLERANCE = 1e-4
-# A new recording may be this much quieter than all but the quietest few of the cohort's.
+# A new recording may hold this much more silence than all but this share of the cohort's recordings.
 _QUIET_SLACK, _QUIETEST_SHARE = 0.05, 0.01
 
 
 def final_model(
     trial: Trial,
-    measured: Measured,
+    measured: MeasuredCohort,
     evaluation: Evaluation,
     findings: Sequence[WordedFinding],
     protocol: Protocol,
@@ -77,7 +77,7 @@ def final_model(
     )
 
 
-def _hearing(method: Method, measured: Measured, seed: int) -> Hearing:
+def _hearing(method: Method, measured: MeasuredCohort, seed: int) -> Hearing:
     rate = measured.rates[method.name]
     familiarity = fit_familiarity(measured.values[timbre_recipe(rate)], measured.cohort.people, seed)
     rows = measured.cohort.rows.to_dict("records")

@@ -33,9 +33,9 @@ from phonate.methods.method import Method
 from phonate.report.command import command
 from phonate.report.findings import worded
 from phonate.workflows.checks import require_cohort, require_honest_predictors, require_people
+from phonate.workflows.cohort_inputs import MeasuredCohort, measure_cohort
 from phonate.workflows.condition import condition_of
 from phonate.workflows.final_model import final_model
-from phonate.workflows.measurement import Measured, measure_cohort
 from phonate.workflows.results import Study, library_versions, predictions_of
 
 
@@ -163,7 +163,7 @@ def eligible(cohort: Cohort, methods: Sequence[Method], per_person: int | None, 
     return cohort
 
 
-def _description(method: Method, measured: Measured, held: HeldOut) -> MethodDescription:
+def _description(method: Method, measured: MeasuredCohort, held: HeldOut) -> MethodDescription:
     assert held.patterns is not None
     names = measured.names(method)
     # Beside a large set, the measures that a clinician knows would seldom be among the leaders.

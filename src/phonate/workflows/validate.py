@@ -35,7 +35,7 @@ from phonate.model.screening import RESULTS, UNFAMILIAR_REASON, Screening
 from phonate.report.command import command
 from phonate.report.findings import worded
 from phonate.workflows.checks import require_cohort
-from phonate.workflows.measurement import inspected, without_repeated_rows
+from phonate.workflows.cohort_inputs import inspected, without_repeated_rows
 from phonate.workflows.results import Study, library_versions, predictions_of
 
 _LEAST_COMPARED_MEANS = 4

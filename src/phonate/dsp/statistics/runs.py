@@ -34,8 +34,8 @@ def running_median(values: np.ndarray, reach: int) -> np.ndarray:
 
 def bridged(values: np.ndarray) -> np.ndarray:
     """`values` with straight lines across its NaNs. At least one must be a number."""
-    known = np.flatnonzero(~np.isnan(values))
-    return np.interp(np.arange(len(values)), known, values[known])
+    present = np.flatnonzero(~np.isnan(values))
+    return np.interp(np.arange(len(values)), present, values[present])
 
 
 def centred(samples: np.ndarray, length: int, hop: int) -> np.ndarray:

@@ -49,8 +49,8 @@ def modulation(contour: np.ndarray, frame_rate_hz: float, blur_s: float) -> Modu
     Each value was measured over a window, which damps fast swings. `blur_s`, that window's standard
     deviation, undoes it.
     """
-    known = np.flatnonzero(~np.isnan(contour))
-    contour = contour[known[0] : known[-1] + 1]
+    present = np.flatnonzero(~np.isnan(contour))
+    contour = contour[present[0] : present[-1] + 1]
     swings = contour - slope(contour) * np.arange(len(contour))
     swings -= np.nanmedian(swings)
     limit = _OUTLIER_DEVIATIONS * np.nanmedian(np.abs(swings))

@@ -50,7 +50,7 @@ def metrics(held: HeldOut, bootstrap: Bootstrap[Binary]) -> Metrics:
     cases = bootstrap.outcome.cases
     with np.errstate(invalid="ignore", divide="ignore"):
         sensitivity, specificity = hits / (hits + misses), clears / (clears + false_alarms)
-        both = np.where(np.isfinite(sensitivity + specificity), 1, np.nan)  # one class alone has no F-score
+        both = np.where(np.isfinite(sensitivity + specificity), 1, np.nan)  # an F-score needs both classes
         figures = {
             "auc": bootstrap.share(auc_draws(held.margins, bootstrap)),
             "accuracy": bootstrap.share((hits + clears) / (hits + misses + false_alarms + clears)),

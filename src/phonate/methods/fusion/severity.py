@@ -16,7 +16,7 @@ from phonate.methods.inputs import SEVERITY, Blocks, Layout, take_columns
 
 # Keeps a severity equal to the threshold below zero: the rule is "strictly above".
 _TIE_MARGIN = 1e-9
-_PRIOR_VARIANCE = 4.0  # as if four more people had split evenly, so that two cannot decide
+_PRIOR_VARIANCE = 4.0  # like four more people, half for and half against, so that two cannot open a band
 
 
 class SeverityThreshold(BinaryClassifier):

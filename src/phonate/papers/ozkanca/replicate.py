@@ -36,7 +36,7 @@ from phonate.papers.results import (
     narrowed,
 )
 from phonate.workflows.checks import require_people
-from phonate.workflows.measurement import measure_cohort, without_problems
+from phonate.workflows.cohort_inputs import measure_cohort, without_problems
 from phonate.workflows.study import choose_methods, eligible, with_severity
 
 TEST_SHARE = 0.24

@@ -33,7 +33,7 @@ from phonate.papers.results import (
     narrowed,
 )
 from phonate.workflows.checks import require_people
-from phonate.workflows.measurement import Measured, measure_cohort
+from phonate.workflows.cohort_inputs import MeasuredCohort, measure_cohort
 from phonate.workflows.study import choose_methods
 
 MAIN = "mfcc-l1-svm"
@@ -177,7 +177,9 @@ def _not_installed(methods: Sequence[Method]) -> dict[str, str]:
     return reasons
 
 
-def _with_framings(measured: Measured, batch: Batch) -> tuple[Measured, dict[tuple[float, float], Recipe]]:
+def _with_framings(
+    measured: MeasuredCohort, batch: Batch
+) -> tuple[MeasuredCohort, dict[tuple[float, float], Recipe]]:
     """With the main method's MFCCs at every frame and stride of the paper's first table."""
     if MAIN not in measured.recipes:
         return measured, {}
@@ -188,7 +190,7 @@ def _with_framings(measured: Measured, batch: Batch) -> tuple[Measured, dict[tup
 
 
 def _frame_rows(
-    trials: dict[str, Trial], measured: Measured, framings: Mapping[tuple[float, float], Recipe]
+    trials: dict[str, Trial], measured: MeasuredCohort, framings: Mapping[tuple[float, float], Recipe]
 ) -> list[Row]:
     """The rows of the first table. What they need is added to `trials`."""
     rows = []

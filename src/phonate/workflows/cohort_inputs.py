@@ -38,7 +38,7 @@ _IDENTIFYING_VALUES = 8
 
 
 @dataclass(frozen=True)
-class Measured:
+class MeasuredCohort:
     """A cohort of usable recordings, with each method's recipes and their values."""
 
     cohort: Cohort
@@ -72,7 +72,7 @@ class Measured:
         """The cohort's cut-off, as far as it matters at this rate."""
         return _bandwidth_hz(self.cohort, rate)
 
-    def with_values(self, wanted: Sequence[Recipe], batch: Batch) -> "Measured":
+    def with_values(self, wanted: Sequence[Recipe], batch: Batch) -> "MeasuredCohort":
         """With these recipes' values too, less any recording that cannot give them."""
         fresh, problems = batch.matrices(self.cohort.rows["path"].tolist(), wanted)
         values = self.values | fresh
@@ -84,10 +84,10 @@ class Measured:
 
 def measure_cohort(
     cohort: Cohort, methods: Sequence[Method], *, trim: str | None, rate: int | None, batch: Batch
-) -> Measured:
+) -> MeasuredCohort:
     if not cohort.has_audio:
-        return Measured(without_repeated_rows(cohort))
-    for method in methods:  # a wrong option should not wait for the files to be read
+        return MeasuredCohort(without_repeated_rows(cohort))
+    for method in methods:  # report a wrong option before the slow reading of files
         for name in method.features:
             Recipe.plan(name, rate=rate or 16_000, durations=[1], trim=trim)
     cohort = inspected(cohort, batch)
@@ -107,7 +107,7 @@ def measure_cohort(
     }
     wanted = [timbre_recipe(rates[methods[0].name]), *(recipe for own in recipes.values() for recipe in own)]
     log.info(describe_recipes(wanted))
-    return Measured(cohort, recipes, rates).with_values(wanted, batch)
+    return MeasuredCohort(cohort, recipes, rates).with_values(wanted, batch)
 
 
 def inspected(cohort: Cohort, batch: Batch) -> Cohort:
@@ -155,7 +155,7 @@ def without_repeated_rows(cohort: Cohort) -> Cohort:
 
 
 def _without_shared(cohort: Cohort, copies: np.ndarray) -> Cohort:
-    """Nobody can tell whose a shared recording is, so every copy goes; and its owners may be one person."""
+    """Drop every copy of a shared recording, since its owner is unclear, and keep its owners in one fold."""
     people = cohort.people
     owners = pd.DataFrame({"person": people, "label": cohort.labels}).groupby(copies)
     shared = (owners.transform("nunique") > 1).any(axis=1).to_numpy()
