@@ -5,9 +5,21 @@ import sys
 from collections.abc import Iterable
 from typing import TypeVar
 
+from phonate.core.arguments import in_python, worded
+
 T = TypeVar("T")
 
 log = logging.getLogger("phonate")
+
+
+def _word_arguments(record: logging.LogRecord) -> bool:
+    """Like an error, a record reads as Python would have it, and keeps its `template` for other interfaces."""
+    template = record.__dict__["template"] = record.getMessage()
+    record.msg, record.args = worded(template, in_python), ()
+    return True
+
+
+log.addFilter(_word_arguments)
 
 
 def track(items: Iterable[T], description: str, total: int) -> Iterable[T]:

@@ -22,7 +22,7 @@ PITCH_BLUR_S = _FRAME_HOPS / FRAME_RATE_HZ / math.sqrt(12)
 _APERIODIC_FLOOR = 0.05
 _COST_PER_OCTAVE_DOWN = 0.2
 _COST_PER_OCTAVE_JUMP = 2.0
-# A held vowel stays near one pitch; candidates further from it than this pay for each octave.
+# A held vowel stays near one pitch; candidates further from it than this cost more with each octave.
 _FREE_OCTAVES = 0.4
 _COST_PER_OCTAVE_AWAY = 1.5
 

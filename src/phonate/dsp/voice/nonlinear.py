@@ -9,7 +9,7 @@ from phonate.dsp.jit import formula, kernel
 
 _EMBEDDING_DELAY_S = 0.0014
 _DIMENSIONS = 4
-_RADIUS_RMS = 0.4  # about 0.12 of a vowel's peak, but not at the mercy of one click
+_RADIUS_RMS = 0.4  # about 0.12 of a vowel's peak, but one click cannot change it
 _LONGEST_RETURN_S = 0.04
 _STARTS = 6000
 _MIN_RETURNS = 50

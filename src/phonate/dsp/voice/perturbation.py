@@ -51,7 +51,7 @@ def _follow_cycles(
         shortest, longest = int(expected / _SEARCH_RATIO), int(expected * _SEARCH_RATIO) + 1
         if start + 3 * longest > len(samples):
             break
-        # Matching alone lets the start drift through the cycle, so the peak keeps drawing it back.
+        # Matching alone lets the start drift through the cycle, so each start is corrected towards the peak.
         lateness = (_peak(samples[int(start) : int(start + expected)]) / expected - _PEAK_AT) % 1
         if not in_step:
             start, in_step = start + lateness * expected, True

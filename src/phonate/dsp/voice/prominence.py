@@ -10,7 +10,7 @@ from phonate.dsp.statistics.runs import centred
 
 _FRAME_S = 0.064
 _WINDOW_SIGMA = 0.16
-# Outside this band lie the slopes of filters, whose ripple in the cepstrum would pass for a peak.
+# Outside this band lie the slopes of filters, whose ripple in the cepstrum could be mistaken for a peak.
 _BAND_HZ = (60.0, 3500.0)
 _FRAMES_SMOOTHED = 2
 _QUEFRENCY_REACH_S = 0.00025

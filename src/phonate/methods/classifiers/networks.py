@@ -50,7 +50,7 @@ class ConvolutionalClassifier(BinaryClassifier):
         random = np.random.default_rng(self.random_state)
         training, validation = validation_split(labels, people, random)
         weights = person_weights(people)
-        # Most of a picture is the same in all of them, and would drown the first steps.
+        # Most pixels are the same in every picture, and would dominate the first training steps.
         self.mean_image_ = X.mean(axis=0, dtype=np.float64).astype(np.float32)
         head = [np.zeros(CLASSIFIER_FILTERS * HEIGHT * WIDTH // 4), np.zeros(())]
         with _device() as device:

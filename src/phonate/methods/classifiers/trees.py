@@ -10,7 +10,7 @@ from phonate.methods.fitting.base import BinaryClassifier
 
 # Trees cost far more per row than a linear model, and a person's further recordings add little.
 TREE_ROWS = 4_000
-# Log odds per unit of a forest's vote. A probability would give 4, but averaging makes votes timid.
+# Log odds per unit of a forest's vote. A probability would give 4, but averaging pulls votes towards one half.
 VOTE_LOG_ODDS = 6.0
 
 

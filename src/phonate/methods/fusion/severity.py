@@ -28,7 +28,7 @@ class SeverityThreshold(BinaryClassifier):
 
     def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
         levels, codes = np.unique(X[:, -1], return_inverse=True)
-        # Each level that drops below the threshold wins its controls and loses its cases.
+        # Raising the threshold past a level makes its controls right and its cases wrong.
         gains = np.r_[0, np.cumsum(np.bincount(codes, person_weights(people) * (1 - 2 * labels)))]
         self.threshold_ = float(np.r_[levels[0] - 1, levels][np.argmax(gains.round(9))])
         self.origin_ = self.threshold_ + _TIE_MARGIN * max(1, abs(self.threshold_))

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from phonate.methods.fitting.base import FLOATS
 
 _IQR_PER_SD = 1.349
-# Order statistics settle long before this many rows, and sorting more would cost more than the fit.
+# Quartiles hardly change beyond this many rows, and sorting more would take longer than the fit.
 _QUANTILE_ROWS = 2000
 _BLOCK_VALUES = 1 << 15  # few enough to stay in the processor's cache
 
