@@ -79,11 +79,11 @@ def test_features(suffix, read, files, cli, tmp_path, monkeypatch):
 
 def test_exported_features_can_be_studied_as_a_table(voices_table, studied, cli, tmp_path):
     cli("features", voices_table, "--set", "dysphonia", "-o", tmp_path / "features.csv", "--jobs", 1)
-    joined = pd.read_csv(voices_table)[["person", "file", "parkinsons"]].merge(
-        pd.read_csv(tmp_path / "features.csv")
-    )
     study = phonate.run_study(
-        phonate.read_cohort(joined, target="parkinsons"), "table-logistic", repeats=1, jobs=1
+        phonate.read_cohort(tmp_path / "features.csv", target="parkinsons"),
+        "table-logistic",
+        repeats=1,
+        jobs=1,
     )
     np.testing.assert_allclose(
         study.predictions["score"], pd.read_csv(studied / "predictions.csv")["score"], atol=1e-4

@@ -10,7 +10,7 @@ from tests.mutation import mutated
 CLEAN = """\
 subject,Diagnosis,Age,Sex,jitter,f0
 007,PD,71,M,0.512,120.5
-7,HC,55.5,F,0.25,210.125
+8,HC,55.5,F,0.25,210.125
 Zoë,PD,68,F,,1250.5
 =A1,HC,49,M,0.3,98.25
 """
@@ -46,7 +46,7 @@ SAVED = {
     "excel-windows": lambda: CLEAN.encode("cp1252"),
     "excel-unicode": lambda: CLEAN.replace(",", "\t").encode("utf-16"),
     "title": lambda: "Voice study, wave 2\n\n" + CLEAN,
-    "empty-rows": lambda: CLEAN.replace("\n7,", "\n\n,,,,,\n7,") + ",,,,,\n\n",
+    "empty-rows": lambda: CLEAN.replace("\n8,", "\n\n,,,,,\n8,") + ",,,,,\n\n",
     "spaces-and-case": lambda: CLEAN.replace(",", " , ").replace("PD", "Pd", 1).replace(" M ", "male"),
     "words-for-missing": lambda: CLEAN.replace(",,", ",N/A,"),
     "repeated-header": lambda: CLEAN.replace("Zoë", CLEAN.split()[0] + "\nZoë"),
@@ -55,6 +55,16 @@ SAVED = {
     "pandas-index": lambda: FRAME.to_csv(),
     "sorted-otherwise": lambda: FRAME[::-1].to_csv(index=False),
     "columns-moved": lambda: FRAME.iloc[:, ::-1].to_csv(index=False),
+    "no-break-spaces": lambda: CLEAN.replace(",", ";").replace(".", ",").replace("1250", "1\u202f250"),
+    "units": lambda: FRAME.assign(f0=FRAME["f0"].map("{:,} Hz".format)).to_csv(index=False),
+    "some-units": lambda: CLEAN.replace("120.5", "120.5Hz"),
+    "rare-unit": lambda: FRAME.assign(f0=FRAME["f0"].map("{} cycles/s".format)).to_csv(index=False),
+    "percent": lambda: FRAME.assign(jitter=["0.512%", "0.25 %", "n/a", "0.3%"]).to_csv(index=False),
+    "invisible-characters": lambda: CLEAN.replace("HC", "H\u200bC", 1).replace("007", "\u200e007"),
+    "groups-above": lambda: "Person,,About,,Voice,\n" + CLEAN,
+    "names-below": lambda: "subject,Diagnosis,About,,Voice,\n,," + CLEAN.removeprefix("subject,Diagnosis,"),
+    "person-above": lambda: "subject,Clinic,,,Voice,\n" + CLEAN.removeprefix("subject"),
+    "groups-repeated": lambda: "subject,Diagnosis,A,A,B,B\n,," + CLEAN.removeprefix("subject,Diagnosis,"),
     "parquet": lambda: FRAME.to_parquet(),
     "workbook": workbook,
 }
@@ -65,7 +75,7 @@ def test_however_it_was_saved(saved, tmp_path):
     cohort = read(tmp_path, SAVED[saved]())
     assert cohort.rows[["person", "label", "age", "sex"]].to_numpy().tolist() == [
         ["007", 1, 71, "male"],
-        ["7", 0, 55.5, "female"],
+        ["8", 0, 55.5, "female"],
         ["=A1", 0, 49, "male"],
         ["Zoë", 1, 68, "female"],
     ]
@@ -82,9 +92,20 @@ def test_however_it_was_saved(saved, tmp_path):
         (CLEAN, {"positive": None}, "holds 'HC', 'PD'.*--positive"),
         (CLEAN, {"positive": "ill"}, "never holds 'ill'"),
         (CLEAN, {"target": "Diagnoses"}, "Did you mean 'Diagnosis'"),
-        (CLEAN.replace("7,HC", "7,PD?"), {}, "unclear who is a control"),
+        (CLEAN.replace("8,HC", "8,PD?"), {}, "unclear who is a control"),
         (CLEAN.replace("0.25", "O.25"), {}, "Line 3 .* 'O.25' .* 'jitter'"),
         (CLEAN.replace("55.5", "50-59"), {}, "Line 3 .* '50-59'"),
+        (CLEAN.replace("55.5", "60s"), {}, "Line 3 .* '60s'.* no age"),
+        (CLEAN.replace("55.5", "18 months"), {}, "Line 3 .* no age in years"),
+        (
+            CLEAN.replace("120.5", "120.5 Hz").replace("98.25", "98 Hz").replace("1250.5", "1.25 kHz"),
+            {},
+            "Line 4 .* in 'hz'",
+        ),
+        (CLEAN.replace("0.25", "0.25%").replace("0.3", "0.3%"), {}, "Line 2 .* '0.512' .* in '%'"),
+        (CLEAN.replace("0.25", "0.25 or so"), {}, "Line 3 .* should hold numbers"),
+        (CLEAN.replace("0.25", "0.25 bad"), {}, "Line 3 .* should hold numbers"),
+        (CLEAN, {"similar_ids": "yes"}, "same or different"),
         (CLEAN.replace("0.25", "0,25"), {}, "Line 3 .* 7 cells"),
         (CLEAN.replace("f0", "Diagnosis"), {}, "more than one column"),
         ('subject,diagnosis,f0\na,PD,"1,234"\nb,HC,210\n', {}, "thousands or decimals"),
@@ -213,4 +234,8 @@ def test_the_real_tables_unedited(data):
     )
     sakar = phonate.read_cohort(data / "tables/pd_speech_features.csv", target="class", person="id")
     assert (little.features.shape, len(set(little.people))) == ((195, 22), 32)
-    assert (sakar.features.shape, len(set(sakar.people)), sakar.columns.sex) == ((756, 752), 252, "gender")
+    assert (sakar.features.shape, len(set(sakar.people)), sakar.columns.sex) == ((755, 752), 252, "gender")
+    assert [one.reason for one in sakar.excluded] == ["repeated-row"]  # one row is published twice
+    visits = phonate.read_cohort(data / "tables/parkinsons_updrs.csv", target="sex", severity="total_UPDRS")
+    voiced = phonate.read_cohort(data / "voiced/cohort.csv", target="disorder", severity="vhi")
+    assert [(len(one.rows), len(set(one.people))) for one in (visits, voiced)] == [(5875, 42), (208, 208)]

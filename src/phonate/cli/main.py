@@ -10,9 +10,11 @@ from phonate.cli import cohorts, recordings, replicate, studies
 from phonate.cli.app import export, serve
 from phonate.cli.options import with_groups
 from phonate.cli.printing import printable
+from phonate.core.calls import PLACEHOLDERS, IncompleteCall, as_typed
 from phonate.core.errors import PhonateError
 from phonate.core.progress import log
 from phonate.core.version import __version__
+from phonate.core.wording import listed
 
 UNUSABLE = 2
 
@@ -58,6 +60,12 @@ class _Messages(logging.Handler):
         print(printable(record.getMessage()), file=sys.stderr)
 
 
+def _suggest(error: IncompleteCall, arguments: list[str]) -> None:
+    blanks = list(dict.fromkeys(value for _, value in error.add if value in PLACEHOLDERS))
+    advice = f"Fill in {listed(blanks)}, check the rest," if blanks else "Check that this is what you mean,"
+    log.error(f"\n{advice} and run:\n  {as_typed('phonate', *error.corrected(arguments))}")
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit: 0 if done, 1 if a file was refused or inconclusive, 2 if the input is unusable."""
     log.handlers[:] = [_Messages()]
@@ -66,6 +74,8 @@ def main(arguments: list[str] | None = None) -> None:
         app(arguments, prog_name="phonate")
     except PhonateError as error:
         log.error(f"Error: {error}")
+        if isinstance(error, IncompleteCall) and error.add:
+            _suggest(error, sys.argv[1:] if arguments is None else arguments)
         sys.exit(UNUSABLE)
     except OSError as error:
         log.error(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from phonate.core.calls import Checklist
 from phonate.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -30,6 +31,10 @@ Table = Annotated[
 ModelFile = Annotated[Path, Argument(help="A model.phonate from `phonate study`.", metavar="MODEL")]
 Recordings = Annotated[list[Path], Argument(help="Recordings of a held “aaah”.", metavar="FILE...")]
 OutputFolder = Annotated[Path, Option("--output", "-o", help="The folder to write to.", metavar="DIR")]
+ResultsFolder = Annotated[
+    Path | None,
+    Option("--output", "-o", help="The folder to write to. Required.", metavar="DIR", show_default=False),
+]
 Json = Annotated[bool, Option("--json", help="Print one line of JSON per file.")]
 Seed = Annotated[int, Option(help="The seed of all random choices.")]
 Methods = Annotated[
@@ -54,12 +59,13 @@ Prevalence = Annotated[
 ]
 AudioFolder = Annotated[Path | None, _cohort("The recordings' folder. By default the table's.", "DIR")]
 FileColumn = Annotated[str | None, _cohort("The column with each recording's path, name or stem.")]
+Sheet = Annotated[str | None, _cohort("The workbook's sheet.", "NAME")]
 Jobs = Annotated[int | None, _work("Worker processes. By default one per core.", metavar="N")]
 
 
 @dataclass(frozen=True)
 class CohortOptions:
-    target: Annotated[str, _cohort("The column with the label.")]
+    target: Annotated[str | None, _cohort("The column with the label. Required.")] = None
     positive: Annotated[
         list[str] | None, _cohort("A case's label, unless 1, true or yes. Repeatable.", "VALUE")
     ] = None
@@ -70,6 +76,11 @@ class CohortOptions:
     person_pattern: Annotated[
         str | None, _cohort("Its first group finds the person in that column.", "REGEX")
     ] = None
+    person_within: Annotated[str | None, _cohort("The column with the site, if each numbers from 1.")] = None
+    similar_ids: Annotated[str | None, _cohort("Whether 007 and 7 are one person.", "same|different")] = None
+    conflicting_ids: Annotated[
+        str | None, _cohort("What to do with an id whose rows disagree on age or sex.", "same|exclude")
+    ] = None
     audio: AudioFolder = None
     file: FileColumn = None
     severity: Annotated[str | None, _cohort("The column with a severity score.")] = None
@@ -77,8 +88,25 @@ class CohortOptions:
     sex: Annotated[str | None, _cohort("The column with sex.")] = None
     device: Annotated[str | None, _cohort("The column with the device or site.")] = None
     ignore: Annotated[list[str] | None, _cohort("A column not to use. Repeatable.")] = None
+    missing: Annotated[
+        list[str] | None, _cohort("A code for a missing value, such as 999. Repeatable.", "[COL=]VALUE")
+    ] = None
+    real: Annotated[
+        list[str] | None, _cohort("A value that only looks like such a code. Repeatable.", "[COL=]VALUE")
+    ] = None
     where: Annotated[list[str] | None, _cohort("Keep only such rows. Repeatable.", "COL=VALUE")] = None
-    sheet: Annotated[str | None, _cohort("The workbook's sheet.", "NAME")] = None
+    sheet: Sheet = None
+
+    def require_output(self, table: Path, output: Path | None) -> Path:
+        """The output folder. If there is none, one error names that and all else that the call lacks."""
+        checklist = Checklist()
+        if output is None:
+            checklist.note("Name the folder for the results with -o.", [("-o", f"{table.stem}-results")])
+            with checklist.item():
+                self.read(table)
+        checklist.require_clear()
+        assert output
+        return output
 
     def read(
         self,

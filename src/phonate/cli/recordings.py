@@ -79,12 +79,13 @@ def features(
     rate: options.Rate = None,
     audio: options.AudioFolder = None,
     file: options.FileColumn = None,
+    sheet: options.Sheet = None,
 ) -> None:
     """Write a table with one row of features per recording."""
     from phonate.workflows.features import write_features
 
     counts = write_features(
-        sources, sets, output, trim=trim, rate=rate, audio=audio, file=file, **work.arguments
+        sources, sets, output, trim=trim, rate=rate, audio=audio, file=file, sheet=sheet, **work.arguments
     )
     _log_rows(counts, output)
 

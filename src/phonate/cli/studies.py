@@ -36,8 +36,8 @@ def demo(output: options.OutputFolder = Path("phonate-demo")) -> None:
 def study(
     table: options.Table,
     cohort: CohortOptions,
-    output: options.OutputFolder,
     work: WorkOptions,
+    output: options.ResultsFolder = None,
     method: options.Methods = None,
     folds: Annotated[int, Option(help="Folds of people.")] = 5,
     repeats: Annotated[int, Option(help="How often the folds are drawn.")] = 5,
@@ -58,6 +58,7 @@ def study(
     from phonate.core.parallel import Workers
     from phonate.workflows.report_folder import REPORT
 
+    output = cohort.require_output(table, output)
     REPORT.require_room(output, inputs=[existing_path(table)])
     names = method or ["auto"]
     ready_features = any(name.lower().startswith("table-") for name in names) and not cohort.audio
@@ -89,8 +90,8 @@ def validate(
     model: options.ModelFile,
     table: options.Table,
     cohort: CohortOptions,
-    output: options.OutputFolder,
     work: WorkOptions,
+    output: options.ResultsFolder = None,
     per_person: options.PerPerson = None,
     prevalence: options.Prevalence = None,
     seed: options.Seed = 0,
@@ -100,6 +101,7 @@ def validate(
     from phonate.workflows import validate as workflow
     from phonate.workflows.report_folder import REPORT, require_no_model
 
+    output = cohort.require_output(table, output)
     require_no_model(output)
     REPORT.require_room(output, inputs=[table])
     screener = load_model(model)

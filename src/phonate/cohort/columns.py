@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 from phonate.cohort.table import Table, name_key, name_words
-from phonate.core.errors import UsageError
-from phonate.core.progress import log
+from phonate.core.calls import SOME_COLUMN, Checklist
 
 _PERSON_WORDS = ("person", "subject", "speaker", "participant", "patient", "healthcode")
 _ID_WORDS = ("", "id", "code", "no", "nr", "number", "name")
@@ -32,6 +31,11 @@ _RECOGNISED = {
     "severity": ("severity",),
     "room": ("roomfile",),
 }
+_USUAL_NAMES = frozenset(key for keys in _RECOGNISED.values() for key in keys)
+_TAKE = r"[a-z _#-]*\d{1,3}|[a-z]|[ivx]+|first|second|third|pre|post|baseline|follow.?up|on|off|yes|no"
+# Good enough to suggest, but not to use unasked.
+_LIKELY_TARGET = re.compile(r"diagnosis|dx|label|class|status|group|target|condition|disorder|parkinsons?|pd")
+_LIKELY_PERSON = re.compile(r"(.* )?id|name|code|sample")
 
 # Words in a header that mark it as about the person, the visit or the row, and so not about the voice.
 _NOT_VOICE = {
@@ -40,7 +44,7 @@ _NOT_VOICE = {
         rf"|date|timestamp|year|problem|simulated|({'|'.join((*_PERSON_WORDS, 'recording', 'record'))})( "
         rf"?({'|'.join(_ID_WORDS)}))?"
     ),
-    "age": re.compile(r"(.* )?(age|birth|dob|yob)( .*)?"),
+    "age": re.compile(r"(.* )?(age|birth(date|day|year)?|born|dob|yob)( .*)?"),
     "sex": re.compile(r"(.* )?(sex|gender|male|female)( .*)?"),
     "severity": re.compile(r".*(severity|updrs|hoehn).*"),
 }
@@ -63,30 +67,87 @@ class Columns:
         return {role.name: header for role in fields(self) if (header := getattr(self, role.name))}
 
 
-def assign_columns(table: Table, given: Columns, ignored: set[str]) -> Columns:
-    """The columns that the user named, and those whose headers leave no doubt."""
-    found = {role: table.column(name, f"--{role}") for role, name in given.roles().items()}
+def assign_columns(table: Table, given: Columns, ignored: set[str], checklist: Checklist) -> Columns:
+    """The columns that the user named, and those whose headers leave no doubt.
+
+    Where the checklist notes a doubt, the likeliest column stands in, so that later checks can run too.
+    """
+    named = {role: find_column(table, name, f"--{role}", checklist) for role, name in given.roles().items()}
+    found = {role: header for role, header in named.items() if header}
+    if not given.target:
+        found |= _suggested(table, "target", _LIKELY_TARGET, "Name the column with the label", checklist)
     for role, header in found.items():
-        if role != "target" and header == found["target"]:
-            raise UsageError(f"The column {header!r} cannot be both --target and --{role}.")
+        if role != "target" and header == found.get("target"):
+            checklist.note(f"The column {header!r} cannot be both --target and --{role}.")
     taken = ignored | set(found.values())
     for role, keys in _RECOGNISED.items():
         candidates = [header for header in table.named(keys) if header not in taken]
-        if role in found or not candidates:
+        if role == "file":
+            candidates = [one for one in candidates if not counts_takes(table, one, found.get("person"))]
+        if role in named or not candidates:
             continue
         if role == "person" and len(candidates) > 1:
-            raise UsageError(
-                f"Both {candidates[0]!r} and {candidates[1]!r} could name the person. Choose one with --person."
+            checklist.note(
+                f"Both {candidates[0]!r} and {candidates[1]!r} could name the person. Choose one with --person.",
+                [("--person", SOME_COLUMN)],
             )
         best = min(candidates, key=lambda header: keys.index(name_key(header)))
-        found[role] = table.column(best, f"--{role}")
-    for header in table.columns:
-        role = why_not_voice(header) or ""
-        if role in ("age", "sex") and role not in found and header not in taken:
-            log.warning(
-                f"No column is plainly the person's {role}. If {header!r} is, pass --{role} {header!r}."
-            )
-    return Columns(**found)
+        with checklist.item():
+            found[role] = table.column(best, f"--{role}")
+    if "person" not in (*named, *found):
+        request = (
+            "No column is plainly named for the person, and each person must stay on one side of every split. "
+            "Name the column that says whose recording it is"
+        )
+        found |= _suggested(table, "person", _LIKELY_PERSON, request, checklist, otherwise=found.get("file"))
+    return Columns(**{"target": ""} | found)
+
+
+def find_column(table: Table, name: str, option: str, checklist: Checklist) -> str | None:
+    """The header that the user means. If there is none, the checklist notes that and the closest stands in."""
+    if name not in table.columns and not table.named([name_key(name)]):
+        close = table.closest(name)
+        checklist.note(table.lacks(name, option), [(option, close or SOME_COLUMN)], [(option, name)])
+        return close
+    with checklist.item():
+        return table.column(name, option)
+    return None
+
+
+def counts_takes(table: Table, column: str, person: str | None) -> bool:
+    """Whether a column such as "Recording" holds 1, 2, 3 or A, B for everyone, and so names no files."""
+    values = table.values(column)
+    values = values[values != ""]
+    if values.empty or not values.str.fullmatch(_TAKE).all():
+        return False
+    owners = table.values(person)[values.index] if person else values.index
+    return len(set(zip(values, owners, strict=True))) >= 1.5 * values.nunique()
+
+
+def is_usual_name(header: str) -> bool:
+    """Whether a column of this name is recognised without an option."""
+    return name_key(header) in _USUAL_NAMES
+
+
+def recognised(table: Table, role: str) -> list[str]:
+    return table.named(_RECOGNISED[role])
+
+
+def _suggested(
+    table: Table,
+    role: str,
+    likely: re.Pattern[str],
+    request: str,
+    checklist: Checklist,
+    otherwise: str | None = None,
+) -> dict[str, str]:
+    candidates = [header for header in table.columns if likely.fullmatch(" ".join(name_words(header)))]
+    guess = candidates[0] if len(candidates) == 1 else None if candidates else otherwise
+    checklist.note(
+        f"{request} with --{role}.{f' It may be {guess!r}.' * bool(guess)}",
+        [(f"--{role}", guess or SOME_COLUMN)],
+    )
+    return {role: guess} if guess else {}
 
 
 def why_not_voice(header: str) -> str | None:

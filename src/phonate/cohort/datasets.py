@@ -22,6 +22,7 @@ class Dataset:
     files: Mapping[str, tuple[str, str]]
     """Each file's address and SHA-256. Zip files are unpacked."""
     table: str
+    sheet: str
     target: str
     positive: str
     recording: str
@@ -47,6 +48,7 @@ DATASETS = {
             ),
         },
         table="Demographics_age_sex.xlsx",
+        sheet="Parselmouth",
         target="Label",
         positive="PwPD",
         recording="Sample ID",
@@ -88,7 +90,12 @@ def download_dataset(name: str, directory: PathLike) -> Path:
 def _ready_table(dataset: Dataset, folder: Path) -> pd.DataFrame:
     column = dataset.recording
     cohort = read_cohort(
-        folder / dataset.table, target=dataset.target, positive=dataset.positive, person=column, file=column
+        folder / dataset.table,
+        sheet=dataset.sheet,
+        target=dataset.target,
+        positive=dataset.positive,
+        person=column,
+        file=column,
     )
     for exclusion in cohort.excluded:
         log.warning(f"Left out {exclusion.file}: {exclusion.message}")

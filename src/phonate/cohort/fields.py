@@ -1,12 +1,15 @@
-"""Reading the label, the person, age and sex from their columns."""
+"""Reading the label, age and sex from their columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
-from phonate.cohort.table import Table, value_key
+from phonate.cohort.columns import Columns, why_not_voice
+from phonate.cohort.missing_codes import USUAL_CODES
+from phonate.cohort.table import Table, name_key, name_words, value_key
+from phonate.core.calls import SOME_LABEL, IncompleteCall, Option, as_typed
 from phonate.core.errors import UsageError
 from phonate.core.progress import log
 
@@ -16,9 +19,15 @@ MISSING_LABEL, OTHER_LABEL = -1, -2
 MAX_AGE = 120
 
 _SEXES = dict.fromkeys(("m", "male", "man"), "male") | dict.fromkeys(("f", "female", "woman", "w"), "female")
-_NUMBERED = r"^(.+)[-_. ][A-Za-z]{0,9}\d{1,3}(?:\.[A-Za-z]\w{1,3})?$"
-_LEAST_STEMS = 8  # with fewer they may be sites or classes
-_AGE_WITH_WORDS = r"^[>≥]?=? ?(\d{1,3}) ?(?:\+|y|yo|yr|yrs|years?(?: old)?)?$"
+_SEXES |= dict.fromkeys(map(str, USUAL_CODES), "")
+_AGE_WITH_WORDS = (
+    r"^(?:aged? )?[>≥]?=? ?(\d{1,3}(?:\.\d+)?) ?\+?"
+    r"[ -]?(?:y\.? ?/?o|(?:y|yrs?|years?)\.?(?:[ -]old| of age)?)?\.?$"
+)
+_BIRTH_WORDS = {"birth", "birthdate", "birthday", "birthyear", "born", "dob", "yob"}
+# Good enough to suggest, but not to use unasked.
+_LIKELY_CASE = re.compile(r"(pw|i)?pd|parkinsons?(disease)?|patients?|cases?|positive|depressed")
+_LIKELY_CONTROL = re.compile(r"hc|ctrl|(healthy)?controls?|healthy|normal|negative")
 
 
 def read_labels(
@@ -27,75 +36,55 @@ def read_labels(
     """1 for a case, 0 for a control, and `MISSING_LABEL` or `OTHER_LABEL` for neither."""
     values = table.values(column)[lines].map(yes_or_no)
     present = set(values) - {""}
-    spelt = table.text(column)[lines][values != ""].groupby(values).first()
-    shown = ", ".join(repr(cell[:30]) for cell in spelt[:8]) + (", …" if len(spelt) > 8 else "")
     if not present:
         raise UsageError(f"The column {column!r} holds no labels. Check --target.")
-    cases, controls = ({yes_or_no(value_key(value)) for value in side} for side in (positive, negative))
+    spelt = list({_label_key(label): label for label in table.labels(column, lines)}.values())
+    shown = ", ".join(repr(cell[:30]) for cell in spelt[:8]) + (", …" if len(spelt) > 8 else "")
+    cases, controls = (set(map(_label_key, side)) for side in (positive, negative))
     if not positive:
         if not (present <= {"1", "0"} or (negative and "1" in present)):
-            raise UsageError(f"The column {column!r} holds {shown}. Say which marks a case with --positive.")
+            add = _likely_labels(spelt, [], negative)
+            also = ", and which a control with --negative" * ("--negative" in dict(add))
+            raise IncompleteCall(
+                f"The column {column!r} holds {shown}. Say which marks a case with --positive{also}.", add=add
+            )
         cases = {"1"}
     elif not cases <= present and not (present <= controls or present == {"0"}):
-        absent = next(value for value in positive if yes_or_no(value_key(value)) not in present)
-        raise UsageError(
-            f"The column {column!r} never holds {absent!r}, only {shown}. Check --positive; "
-            "if the cohort has only controls, name their label with --negative."
+        absent = [value for value in positive if _label_key(value) not in present]
+        raise IncompleteCall(
+            f"The column {column!r} never holds {absent[0]!r}, only {shown}. Check --positive; "
+            "if the cohort has only controls, name their label with --negative.",
+            add=_likely_labels(spelt, [value for value in positive if value not in absent], negative),
+            drop=[("--positive", value) for value in absent],
         )
     if cases & controls:
         raise UsageError("--positive and --negative name the same label.")
     if not negative:
         controls = present - cases
         if len(controls) > 1:
-            raise UsageError(
+            raise IncompleteCall(
                 f"The column {column!r} holds {shown}, so it is unclear who is a control. "
-                "Name the controls' labels with --negative; rows with any other label are left out."
+                "Name the controls' labels with --negative; rows with any other label are left out.",
+                add=_likely_labels(spelt, positive, negative),
             )
     codes = dict.fromkeys(controls, 0) | dict.fromkeys(cases, 1) | {"": MISSING_LABEL}
     return values.map(lambda value: codes.get(value, OTHER_LABEL))
 
 
-def read_people(table: Table, column: str, lines: pd.Index, pattern: str | None) -> pd.Series:
-    """Each row's person, "" where there is none. Ids that differ only in letter case are one person."""
-    ids = table.text(column)[lines].where(table.values(column)[lines] != "", "")
-    if pattern is not None:
-        try:
-            compiled = re.compile(pattern)
-        except re.error as error:
-            raise UsageError(f"--person-pattern is not a regular expression: {error}.") from error
-        for line, text in ids[ids != ""].items():
-            match = compiled.search(text)
-            ids[line] = (match[min(compiled.groups, 1)] or "") if match else ""
-            if not ids[line]:
-                raise UsageError(
-                    f"--person-pattern finds no person in {text!r} (line {line} of {table.name})."
-                )
-    return ids.groupby(ids.map(lambda text: " ".join(text.casefold().split()))).transform("first")
-
-
-def require_not_numbered_takes(ids: pd.Series, labels: np.ndarray) -> None:
-    """Stop at ids such as S01_1 and S01_2, which name a person's recordings and would let them cross a split."""
-    stems = ids.str.extract(_NUMBERED)[0]
-    if stems.isna().mean() > 0.1:
-        return
-    groups = pd.DataFrame({"id": ids, "label": labels}).groupby(stems).nunique().query("id > 1")
-    if len(groups) >= _LEAST_STEMS and (groups["label"] == 1).mean() >= 0.9:
-        first, second = ids[stems == groups.index[0]].unique()[:2]
-        raise UsageError(
-            f"{first!r} and {second!r} look like two recordings of one person. If so, pass --person-pattern "
-            f"'(.*){re.escape(first[len(groups.index[0])])}' or name another --person column; if they are "
-            "different people, pass --person-pattern '.*'."
-        )
-
-
 def read_ages(table: Table, column: str, lines: pd.Index) -> np.ndarray:
-    """Years, NaN where unknown. "90+" and "69 years" are read; a code such as −99 or 999 is unknown."""
-    ages, unread = table.parse_numbers(column, lines)
-    if unread.any():
-        worded = table.values(column)[lines].str.extract(_AGE_WITH_WORDS)[0].to_numpy(np.float64)
-        ages = np.where(unread, worded, ages)
-        table.numbers(column, lines[unread & np.isnan(ages)])
+    """Years, NaN where unknown. "90+" and "69 years" are read; what nobody's age can be is unknown."""
+    ages, unread = _parse_ages(table, column, lines)
     impossible = (ages < 0) | (ages > MAX_AGE)
+    if _is_birth(column) and (unread | impossible).any():
+        raise UsageError(
+            f"The column {column!r} holds dates of birth, not ages. Add a column of ages in years."
+        )
+    if unread.any():
+        line = lines[unread].min()
+        raise UsageError(
+            f"{table.place(line, column)}, which is no age in years. Correct the cell, or pass "
+            f"{as_typed('--missing', table.text(column)[line][:40])} or {as_typed('--ignore', column)}."
+        )
     if impossible.any():
         log.warning(f"{impossible.sum()} values of {column!r} are no age in years and count as unknown.")
     return np.where(impossible, np.nan, ages)
@@ -106,5 +95,53 @@ def read_sexes(table: Table, column: str, lines: pd.Index) -> pd.Series:
     return table.values(column)[lines].map(lambda value: _SEXES.get(value, value))
 
 
+def warn_of_unused_demographics(table: Table, columns: Columns, ignored: Collection[str]) -> None:
+    """Point to a column that may be the age or sex that the study lacks."""
+    roles = columns.roles()
+    for header in table.columns:
+        role = why_not_voice(header)
+        if role not in ("age", "sex") or role in roles or header in (*ignored, *roles.values()):
+            continue
+        remedy = f"If {header!r} is, pass {as_typed(f'--{role}', header)}."
+        if role == "age":
+            ages, unread = _parse_ages(table, header, table.lines)
+            if unread.any() or (ages > MAX_AGE).mean() > 0.5:
+                holds = "dates of birth" if _is_birth(header) else "other values"
+                remedy = f"{header!r} holds {holds}, so add a column of ages in years."
+        log.warning(f"No column is plainly the person's {role}. {remedy}")
+
+
 def yes_or_no(value: str) -> str:
     return "1" if value in YES else "0" if value in NO else value
+
+
+def _label_key(label: str) -> str:
+    return yes_or_no(value_key(label))
+
+
+def _likely_labels(labels: Sequence[str], positive: Sequence[str], negative: Sequence[str]) -> list[Option]:
+    """The options that would settle who is a case and who a control, with LABEL where no label is likely."""
+    free = [label for label in labels if _label_key(label) not in map(_label_key, [*positive, *negative])]
+    cases, controls = (
+        [label for label in free if likely.fullmatch(name_key(label))]
+        for likely in (_LIKELY_CASE, _LIKELY_CONTROL)
+    )
+    others = [label for label in free if label not in controls]
+    cases = [] if positive else cases or (others if len(labels) == 2 and len(others) == 1 else [SOME_LABEL])
+    options = [("--positive", label) for label in cases]
+    if not negative and len(free) - len(cases) > 1:
+        options += [("--negative", label) for label in controls or [SOME_LABEL]]
+    return options
+
+
+def _parse_ages(table: Table, column: str, lines: pd.Index) -> tuple[np.ndarray, np.ndarray]:
+    ages, unread = table.parse_numbers(column, lines)
+    if unread.any():
+        worded = table.values(column)[lines].str.replace(",", ".").str.extract(_AGE_WITH_WORDS)[0]
+        ages = np.where(unread, worded.to_numpy(np.float64, na_value=np.nan), ages)
+    return ages, unread & np.isnan(ages)
+
+
+def _is_birth(header: str) -> bool:
+    words = set(name_words(header))
+    return "age" not in words and not _BIRTH_WORDS.isdisjoint(words)

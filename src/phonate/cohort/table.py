@@ -12,6 +12,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from phonate.cohort import numerals
+from phonate.core.calls import as_typed
 from phonate.core.errors import UsageError
 from phonate.core.spreadsheet import FORMULA_STARTS
 
@@ -46,12 +48,8 @@ _NOT_NUMBERS = (
     "#value!",
 )
 
-_PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$"
-# With one mark before exactly three digits, 1,234 may be a thousand or one and a bit.
-_AMBIGUOUS = r"^[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"
-_DECIMAL = r"^[+-]?(\d*|\d{{1,3}}([{other}]\d{{3}})+)[{mark}]\d+(e[+-]?\d+)?$"
-_GROUPED = r"^[+-]?[1-9]\d{{0,2}}([{other} ']\d{{3}})+([{mark}]\d+)?$"
-_OTHER_MARK = {".": ",", ",": "."}
+_LISTED_COLUMNS = 12
+_LISTED_LABELS = 6
 
 
 def name_key(name: str) -> str:
@@ -72,7 +70,9 @@ class Table:
         if not columns or not len(columns[0]):
             raise UsageError(f"{name} has no rows. Give a table with one row per recording.")
         self.name = name
+        self.sheet: str | None = None
         self.lines = columns[0].index
+        self._missing: dict[str, set[str]] = {}
         self._decimal_hint = decimal_hint
         self._columns: dict[str, pd.Series] = {}
         self._repeated: set[str] = set()
@@ -89,6 +89,10 @@ class Table:
     def columns(self) -> list[str]:
         return list(self._columns)
 
+    def declare_missing(self, column: str, values: Collection[str]) -> None:
+        """From now on, read these numbers or words in `column` as an empty cell."""
+        self._missing[column] = set(map(value_key, values))
+
     def column(self, name: str, option: str) -> str:
         """The header that the user means by `name`, which they gave for `option`."""
         matches = [name] if name in self._columns else self.named([name_key(name)])
@@ -96,12 +100,38 @@ class Table:
             return matches[0]
         if matches:
             raise UsageError(f"{self.name} has more than one column named {name!r} ({option}). Rename one.")
-        close = difflib.get_close_matches(name, self.columns, n=1)
-        shown = ", ".join(header[:40] for header in self.columns[:12]) + (
-            ", …" if len(self._columns) > 12 else ""
+        raise UsageError(self.lacks(name, option) + ("" if self.closest(name) else f" {self.overview()}"))
+
+    def lacks(self, name: str, option: str) -> str:
+        close = self.closest(name)
+        return f"{self.name} has no column {name!r} ({option})." + f" Did you mean {close!r}?" * bool(close)
+
+    def closest(self, name: str) -> str | None:
+        close = difflib.get_close_matches(name_key(name), self._keys.values(), n=1, cutoff=0.7)
+        return self.named(close)[0] if close else None
+
+    def overview(self, *also: str) -> str:
+        """A sentence with the first columns and those in `also`, and the labels of any that has few."""
+        shown = dict.fromkeys(
+            [*self.columns[:_LISTED_COLUMNS], *(one for one in also if one in self._columns)]
         )
-        hint = f"Did you mean {close[0]!r}?" if close else f"Its columns are: {shown}."
-        raise UsageError(f"{self.name} has no column {name!r} ({option}). {hint}")
+        parts = []
+        for header in shown:
+            labels = self.labels(header)
+            few = 0 < len(labels) <= _LISTED_LABELS
+            parts.append(repr(header[:40]) + f" ({', '.join(label[:30] for label in labels[:9])})" * few)
+        more = len(self._columns) - len(shown)
+        return f"The columns are {', '.join(parts)}{f' and {more:,} more' * bool(more)}."
+
+    def labels(self, column: str, lines: pd.Index | None = None) -> list[str]:
+        """A column's different values, as they are first spelt."""
+        rows = self.lines if lines is None else lines
+        values = self.values(column)[rows]
+        return self.text(column)[rows][values != ""].groupby(values).first().tolist()
+
+    def place(self, line: int, column: str) -> str:
+        """How a message points to a cell."""
+        return f"Line {line} of {self.name} has {self.text(column)[line][:40]!r} in the column {column!r}"
 
     def named(self, keys: Collection[str]) -> list[str]:
         """The headers whose `name_key` is one of `keys`."""
@@ -112,75 +142,83 @@ class Table:
         cells = self._columns[column]
         if pd.api.types.is_numeric_dtype(cells):
             return cells.astype(str).str.removesuffix(".0").where(cells.notna(), "").astype(object)
-        cleaned = pc.utf8_trim_whitespace(
-            pc.utf8_normalize(pa.array(cells), "NFKC") if normalise else pa.array(cells)
-        )
+        text = pa.array(cells)
+        if normalise:
+            text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), r"\p{Cf}", "")
+        cleaned = pc.utf8_trim_whitespace(text)
         unguarded = pc.replace_substring_regex(cleaned, f"^'([{re.escape(FORMULA_STARTS)}])", r"\1")
         return pd.Series(unguarded.to_pylist(), self.lines, dtype=object)
 
     def values(self, column: str) -> pd.Series:
         """The cells in a form to compare: see `value_key`."""
         text = self.text(column)
-        return text.map({cell: value_key(cell) for cell in text.unique()})
+        missing = self._missing.get(column, ())
+        keys = {cell: value_key(cell) for cell in text.unique()}
+        return text.map({cell: "" if key in missing else key for cell, key in keys.items()})
 
-    def numbers(self, column: str, lines: pd.Index | None = None) -> np.ndarray:
+    def numbers(self, column: str, lines: pd.Index | None = None, *, units: bool = False) -> np.ndarray:
         """Float64 values on `lines`, NaN where missing. A cell that is not a number is an error."""
-        values, unread = self.parse_numbers(column, lines)
+        values, unread = self.parse_numbers(column, lines, units=units)
         if unread.any():
-            line = (self.lines if lines is None else lines)[unread.argmax()]
+            line = (self.lines if lines is None else lines)[unread].min()
+            unit = numerals.without_unit(numerals.tidied(self._columns[column]))[1] if units else ""
             raise UsageError(
-                f"Line {line} of {self.name} has {self.text(column)[line][:40]!r} in the column {column!r}, "
-                f"which should hold numbers. Correct or empty the cell, or pass --ignore {column!r}."
+                f"{self.place(line, column)}, which should hold numbers{f' in {unit!r}' * bool(unit)}. Correct "
+                f"the cell, or pass {as_typed('--missing', self.text(column)[line][:40])} or "
+                f"{as_typed('--ignore', column)}."
             )
         return values
 
-    def parse_numbers(self, column: str, lines: pd.Index | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """The values, and a mask of the cells that hold text other than a number."""
-        cells = self._columns[column]
-        values, unread = self._parse(column, cells)
-        values = np.where(np.isfinite(values), values, np.nan)
+    def parse_numbers(
+        self, column: str, lines: pd.Index | None = None, *, units: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The values, and a mask of the cells that hold other text. With `units`, "24.6 dB" is a number."""
+        values, unread = self._parse(column, units)
+        missing = ~np.isfinite(values) | np.isin(values, as_numbers(self._missing.get(column, ())))
+        values = np.where(missing, np.nan, values)
         rows = slice(None) if lines is None else self.lines.get_indexer(lines)
         return values[rows], unread[rows]
 
-    def _parse(self, column: str, cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    def _parse(self, column: str, units: bool) -> tuple[np.ndarray, np.ndarray]:
+        cells = self._columns[column]
         all_read = np.zeros(len(cells), bool)
         if pd.api.types.is_numeric_dtype(cells):
             return cells.to_numpy(np.float64, na_value=np.nan), all_read
         if self._decimal_hint is None:
             with contextlib.suppress(pa.ArrowInvalid):  # clean numbers, by far the commonest case
                 return np.asarray(pc.cast(pa.array(cells), pa.float64())), all_read
-        text = _number_text(cells)
-        mark = self._decimal_mark(column, text)
-        grouped = pc.match_substring_regex(text, _GROUPED.format(mark=mark, other=_OTHER_MARK[mark]))
-        text = pc.if_else(grouped, pc.replace_substring_regex(text, f"[{_OTHER_MARK[mark]} ']", ""), text)
-        text = pc.replace_substring(text, ",", ".")
-        plain = pc.match_substring_regex(text, _PLAIN_NUMBER)
-        missing = pc.is_in(text, pa.array(_NOT_NUMBERS))
-        values = pc.cast(pc.if_else(plain, text, "nan"), pa.float64())
-        return np.asarray(values), ~np.asarray(pc.or_(plain, missing))
+        written = numerals.tidied(cells)
+        written = pc.if_else(
+            pc.is_in(written, pa.array([*_NOT_NUMBERS, *self._missing.get(column, ())])), "", written
+        )
+        text, unit = numerals.without_unit(written) if units else (written, "")
+        values, read = numerals.parsed(text, self._decimal_mark(column, text))
+        if unit == "%":  # beside 0.5%, a bare 0.5 may be half a percent or a half
+            read = read & (np.asarray(pc.not_equal(text, written)) | (values == 0))
+        return values, ~read & np.asarray(pc.not_equal(text, ""))
 
     def _decimal_mark(self, column: str, text: pa.Array) -> str:
         """The mark that this column shows to be decimal, or failing that the one that the table does."""
-        shown = _shown_mark(text)
+        shown = numerals.shown_mark(text)
         if shown:
             return shown
-        doubtful = {mark: pc.match_substring_regex(text, _AMBIGUOUS.format(mark=mark)) for mark in ".,"}
-        if not any(pc.any(cells).as_py() for cells in doubtful.values()):
+        doubtful = {mark: numerals.ambiguous(text, mark) for mark in ".,"}
+        if not any(cells.any() for cells in doubtful.values()):
             return "."
         mark = self._table_mark
-        doubt = np.asarray(doubtful[_OTHER_MARK[self._decimal_hint or "."]])
+        doubt = doubtful[numerals.OTHER_MARK[self._decimal_hint or "."]]
         if mark is None and doubt.any():
             raise UsageError(
-                f"Line {self.lines[doubt.argmax()]} of {self.name} has {text[int(doubt.argmax())]} in the column "
-                f"{column!r}, which could be thousands or decimals. Save the table as xlsx, or with plain "
-                "decimal points."
+                f"{self.place(self.lines[doubt.argmax()], column)}, which could be thousands or decimals. "
+                "Save the table as xlsx, or with plain decimal points."
             )
         return mark or self._decimal_hint or "."
 
     @cached_property
     def _table_mark(self) -> str | None:
         texts = (cells for cells in self._columns.values() if not pd.api.types.is_numeric_dtype(cells))
-        return next(filter(None, (_shown_mark(_number_text(cells)) for cells in texts)), None)
+        bare = (numerals.without_unit(numerals.tidied(cells))[0] for cells in texts)
+        return next(filter(None, map(numerals.shown_mark, bare)), None)
 
     @cached_property
     def _keys(self) -> dict[str, str]:
@@ -195,14 +233,9 @@ def value_key(cell: str) -> str:
     return "" if key in MISSING_WORDS else key
 
 
-def _number_text(cells: pd.Series) -> pa.Array:
-    text = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(pa.array(cells), "NFKC")))
-    return pc.replace_substring(pc.replace_substring(pc.utf8_ltrim(text, "'"), "−", "-"), "’", "'")
-
-
-def _shown_mark(text: pa.Array) -> str | None:
-    for mark, other in _OTHER_MARK.items():
-        decimal = pc.match_substring_regex(text, _DECIMAL.format(mark=mark, other=other))
-        if pc.any(pc.and_not(decimal, pc.match_substring_regex(text, _AMBIGUOUS.format(mark=mark)))).as_py():
-            return mark
-    return None
+def as_numbers(words: Collection[str]) -> np.ndarray:
+    """Those of the user's words that are numbers."""
+    if not words:
+        return np.empty(0)
+    values, read = numerals.parsed(numerals.tidied(pd.Series(list(words), dtype=object)), ".")
+    return values[read]

@@ -1,9 +1,12 @@
 """Streaming the features of many recordings to a CSV or Parquet file."""
 
+import csv
+import io
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +20,7 @@ from phonate.core.spreadsheet import as_text
 from phonate.features.batch import Batch
 from phonate.features.cache import Outcome
 from phonate.features.jobs import Extract, Probe
+from phonate.features.names import FILE, PROBLEM
 from phonate.features.recipe import Recipe, common_rate, feature_names
 from phonate.features.sets import feature_set
 
@@ -54,15 +58,23 @@ def describe_recipes(recipes: Sequence[Recipe]) -> str:
 
 
 def write_table(
-    files: Sequence[tuple[str, Path | Outcome]], recipes: Sequence[Recipe], output: Path, batch: Batch
+    files: Sequence[tuple[str, Path | Outcome]],
+    own_columns: Mapping[str, Sequence[str]],
+    recipes: Sequence[Recipe],
+    output: Path,
+    batch: Batch,
 ) -> Mapping[str, int]:
     """One row per named file, in order. Returns how many rows have each problem ("" for none).
 
-    A file that could not even be found comes with its `Outcome` in place of a path.
+    A file that could not even be found comes with its `Outcome` in place of a path. `own_columns` are the
+    user's, and stand before the features.
     """
     names = feature_names(recipes)
     schema = pa.schema(
-        [("file", pa.string()), ("problem", pa.string()), *((name, pa.float32()) for name in names)]
+        [
+            *((name, pa.string()) for name in (FILE, PROBLEM, *own_columns)),
+            *((name, pa.float32()) for name in names),
+        ]
     )
     computed = batch.run(
         [path for _, path in files if isinstance(path, Path)], [*map(Extract, recipes)], "Measuring"
@@ -72,10 +84,13 @@ def write_table(
     is_csv = output.suffix.lower() == ".csv"
     sweep_leftovers(output.parent)
     with atomic_file(output) as scratch:
-        with _writer(scratch, schema, is_csv) as writer:
+        with scratch.open("wb") as file, _writer(file, schema, is_csv) as writer:
             for files_named, reasons, values in _chunks(rows, len(names), len(files)):
+                chunk = slice(problems.total(), problems.total() + len(reasons))
                 problems.update(reasons)
-                texts = [[*map(as_text, files_named)] if is_csv else files_named, reasons]
+                texts = [files_named, reasons, *(cells[chunk] for cells in own_columns.values())]
+                if is_csv:
+                    texts = [[*map(as_text, cells)] for cells in texts]
                 columns = [pa.array(column, from_pandas=True) for column in values]
                 writer.write_table(pa.Table.from_arrays([*map(pa.array, texts), *columns], schema=schema))
         if not problems[""]:
@@ -87,13 +102,16 @@ def write_table(
 
 
 def _writer(
-    path: Path, schema: pa.Schema, is_csv: bool
+    file: BinaryIO, schema: pa.Schema, is_csv: bool
 ) -> pyarrow.csv.CSVWriter | pyarrow.parquet.ParquetWriter:
     if is_csv:
+        header = io.StringIO()  # Arrow would quote every name or none
+        csv.writer(header, lineterminator="\n").writerow(map(as_text, schema.names))
+        file.write(header.getvalue().encode())
         return pyarrow.csv.CSVWriter(
-            path, schema, write_options=pyarrow.csv.WriteOptions(quoting_header="none")
+            file, schema, write_options=pyarrow.csv.WriteOptions(include_header=False)
         )
-    return pyarrow.parquet.ParquetWriter(path, schema, use_dictionary=False, write_statistics=False)
+    return pyarrow.parquet.ParquetWriter(file, schema, use_dictionary=False, write_statistics=False)
 
 
 def _chunks(rows: Iterable[Row], width: int, total: int) -> Iterator[tuple[list[str], list[str], np.ndarray]]:

@@ -1,15 +1,19 @@
 """Reasons to stop a study before it gives a misleading answer."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from phonate.cohort.cohort import Cohort
+from phonate.core.calls import as_typed
 from phonate.core.errors import UsageError
 from phonate.core.statistics import person_weights, weighted_auc
+from phonate.core.wording import listed
 
 LEAST_PEOPLE_PER_CLASS = 5
 RESTATING_AUC = 0.99
+_FLOAT32_ROUNDING = 1e-6
 
 
 def require_cohort(cohort: object) -> None:
@@ -52,10 +56,21 @@ def require_people(cohort: Cohort, folds: int) -> None:
     )
 
 
+def _require_variation(features: np.ndarray, predictors: Sequence[str]) -> None:
+    low, high = np.fmin.reduce(features), np.fmax.reduce(features)
+    if np.isclose(low, high, rtol=_FLOAT32_ROUNDING, atol=0, equal_nan=True).all():
+        names = listed([repr(name) for name in predictors[:5]])
+        raise UsageError(
+            f"No predictor varies: every row has the same value in {names}"
+            f"{', and in the others' * (len(predictors) > 5)}. Check that the table holds the measures."
+        )
+
+
 def require_honest_predictors(cohort: Cohort) -> None:
-    """Stop at a column that gives the label away, by its values or by where it has none."""
+    """Stop at a column that gives the label away, by its values or by where it has none, and if none varies."""
     if cohort.features is None:
         return
+    _require_variation(cohort.features, cohort.predictors)
     labels, weights = cohort.labels, person_weights(cohort.people)
     for name, values in zip(cohort.predictors, cohort.features.T, strict=True):
         present = np.isfinite(values)
@@ -66,5 +81,5 @@ def require_honest_predictors(cohort: Cohort) -> None:
             if max(auc, 1 - auc) >= RESTATING_AUC:
                 raise UsageError(
                     f"The column {name!r} restates the label: by itself it has an AUC of {max(auc, 1 - auc):.3f}. "
-                    f"Leave it out with --ignore {name!r}."
+                    f"Leave it out with {as_typed('--ignore', name)}."
                 )

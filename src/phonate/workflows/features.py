@@ -1,7 +1,7 @@
 """Features of files, folders and cohort tables, to one table."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pyarrow.parquet
@@ -14,10 +14,12 @@ from phonate.core.parallel import Workers
 from phonate.core.spreadsheet import column_names
 from phonate.features.batch import Batch
 from phonate.features.cache import Outcome
+from phonate.features.names import FILE, PROBLEM
 from phonate.features.table import plan_recipes, write_table
 from phonate.workflows.folders import recordings_in
 
 Named = tuple[str, Path | Outcome]
+OwnColumns = dict[str, list[str]]
 
 
 def write_features(
@@ -29,6 +31,7 @@ def write_features(
     rate: int | None = None,
     audio: PathLike | None = None,
     file: str | None = None,
+    sheet: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: bool = True,
@@ -36,7 +39,8 @@ def write_features(
     """Write one row per recording to a .csv or .parquet file: `file`, `problem`, then the features.
 
     A source is an audio file, a folder or a cohort table, whose recordings are in the column `file` and the
-    folder `audio`. Returns the number of rows with each problem, "" being none.
+    folder `audio`. A table's own columns are kept as text, before the features. Returns the number of rows with
+    each problem, "" being none.
     """
     target = Path(output)
     if target.suffix.lower() not in (".csv", ".parquet") or target.is_dir():
@@ -50,10 +54,12 @@ def write_features(
         )
     require_replaceable(target, _is_feature_table)
     batch = Batch(Workers(jobs, scheduler), cache)
-    named = [entry for path in paths for entry in _recordings(path, audio, file, batch)]
+    parts = [_recordings(path, audio, file, sheet, batch) for path in paths]
+    named = [entry for entries, _ in parts for entry in entries]
     found = [path for _, path in named if isinstance(path, Path)]
     sets = [features] if isinstance(features, str) else features
-    return write_table(named, plan_recipes(found, sets, trim=trim, rate=rate, batch=batch), target, batch)
+    recipes = plan_recipes(found, sets, trim=trim, rate=rate, batch=batch)
+    return write_table(named, _stacked(parts), recipes, target, batch)
 
 
 def _is_feature_table(path: Path) -> bool:
@@ -63,34 +69,30 @@ def _is_feature_table(path: Path) -> bool:
         )
     except pyarrow.ArrowInvalid:
         return False
-    return names[:2] == ["file", "problem"]
+    return names[:2] == [FILE, PROBLEM]
 
 
-def _recordings(source: Path, audio: PathLike | None, file: str | None, batch: Batch) -> list[Named]:
+def _recordings(
+    source: Path, audio: PathLike | None, file: str | None, sheet: str | None, batch: Batch
+) -> tuple[list[Named], OwnColumns]:
     if source.is_dir():
-        return [(path.as_posix(), path) for path in recordings_in(source, batch)]
+        return [(path.as_posix(), path) for path in recordings_in(source, batch)], {}
     if source.suffix.lower() not in TABLE_SUFFIXES:
-        return [(source.as_posix(), source)]
-    listed = list(_listed(source, audio, file))
-    if not any(isinstance(path, Path) for _, path in listed):
-        raise UsageError(
-            f"None of the recordings in {source.name} was found. Give their folder with --audio."
-        )
-    return listed
+        return [(source.as_posix(), source)], {}
+    from phonate.cohort.recordings import list_recordings
+
+    cells, found = list_recordings(source, audio=audio, file=file, sheet=sheet)
+    paths = [
+        Outcome(reason=path.reason, message=path.message) if isinstance(path, AudioError) else path
+        for path in found
+    ]
+    return list(zip(cells.pop(FILE), paths, strict=True)), cells.to_dict("list")
 
 
-def _listed(source: Path, audio: PathLike | None, file: str | None) -> Iterator[Named]:
-    from phonate.cohort.columns import FILE_NAMES
-    from phonate.cohort.read import audio_folder, find_file_column
-    from phonate.cohort.sheets import read_table
-
-    table = read_table(source, expect=[file] if file else FILE_NAMES)
-    folder = audio_folder(source, audio)
-    recognised = table.named(FILE_NAMES)
-    column = file or (recognised[0] if len(recognised) == 1 else find_file_column(table, folder))
-    names = table.text(table.column(column, "--file"), normalise=False)
-    for name, found in zip(names, folder.find_all(names), strict=True):
-        yield (
-            name,
-            Outcome(reason=found.reason, message=found.message) if isinstance(found, AudioError) else found,
-        )
+def _stacked(parts: Sequence[tuple[list[Named], OwnColumns]]) -> OwnColumns:
+    """Every source's columns, with empty cells in the rows of a source that lacks one."""
+    headers = dict.fromkeys(header for _, own in parts for header in own)
+    return {
+        header: [cell for named, own in parts for cell in own.get(header, [""] * len(named))]
+        for header in headers
+    }

@@ -40,7 +40,13 @@ def by_r(frame, stem):
     frame.to_csv(stem.with_suffix(".csv"), na_rep="NA")
 
 
+def with_skipped_questions(frame, stem):
+    skipped = dict.fromkeys(("medTimepoint", "PDQ8-3", "gender"), "[]") | {"age": 0}
+    as_csv(frame.fillna(skipped), stem)
+
+
 FORMS = {
+    "skipped-questions": with_skipped_questions,
     "synapse": by_synapse,
     "pandas": by_pandas,
     "r": by_r,

@@ -11,6 +11,7 @@ from phonate.cohort.table import Table, name_key
 from phonate.core.errors import UsageError
 
 BOOLEANS = dict.fromkeys(fields.YES, 1.0) | dict.fromkeys(fields.NO, 0.0)
+_NO_CHOICE = ["[]", "[ ]", '[""]', '"[]"']  # how the app stores a question that was skipped
 _MAX_EXACT_INTEGER = 2**53
 
 
@@ -42,7 +43,7 @@ def read_answers(
     header = header_of(table, name, required=required)
     if header is None:
         return pd.Series(np.nan, table.lines)
-    values = table.values(header)
+    values = table.values(header).replace(_NO_CHOICE, "")
     by_key = {name_key(answer): meaning for answer, meaning in meanings.items()}
     # Punctuation is free in words (Synapse quotes some answers) but not in numbers, where -1 is not 1.
     known = {
@@ -83,8 +84,4 @@ def require_digits(table: Table, header: str, *, step: float) -> None:
 
 
 def refuse(table: Table, header: str, wrong: pd.Series, complaint: str) -> NoReturn:
-    line = wrong.idxmax()
-    raise UsageError(
-        f"Line {line} of {table.name} has {table.text(header)[line][:40]!r} in the column {header!r}, "
-        f"which {complaint}."
-    )
+    raise UsageError(f"{table.place(wrong.idxmax(), header)}, which {complaint}.")

@@ -38,6 +38,7 @@ def _answers(table: Table) -> pd.DataFrame:
         unread = pd.Series(table.parse_numbers(age)[1], table.lines)
         if unread.any():
             refuse(table, age, unread, "is no age in years. Correct or empty the cell")
+        table.declare_missing(age, ["0"])  # only adults could take part
         answers["age"] = fields.read_ages(table, age, table.lines)
     if gender := header_of(table, schema.GENDER):
         sexes = fields.read_sexes(table, gender, table.lines).str.strip('[]"')

@@ -1,0 +1,144 @@
+"""The steps from a table's cells to a cohort's rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from phonate.cohort import fields, people, recordings
+from phonate.cohort.cohort import Cohort
+from phonate.cohort.columns import Columns
+from phonate.cohort.locate import AudioFolder
+from phonate.cohort.missing_codes import MissingCodes
+from phonate.cohort.predictors import choose_predictors, read_features
+from phonate.cohort.table import Table, name_key, value_key
+from phonate.core.calls import Checklist
+from phonate.core.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A step that fails is noted on the checklist, and lets the next ones run."""
+
+    table: Table
+    columns: Columns
+    ignored: set[str]
+    codes: MissingCodes
+    checklist: Checklist
+
+    def labelled(self, positive: list[str], negative: list[str], where: Mapping[str, list[str]]) -> Cohort:
+        table, columns = self.table, self.columns
+        by_line = pd.Series([f"line {line}" for line in table.lines], table.lines, dtype=object)
+        files = table.text(columns.file, normalise=False) if columns.file else by_line
+        ids = table.text(columns.person) if columns.person else by_line
+        rows = pd.DataFrame({"file": files.where(files != "", by_line), "person": ids})
+        cohort = Cohort(rows.assign(label=fields.MISSING_LABEL), columns, tuple(positive))
+        for name, wanted in where.items():
+            with self.checklist.item():
+                cohort = self._filtered(cohort, name, wanted)
+        if not columns.target:
+            return cohort
+        lines = cohort.rows.index
+        values = table.values(columns.target)[lines]
+        labels = pd.factorize(values.mask(values == ""))[0]  # for the later checks, should this one fail
+        with self.checklist.item():
+            labels = fields.read_labels(table, columns.target, lines, positive, negative)
+        cohort = cohort.with_columns(label=labels)
+        cohort = cohort.without(
+            cohort.labels == fields.MISSING_LABEL, "missing-label", "The row has no label."
+        )
+        return cohort.without(
+            cohort.labels == fields.OTHER_LABEL, "other-label", "Neither a case nor a control."
+        )
+
+    def with_people(
+        self, cohort: Cohort, pattern: str | None, site: str | None, similar: str | None
+    ) -> Cohort:
+        table, column, lines = self.table, self.columns.person, cohort.rows.index
+        if column and len(lines):
+            with self.checklist.item():
+                ids = people.read_people(table, column, lines, pattern)
+                if pattern is None:
+                    with self.checklist.item():
+                        people.require_not_numbered_takes(ids[ids != ""], cohort.labels[ids != ""])
+                if site:
+                    ids = people.within(ids, table.values(site)[lines])
+                cohort = cohort.with_columns(person=ids)
+                cohort = cohort.with_columns(person=people.settle_similar_ids(table, column, ids, similar))
+        cohort = cohort.without(cohort.rows["person"] == "", "missing-person", "The row names no person.")
+        if cohort.rows.empty:
+            raise UsageError(
+                f"No row of {table.name} has both a label and a person. Check --target and --person."
+            )
+        return cohort
+
+    def with_covariates(self, cohort: Cohort, extra: Sequence[str]) -> Cohort:
+        table, columns, lines = self.table, self.columns, cohort.rows.index
+        read = {}
+        for name in extra:
+            for header in set(table.named([name_key(name)])) - {*self.ignored, columns.target}:
+                with self.checklist.item():
+                    read[name] = self._numbers_or_answers(header, lines)
+        if columns.age:
+            with self.checklist.item():
+                read["age"] = ages = fields.read_ages(table, columns.age, lines)
+                among_adults = (ages >= 18).sum() > (ages < 18).sum() - (ages == 0).sum()
+                self.codes.check(columns.age, lines, ages, also=[0] * bool(among_adults))
+        if columns.sex:
+            read["sex"] = fields.read_sexes(table, columns.sex, lines).to_numpy()
+        if columns.device:
+            read["device"] = table.values(columns.device)[lines].to_numpy()
+        if columns.severity:
+            with self.checklist.item():
+                read["severity"] = self._scores(columns.severity, lines)
+        return cohort.with_columns(**read)
+
+    def without_conflicts(self, cohort: Cohort, answer: str | None) -> Cohort:
+        """Stop at ids whose age or sex shows two people, unless the user has said what to do with them."""
+        if answer == "same":
+            return cohort
+        rows = cohort.rows
+        if "age" in rows:
+            rows = rows.assign(age=rows["age"].mask(rows["age"] == 0))
+        conflicting = rows["person"].isin(people.conflicts(rows).index)
+        if answer is None and conflicting.any():
+            with self.checklist.item():
+                people.require_no_conflict(self.table, rows, self.columns)
+            return cohort
+        if conflicting.all():
+            raise UsageError(
+                "Every id seems to be more than one person. Check --person, or see --person-within."
+            )
+        return cohort.without(conflicting, "conflicting-id", "The id's rows disagree on age or sex.")
+
+    def with_features(self, cohort: Cohort, wanted: Sequence[str], folder: AudioFolder) -> Cohort:
+        table, lines = self.table, cohort.rows.index
+        if not wanted:
+            predictors, unused = choose_predictors(table, lines, self.columns, self.ignored)
+        else:
+            predictors, unused = [table.column(name, "a predictor of the model") for name in wanted], {}
+        if not predictors:
+            raise recordings.no_recordings(table, folder)
+        features = read_features(table, lines, predictors, self.codes)
+        cohort = replace(cohort, features=features, predictors=tuple(predictors), unused=unused)
+        return cohort.without(np.isnan(features).all(axis=1), "no-features", "The row has no feature values.")
+
+    def _filtered(self, cohort: Cohort, name: str, wanted: list[str]) -> Cohort:
+        header = self.table.column(name, "--where")
+        keys = [fields.yes_or_no(value_key(value)) for value in wanted]
+        kept = self.table.values(header)[cohort.rows.index].map(fields.yes_or_no).isin(keys)
+        if not kept.any():
+            raise UsageError(f"No row has {header} = {' or '.join(wanted)}. Check --where.")
+        return cohort.without(~kept, "filtered", f"Left out by --where {header}.")
+
+    def _numbers_or_answers(self, header: str, lines: pd.Index) -> np.ndarray:
+        answers = self.table.values(header)[lines].map(fields.yes_or_no)
+        if answers.isin(["1", "0", ""]).all():
+            return answers.map({"1": 1, "0": 0}).to_numpy(np.float64)
+        return self._scores(header, lines)
+
+    def _scores(self, header: str, lines: pd.Index) -> np.ndarray:
+        scores = self.table.numbers(header, lines, units=True)
+        self.codes.check(header, lines, scores)
+        return scores
