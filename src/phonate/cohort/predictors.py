@@ -14,9 +14,9 @@ from phonate.features.names import PROBLEM, is_feature_name
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
-def is_from_phonate(table: Table) -> bool:
+def is_from_phonate(table: Table, ignored: set[str]) -> bool:
     """Whether this is the output of `phonate features`, whatever was added to it since."""
-    return bool(table.named([PROBLEM])) and any(map(is_feature_name, table.columns))
+    return bool(set(table.named([PROBLEM])) - ignored) and any(map(is_feature_name, table.columns))
 
 
 def choose_predictors(
@@ -24,7 +24,7 @@ def choose_predictors(
 ) -> tuple[list[str], dict[str, str]]:
     """The columns that measure the voice, and what each of the others is instead."""
     roles = {header: role for role, header in columns.roles().items()}
-    from_phonate = is_from_phonate(table)
+    from_phonate = is_from_phonate(table, ignored)
     predictors, unused = [], {}
     # In the alphabet's order, so that moving a column changes no figure.
     for header in sorted(table.columns, key=str.casefold):

@@ -77,7 +77,7 @@ def read_cohort(
     columns = assign_columns(cells, given, ignored, checklist)
     site = find_column(cells, person_within, "--person-within", checklist) if person_within else None
     if ready_features is None:
-        ready_features = not (audio or file or (columns.file and not is_from_phonate(cells)))
+        ready_features = not (audio or file or (columns.file and not is_from_phonate(cells, ignored)))
 
     with checklist.item():
         folder = recordings.audio_folder(table, audio)
