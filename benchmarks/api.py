@@ -18,7 +18,7 @@ import psutil
 
 import phonate
 from benchmarks.timing import print_table
-from phonate.cohort.voices import draw_person, record, record_room
+from phonate.simulation.voices import draw_person, record, record_room
 from tests.app.driving import served, wav
 
 CLIENTS = 8

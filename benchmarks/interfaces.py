@@ -24,7 +24,7 @@ import phonate
 from benchmarks.praat import praat_measures
 from benchmarks.timing import print_table, run_phonate
 from phonate.audio.encode import encode
-from phonate.cohort.voices import draw_person, record
+from phonate.simulation.voices import draw_person, record
 from tests.app.driving import served
 
 PEOPLE, CLIP_S = 40, 5

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 from timing import print_table, run_phonate
 
-from phonate.cohort.mpower import schema, simulated_tables
-from phonate.cohort.voices import draw_person
+from phonate.cohort.mpower import schema
+from phonate.simulation import mpower_tables
+from phonate.simulation.voices import draw_person
 
 PEOPLE, RECORDINGS = 5_826, 65_022
 
@@ -18,12 +19,12 @@ PEOPLE, RECORDINGS = 5_826, 65_022
 def write_export(folder):
     random = np.random.default_rng(0)
     people = [draw_person(random, parkinsons=n % 6 == 0, effect=1, confounding=0) for n in range(PEOPLE)]
-    participants = simulated_tables.enrol(people, random)
-    voice = simulated_tables.voice_table(participants, RECORDINGS // PEOPLE + 1, random)[:RECORDINGS]
+    participants = mpower_tables.enrol(people, random)
+    voice = mpower_tables.voice_table(participants, RECORDINGS // PEOPLE + 1, random)[:RECORDINGS]
     voice.to_csv(folder / "voice.csv", index=False)
-    simulated_tables.demographics_table(participants, random).to_csv(folder / "people.csv", index=False)
-    simulated_tables.pdq8_table(participants, random).to_csv(folder / "pdq8.csv", index=False)
-    simulated_tables.updrs_table(participants, random).to_csv(folder / "updrs.csv", index=False)
+    mpower_tables.demographics_table(participants, random).to_csv(folder / "people.csv", index=False)
+    mpower_tables.pdq8_table(participants, random).to_csv(folder / "pdq8.csv", index=False)
+    mpower_tables.updrs_table(participants, random).to_csv(folder / "updrs.csv", index=False)
     for column in (schema.VOWEL, schema.COUNTDOWN):
         for handle in voice[column]:
             home = folder / "cache" / str(handle % 1000) / str(handle)

@@ -13,8 +13,8 @@ from timing import print_table, run_phonate
 
 from phonate.audio.decode import load_audio
 from phonate.audio.encode import encode
-from phonate.cohort.voices import draw_person, record
 from phonate.core.parallel import Workers
+from phonate.simulation.voices import draw_person, record
 
 SETS = ["--set", "mfcc", "--set", "gemaps", "--set", "avec2013"]
 PEER_FILES = 100

@@ -39,7 +39,7 @@ _HOMES = {
     "replicate_ozkanca": "papers.ozkanca.replicate",
     "replicate_singh_xu": "papers.singh_xu.replicate",
     "run_study": "workflows.study",
-    "simulate": "cohort.simulate",
+    "simulate": "simulation.cohorts",
     "validate": "workflows.validate",
     "write_features": "workflows.features",
     "write_measures": "workflows.measure",
@@ -52,7 +52,6 @@ if TYPE_CHECKING:
     from phonate.cohort.cohort import Cohort as Cohort
     from phonate.cohort.mpower.importer import import_mpower as import_mpower
     from phonate.cohort.read import read_cohort as read_cohort
-    from phonate.cohort.simulate import simulate as simulate
     from phonate.core.errors import AudioError as AudioError
     from phonate.core.errors import ModelError as ModelError
     from phonate.core.errors import PhonateError as PhonateError
@@ -70,6 +69,7 @@ if TYPE_CHECKING:
     from phonate.papers.ozkanca.replicate import replicate_ozkanca as replicate_ozkanca
     from phonate.papers.results import Replication as Replication
     from phonate.papers.singh_xu.replicate import replicate_singh_xu as replicate_singh_xu
+    from phonate.simulation.cohorts import simulate as simulate
     from phonate.workflows.features import write_features as write_features
     from phonate.workflows.measure import measure as measure
     from phonate.workflows.measure import write_measures as write_measures

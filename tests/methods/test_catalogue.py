@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import phonate
-from phonate.cohort.voices import draw_person, record
 from phonate.features.analysis import Analysis
 from phonate.methods.catalogue import CATALOGUE, find_method
 from phonate.methods.fitting.base import margins
 from phonate.methods.inputs import TABLE
+from phonate.simulation.voices import draw_person, record
 from tests.cohorts import feature_table
 
 WITHHELD = {"waveform-image-svm", "waveform-image-autoencoder-svm", "samples-l1-svm"}

@@ -11,8 +11,8 @@ import pytest
 
 import phonate
 from phonate.audio.encode import encode
-from phonate.cohort.voices import draw_person, record
 from phonate.methods.familiarity import fit_familiarity
+from phonate.simulation.voices import draw_person, record
 from tests.mutation import mutated
 
 

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 from phonate.cohort.read import read_cohort
-from phonate.cohort.simulate import simulate
 from phonate.evaluation.results import read_results
 from phonate.features.glossary import GLOSSARY
 from phonate.report.study import write_report
+from phonate.simulation.cohorts import simulate
 from phonate.workflows.study import run_study
 from tests.report.cohorts import HOSTILE
 

@@ -39,7 +39,7 @@ def simulate(
     jobs: options.Jobs = None,
 ) -> None:
     """Write a cohort of simulated voices, whose truth is known."""
-    from phonate.cohort import simulate as simulator
+    from phonate.simulation import cohorts as simulator
 
     written = simulator.simulate(
         output,

@@ -25,7 +25,7 @@ def _work(help: str, *names: str, metavar: str | None = None) -> Any:
     return Option(*names, help=help, metavar=metavar, rich_help_panel="Work", show_default=False)
 
 
-Table = Annotated[
+TableFile = Annotated[
     Path, Argument(help="CSV, TSV, xlsx or Parquet, with one row per recording.", metavar="TABLE")
 ]
 ModelFile = Annotated[Path, Argument(help="A model.phonate from `phonate study`.", metavar="MODEL")]

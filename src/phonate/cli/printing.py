@@ -6,9 +6,13 @@ import sys
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from phonate.core.progress import log
+
+if TYPE_CHECKING:
+    from phonate.cohort.cohort import Exclusion
+    from phonate.evaluation.results import Participants
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _NAMED_EXCLUSIONS = 5
@@ -47,18 +51,18 @@ def print_findings(findings: Iterable[Mapping[str, str]]) -> None:
         say(finding["message"], indent=2)
 
 
-def print_cohort(results: Mapping[str, Any]) -> None:
+def print_cohort(participants: "Participants", simulated: bool) -> None:
     """Who was left out, and how many the figures rest on."""
-    _log_exclusions(results["excluded"])
-    simulated = " The voices are simulated." * results["simulated"]
-    say(f"{results['people']:,} people, {results['recordings']:,} recordings; 95% intervals.{simulated}")
+    _log_exclusions(participants.excluded)
+    note = " The voices are simulated." * simulated
+    say(f"{participants.people:,} people, {participants.recordings:,} recordings; 95% intervals.{note}")
 
 
-def _log_exclusions(excluded: Sequence[Mapping[str, Any]]) -> None:
-    for reason, count in Counter(one["reason"] for one in excluded).items():
+def _log_exclusions(excluded: Sequence["Exclusion"]) -> None:
+    for reason, count in Counter(one.reason for one in excluded).items():
         log.info(f"Left out {count} ({reason}){'.' if reason in ('filtered', 'not-sampled') else ':'}")
         if reason not in ("filtered", "not-sampled"):
-            for one in [one for one in excluded if one["reason"] == reason][:_NAMED_EXCLUSIONS]:
-                log.info(f"  {one['file']}: {one['message']}")
+            for one in [one for one in excluded if one.reason == reason][:_NAMED_EXCLUSIONS]:
+                log.info(f"  {one.file}: {one.message}")
             if count > _NAMED_EXCLUSIONS:
                 log.info(f"  and {count - _NAMED_EXCLUSIONS} more, listed in results.json")

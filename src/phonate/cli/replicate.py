@@ -35,7 +35,7 @@ class _Mood(CohortOptions):
 
 
 def singh_xu(
-    table: options.Table,
+    table: options.TableFile,
     cohort: _Diagnosis,
     output: options.OutputFolder,
     work: WorkOptions,
@@ -51,7 +51,7 @@ def singh_xu(
 
 
 def ozkanca(
-    table: options.Table,
+    table: options.TableFile,
     cohort: _Mood,
     output: options.OutputFolder,
     work: WorkOptions,
@@ -81,7 +81,7 @@ def _finish(done: "Replication", output: Path) -> None:
     from phonate.papers.report import summary_of, tables_of
 
     report, results = done.save(output), done.results
-    print_cohort(results)
+    print_cohort(done.participants, done.simulated)
     for table in tables_of(results).values():
         say()
         say(table.title)

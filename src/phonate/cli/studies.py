@@ -1,8 +1,7 @@
 """Commands that evaluate: demo, study and validate, and the list of methods."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -11,7 +10,9 @@ from phonate.cli.options import CohortOptions, WorkOptions
 from phonate.cli.printing import print_cohort, print_findings, print_table, say
 from phonate.cli.recordings import print_screening
 from phonate.core.files import existing_path
-from phonate.core.wording import with_interval
+
+if TYPE_CHECKING:
+    from phonate.evaluation.results import Results
 
 _SHOWN = {
     "auc": "AUC",
@@ -26,7 +27,7 @@ def demo(output: options.OutputFolder = Path("phonate-demo")) -> None:
     from phonate.workflows.demo import run_demo
 
     done = run_demo(output)
-    _print_results(done.study.results, done.report)
+    _print_results(done.study.record, done.report)
     say()
     assert done.study.model
     for screening in done.screenings:
@@ -34,7 +35,7 @@ def demo(output: options.OutputFolder = Path("phonate-demo")) -> None:
 
 
 def study(
-    table: options.Table,
+    table: options.TableFile,
     cohort: CohortOptions,
     work: WorkOptions,
     output: options.ResultsFolder = None,
@@ -81,14 +82,14 @@ def study(
         permutations=permutations,
         **work.arguments,
     )
-    _print_results(done.results, done.save(output))
+    _print_results(done.record, done.save(output))
     if done.model:
         say(f"Model:  {output / 'model.phonate'}")
 
 
 def validate(
     model: options.ModelFile,
-    table: options.Table,
+    table: options.TableFile,
     cohort: CohortOptions,
     work: WorkOptions,
     output: options.ResultsFolder = None,
@@ -110,12 +111,13 @@ def validate(
         screener, rows, per_person=per_person, prevalence=prevalence, seed=seed, **work.arguments
     )
     report = done.save(output)
-    counts = done.results["counts"]
+    assert done.record.kind == "validation"
+    counts = done.record.counts
     print_table(
         [["recordings", *counts["cases"]], *([side, *map(str, row.values())] for side, row in counts.items())]
     )
     say()
-    _print_results(done.results, report)
+    _print_results(done.record, report)
 
 
 def methods() -> None:
@@ -139,23 +141,24 @@ def methods() -> None:
     print_table([(one.name, one.summary) for one in FEATURE_SETS.values()], indent=2)
 
 
-def _print_results(results: Mapping[str, Any], report: Path) -> None:
-    print_cohort(results)
+def _print_results(results: "Results", report: Path) -> None:
+    from phonate.report.numbers import interval
+
+    print_cohort(results, results.simulated)
     rivals = {
-        f"{_baseline_name(name, results)} (baseline)": figures
-        for name, figures in results["baselines"].items()
+        f"{_baseline_name(name, results)} (baseline)": figures for name, figures in results.baselines.items()
     }
     rows = [
-        [name, *(with_interval(figures[metric]) for metric in _SHOWN)]
-        for name, figures in (results["methods"] | rivals).items()
+        [name, *(interval(figures[metric]) for metric in _SHOWN)]
+        for name, figures in (results.methods | rivals).items()
     ]
     print_table([["", *_SHOWN.values()], *rows])
     say()
-    print_findings(results["findings"])
+    print_findings(finding.to_json() for finding in results.findings)
     say()
     say(f"Report: {report}")
 
 
-def _baseline_name(name: str, results: Mapping[str, Any]) -> str:
+def _baseline_name(name: str, results: "Results") -> str:
     """Age and sex are called by whichever of them the cohort has."""
-    return "-".join(results["baseline_details"][name]["covariates"]) if name == "age-sex" else name
+    return "-".join(results.baseline_details[name].covariates) if name == "age-sex" else name

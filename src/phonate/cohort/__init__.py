@@ -1,1 +1,1 @@
-"""Tables to people, labels and recordings; public data sets; the simulator."""
+"""Tables to people, outcomes, covariates and recordings; the mPower export; public data sets."""

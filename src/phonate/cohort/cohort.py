@@ -1,6 +1,6 @@
-"""A cohort: labelled recordings of known people, with the reason why any row was dropped."""
+"""A cohort: people, their visits and the visits' recordings, with the reason why any was left out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,7 +8,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from phonate.cohort.columns import Columns
+from phonate.cohort.covariate import SEVERITY, Covariate
+from phonate.cohort.outcome import Binary
+from phonate.core.calls import Option
 from phonate.core.statistics import turns
+
+TABLE_NAME = "cohort.csv"
+"""Of a cohort that phonate writes into a folder."""
 
 Texts = str | Sequence[str | None]
 
@@ -24,55 +30,99 @@ class Exclusion:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Cohort:
-    """One row of `rows` per recording, indexed by its line in the table.
+    """A visit is what gets predicted. `outcome`, `covariates`, `extra` and `features` have one entry per visit.
 
-    `rows` has `person`, `file` (as the table gives it) and `label`; `path` if there is audio; and `age`,
-    `sex`, `device`, `severity` and `room_path` where the table has them. A table of ready features has
-    no audio but `features`, of shape (recordings, predictors).
+    Each line of a table is one visit with one recording, so `visits` and `recordings` have the same order and
+    are both indexed by that line. Their columns are phonate's own; `rows` shows everything in one table.
     """
 
-    rows: pd.DataFrame
+    visits: pd.DataFrame
+    """`person`; and `linked`, equal for ids that may be one person, once such ids have been found."""
+    recordings: pd.DataFrame
+    """`visit` and `file` (as the table gives it); with audio, `path`, any `room_path`, and the gate's figures."""
+    outcome: Binary
     columns: Columns
-    positive: tuple[str, ...] = ()
+    covariates: Mapping[str, Covariate] = field(default_factory=dict)
+    extra: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Further columns that the user asked for. A study never looks at them."""
     excluded: tuple[Exclusion, ...] = ()
     features: np.ndarray | None = None
+    """For a table of ready features, shape (visits, predictors)."""
     predictors: tuple[str, ...] = ()
     unused: dict[str, str] = field(default_factory=dict)
     """For each column of a table of features that is no predictor, what it is instead."""
-    options: tuple[tuple[str, str], ...] = ()
-    """The command-line options that read this cohort, less any path or id."""
+    options: tuple[Option, ...] = ()
+    """The arguments that read this cohort, less any path or id."""
     simulated: bool = False
 
     @property
     def has_audio(self) -> bool:
-        return "path" in self.rows
+        return "path" in self.recordings
 
     @property
     def labels(self) -> np.ndarray:
-        return self.rows["label"].to_numpy(np.int64)
+        return self.outcome.values
 
     @property
     def people(self) -> np.ndarray:
-        """A number for each row's person. Ids that turned out to share a recording get the same one."""
-        return pd.factorize(self.rows["group" if "group" in self.rows else "person"], sort=True)[0]
+        """A number for each visit's person. Ids that may be one person get the same number."""
+        return pd.factorize(self.visits.get("linked", self.visits["person"]), sort=True)[0]
+
+    @property
+    def people_count(self) -> int:
+        return int(self.visits["person"].nunique())
+
+    @property
+    def severity(self) -> np.ndarray | None:
+        found = self.covariates.get(SEVERITY.name)
+        return None if found is None else found.values
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """A copy with one row per recording: `file`, `person`, `label`, the covariates, any `path`, and `extra`.
+
+        An extra column whose name is taken gets "table." in front.
+        """
+        rows = self.recordings.drop(columns="visit").assign(
+            **{name: covariate.values for name, covariate in self.covariates.items()}
+        )
+        rows.insert(1, "person", self.visits["person"])
+        rows.insert(2, "label", self.outcome.values)
+        for name, values in self.extra.items():
+            while name in rows:
+                name = f"table.{name}"
+            rows[name] = values
+        return rows
+
+    def take(self, visits: np.ndarray) -> "Cohort":
+        """The visits in a mask, or at these places. Use `without` to drop any, so that the reason is kept."""
+        return replace(
+            self,
+            visits=self.visits.iloc[visits],
+            recordings=self.recordings.iloc[visits],
+            outcome=self.outcome.take(visits),
+            covariates={name: covariate.take(visits) for name, covariate in self.covariates.items()},
+            extra={name: values[visits] for name, values in self.extra.items()},
+            features=None if self.features is None else self.features[visits],
+        )
 
     def without(self, dropped: ArrayLike, reason: Texts, message: Texts) -> "Cohort":
-        """The cohort less the rows in a mask. `reason` and `message` are one for all, or one per row."""
+        """The cohort less the visits in a mask. `reason` and `message` are one for all, or one per visit."""
         mask = np.asarray(dropped, bool)
         if not mask.any():
             return self
-        gone = self.rows[["file", "person", "label"]].assign(reason=reason, message=message)[mask]
+        gone = self.recordings[["file"]].assign(reason=reason, message=message, person=self.visits["person"])
         exclusions = [
-            Exclusion(
-                row.file, row.reason, row.message, row.person, int(row.label) if row.label >= 0 else None
-            )
-            for row in gone.itertuples()
+            Exclusion(row.file, row.reason, row.message, row.person, label)
+            for row, label in zip(gone[mask].itertuples(), self.outcome.take(mask).as_list(), strict=True)
         ]
-        features = None if self.features is None else self.features[~mask]
-        return replace(self, rows=self.rows[~mask], features=features, excluded=(*self.excluded, *exclusions))
+        return replace(self.take(~mask), excluded=(*self.excluded, *exclusions))
 
-    def with_columns(self, **columns: ArrayLike) -> "Cohort":
-        return replace(self, rows=self.rows.assign(**columns))
+    def with_visits(self, **columns: ArrayLike) -> "Cohort":
+        return replace(self, visits=self.visits.assign(**columns))
+
+    def with_recordings(self, **columns: ArrayLike) -> "Cohort":
+        return replace(self, recordings=self.recordings.assign(**columns))
 
     def at_most_per_person(self, count: int, seed: int) -> "Cohort":
         message = f"Not among the {count} drawn at random for this person."
@@ -86,5 +136,4 @@ class Cohort:
         )
 
     def __repr__(self) -> str:
-        people = self.rows["person"].nunique()
-        return f"Cohort({people} people, {len(self.rows)} recordings, {len(self.excluded)} excluded)"
+        return f"Cohort({self.people_count} people, {len(self.recordings)} recordings, {len(self.excluded)} excluded)"

@@ -38,6 +38,8 @@ class Covariate:
     """How far a number may differ within a matched pair."""
     matched_with: tuple[str, ...] = ()
     """Other covariates in which such a pair must agree."""
+    chosen: bool = False
+    """Whether the user named its column, as opposed to its header being recognised."""
 
     def with_values(self, values: np.ndarray) -> "Covariate":
         return replace(self, values=values)

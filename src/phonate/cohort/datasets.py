@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pooch
 
+from phonate.cohort.cohort import TABLE_NAME
 from phonate.cohort.read import read_cohort
-from phonate.cohort.simulate import TABLE_NAME
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.outputs import Outputs

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from phonate.core.statistics import commonest_labels
 
 @dataclass(frozen=True, eq=False)
 class Outcome(ABC):
-    """One value for each row of a cohort, read from the table's `column`.
+    """One value for each visit of a cohort, read from the table's `column`.
 
     Wherever `people` is asked for, it numbers each row's person from 0.
     """
@@ -27,6 +27,10 @@ class Outcome(ABC):
     @abstractmethod
     def classes(self) -> dict[str, np.ndarray]:
         """The groups by which the cohort is described and counted, each with a mask of its rows."""
+
+    @abstractmethod
+    def as_list(self) -> list[Any]:
+        """The values as results.json holds them, with None for a row that has none."""
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, values=self.values[rows])
@@ -47,6 +51,9 @@ class Binary(Outcome):
     @property
     def classes(self) -> dict[str, np.ndarray]:
         return {"cases": self.cases, "controls": self.controls}
+
+    def as_list(self) -> list[int | None]:
+        return [value if value in (0, 1) else None for value in self.values.tolist()]
 
     @property
     def cases(self) -> np.ndarray:

@@ -63,7 +63,7 @@ def read_cohort(
     ids hold, or `conflicting_ids` takes it for the "same" person or says to "exclude" it.
 
     A table that names no recordings is read as ready features. `ready_features` settles that, or lists
-    the very predictors to read. Of the `extra` numeric or yes/no columns, those that exist are added to the rows.
+    the very predictors to read. Of the `extra` numeric or yes/no columns, those that exist become `Cohort.extra`.
     """
     _require_choice("--similar-ids", similar_ids, people.SIMILAR_IDS)
     _require_choice("--conflicting-ids", conflicting_ids, people.CONFLICTING_IDS)
@@ -88,7 +88,7 @@ def read_cohort(
         reader = Reader(cells, columns, ignored, codes, checklist)
         cohort = reader.labelled(_listed(positive), _listed(negative), filters)
         cohort = reader.with_people(cohort, person_pattern, site, similar_ids)
-        cohort = reader.with_covariates(cohort, extra)
+        cohort = reader.with_covariates(cohort, extra, given)
         cohort = reader.without_conflicts(cohort, conflicting_ids)
         with checklist.item():
             if ready_features:

@@ -9,8 +9,10 @@ import pandas as pd
 from phonate.cohort import fields, people, recordings
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.columns import Columns
+from phonate.cohort.covariate import STANDARD
 from phonate.cohort.locate import AudioFolder
 from phonate.cohort.missing_codes import MissingCodes
+from phonate.cohort.outcome import Binary
 from phonate.cohort.predictors import choose_predictors, read_features
 from phonate.cohort.table import Table, name_key, value_key
 from phonate.core.calls import Checklist
@@ -32,19 +34,23 @@ class Reader:
         by_line = pd.Series([f"line {line}" for line in table.lines], table.lines, dtype=object)
         files = table.text(columns.file, normalise=False) if columns.file else by_line
         ids = table.text(columns.person) if columns.person else by_line
-        rows = pd.DataFrame({"file": files.where(files != "", by_line), "person": ids})
-        cohort = Cohort(rows.assign(label=fields.MISSING_LABEL), columns, tuple(positive))
+        cohort = Cohort(
+            visits=pd.DataFrame({"person": ids}),
+            recordings=pd.DataFrame({"visit": table.lines, "file": files.where(files != "", by_line)}),
+            outcome=Binary(np.full(len(ids), fields.MISSING_LABEL), columns.target, tuple(positive)),
+            columns=columns,
+        )
         for name, wanted in where.items():
             with self.checklist.item():
                 cohort = self._filtered(cohort, name, wanted)
         if not columns.target:
             return cohort
-        lines = cohort.rows.index
+        lines = cohort.visits.index
         values = table.values(columns.target)[lines]
         labels = pd.factorize(values.mask(values == ""))[0]  # for the later checks, should this one fail
         with self.checklist.item():
             labels = fields.read_labels(table, columns.target, lines, positive, negative)
-        cohort = cohort.with_columns(label=labels)
+        cohort = replace(cohort, outcome=replace(cohort.outcome, values=np.asarray(labels, np.int64)))
         cohort = cohort.without(
             cohort.labels == fields.MISSING_LABEL, "missing-label", "The row has no label."
         )
@@ -55,7 +61,7 @@ class Reader:
     def with_people(
         self, cohort: Cohort, pattern: str | None, site: str | None, similar: str | None
     ) -> Cohort:
-        table, column, lines = self.table, self.columns.person, cohort.rows.index
+        table, column, lines = self.table, self.columns.person, cohort.visits.index
         if column and len(lines):
             with self.checklist.item():
                 ids = people.read_people(table, column, lines, pattern)
@@ -64,41 +70,47 @@ class Reader:
                         people.require_not_numbered_takes(ids[ids != ""], cohort.labels[ids != ""])
                 if site:
                     ids = people.within(ids, table.values(site)[lines])
-                cohort = cohort.with_columns(person=ids)
-                cohort = cohort.with_columns(person=people.settle_similar_ids(table, column, ids, similar))
-        cohort = cohort.without(cohort.rows["person"] == "", "missing-person", "The row names no person.")
-        if cohort.rows.empty:
+                cohort = cohort.with_visits(person=ids)
+                cohort = cohort.with_visits(person=people.settle_similar_ids(table, column, ids, similar))
+        cohort = cohort.without(cohort.visits["person"] == "", "missing-person", "The row names no person.")
+        if cohort.visits.empty:
             raise UsageError(
                 f"No row of {table.name} has both a label and a person. Check --target and --person."
             )
         return cohort
 
-    def with_covariates(self, cohort: Cohort, extra: Sequence[str]) -> Cohort:
-        table, columns, lines = self.table, self.columns, cohort.rows.index
-        read = {}
+    def with_covariates(self, cohort: Cohort, extra: Sequence[str], given: Columns) -> Cohort:
+        """`given` has the columns that the user named."""
+        table, columns, lines = self.table, self.columns, cohort.visits.index
+        read, further = {}, {}
         for name in extra:
             for header in set(table.named([name_key(name)])) - {*self.ignored, columns.target}:
                 with self.checklist.item():
-                    read[name] = self._numbers_or_answers(header, lines)
+                    further[name] = self._numbers_or_answers(header, lines)
         if columns.age:
             with self.checklist.item():
                 read["age"] = ages = fields.read_ages(table, columns.age, lines)
                 among_adults = (ages >= 18).sum() > (ages < 18).sum() - (ages == 0).sum()
                 self.codes.check(columns.age, lines, ages, also=[0] * bool(among_adults))
         if columns.sex:
-            read["sex"] = fields.read_sexes(table, columns.sex, lines).to_numpy()
+            read["sex"] = fields.read_sexes(table, columns.sex, lines).to_numpy(object)
         if columns.device:
-            read["device"] = table.values(columns.device)[lines].to_numpy()
+            read["device"] = table.values(columns.device)[lines].to_numpy(object)
         if columns.severity:
             with self.checklist.item():
                 read["severity"] = self._scores(columns.severity, lines)
-        return cohort.with_columns(**read)
+        covariates = {
+            one.name: replace(one, values=read[one.name], chosen=one.name in given.roles())
+            for one in STANDARD
+            if one.name in read
+        }
+        return replace(cohort, covariates=covariates, extra=further)
 
     def without_conflicts(self, cohort: Cohort, answer: str | None) -> Cohort:
         """Stop at ids whose age or sex shows two people, unless the user has said what to do with them."""
         if answer == "same":
             return cohort
-        rows = cohort.rows
+        rows = replace(cohort, extra={}).rows
         if "age" in rows:
             rows = rows.assign(age=rows["age"].mask(rows["age"] == 0))
         conflicting = rows["person"].isin(people.conflicts(rows).index)
@@ -113,7 +125,7 @@ class Reader:
         return cohort.without(conflicting, "conflicting-id", "The id's rows disagree on age or sex.")
 
     def with_features(self, cohort: Cohort, wanted: Sequence[str], folder: AudioFolder) -> Cohort:
-        table, lines = self.table, cohort.rows.index
+        table, lines = self.table, cohort.visits.index
         if not wanted:
             predictors, unused = choose_predictors(table, lines, self.columns, self.ignored)
         else:
@@ -127,7 +139,7 @@ class Reader:
     def _filtered(self, cohort: Cohort, name: str, wanted: list[str]) -> Cohort:
         header = self.table.column(name, "--where")
         keys = [fields.yes_or_no(value_key(value)) for value in wanted]
-        kept = self.table.values(header)[cohort.rows.index].map(fields.yes_or_no).isin(keys)
+        kept = self.table.values(header)[cohort.visits.index].map(fields.yes_or_no).isin(keys)
         if not kept.any():
             raise UsageError(f"No row has {header} = {' or '.join(wanted)}. Check --where.")
         return cohort.without(~kept, "filtered", f"Left out by --where {header}.")

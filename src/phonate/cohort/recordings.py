@@ -72,11 +72,11 @@ def with_paths(cohort: Cohort, table: Table, folder: AudioFolder) -> Cohort:
 
     def located(column: str | None) -> list[Path | AudioError]:
         every = folder.find_all(table.text(str(column), normalise=False))
-        return [every[row] for row in table.lines.get_indexer(cohort.rows.index)]
+        return [every[row] for row in table.lines.get_indexer(cohort.recordings.index)]
 
     if cohort.columns.room:
         rooms = [room if isinstance(room, Path) else None for room in located(cohort.columns.room)]
-        cohort = cohort.with_columns(room_path=np.array(rooms))
+        cohort = cohort.with_recordings(room_path=np.array(rooms))
     found = located(cohort.columns.file)
     errors = [path if isinstance(path, AudioError) else None for path in found]
     if all(errors):
@@ -85,7 +85,7 @@ def with_paths(cohort: Cohort, table: Table, folder: AudioFolder) -> Cohort:
             f"{as_typed('--ignore', str(cohort.columns.file))} if the table holds ready features.",
             add=[_ANY_FOLDER],
         )
-    return cohort.with_columns(path=np.array(found, object)).without(
+    return cohort.with_recordings(path=np.array(found, object)).without(
         [error is not None for error in errors],
         [error.reason if error else "" for error in errors],
         [error.message if error else "" for error in errors],

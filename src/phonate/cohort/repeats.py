@@ -18,17 +18,16 @@ _SORTED_FEATURES = 4
 
 def in_one_order(cohort: Cohort) -> Cohort:
     """Sorted by what the rows hold, so that sorting the sheet changes no fold and no figure."""
-    rows = cohort.rows
+    rows = replace(cohort, extra={}).rows
     names = ["person", "file"] if cohort.columns.file else ["person"]
     others = sorted(set(rows.columns) - {"person", "file", "path", "room_path"})
     keys = [*(rows[name].str.casefold() for name in names), *(rows[name] for name in (*names, *others))]
     if cohort.features is not None:
         keys += [*cohort.features.T[:_SORTED_FEATURES], _digests(cohort.features)]
+    keys += [cohort.extra[name] for name in sorted(cohort.extra)]  # last, so that they only break ties
     frame = pd.DataFrame(dict(enumerate(map(np.asarray, keys))))
     order = frame.sort_values(list(frame)).index.to_numpy()
-    return replace(
-        cohort, rows=rows.iloc[order], features=None if cohort.features is None else cohort.features[order]
-    )
+    return cohort.take(order)
 
 
 def without_repeats(cohort: Cohort, table: Table) -> Cohort:

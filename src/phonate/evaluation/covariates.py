@@ -9,7 +9,6 @@ import pandas as pd
 
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.covariate import SEVERITY, Covariate, Role
-from phonate.cohort.variables import column_values, covariates_of, severity_was_named
 from phonate.model.card import Condition
 
 # Each recording condition, and the quality gate's figure for it.
@@ -26,24 +25,28 @@ _CONDITIONS = {
 
 def audited_covariates(cohort: Cohort, condition: Condition) -> list[Covariate]:
     """The table's covariates, how the recordings were made, and how ids and file names are formed."""
-    own = covariates_of(cohort)
-    if condition.kind == "parkinsons" and not severity_was_named(cohort):
+    own = dict(cohort.covariates)
+    if condition.kind == "parkinsons" and SEVERITY.name in own and not own[SEVERITY.name].chosen:
         # A screen for a disease need not add to a rating of that disease, unless the user asks for that.
-        own.pop(SEVERITY.name, None)
-    rows = cohort.rows
-    # A sample rate is one of a few settings, not a quantity.
+        del own[SEVERITY.name]
+    rows = cohort.recordings
     conditions = [
-        recording_condition(name, column_values(rows[fact].astype(str) if fact == "rate" else rows[fact]))
-        for name, fact in _CONDITIONS.items()
-        if fact in rows
+        recording_condition(name, _values(rows[fact])) for name, fact in _CONDITIONS.items() if fact in rows
     ]
-    forms = name_forms("id", rows["person"])
+    forms = name_forms("id", cohort.visits["person"])
     if cohort.columns.file and cohort.columns.file != cohort.columns.person:
         forms += name_forms(
             "file name", (PurePosixPath(file.replace("\\", "/")).stem for file in rows["file"])
         )
     people = cohort.people
     return [one.pooled(people) for one in (*own.values(), *conditions, *forms)]
+
+
+def _values(figures: pd.Series) -> np.ndarray:
+    # A sample rate is one of a few settings, not a quantity.
+    if figures.name != "rate" and pd.api.types.is_numeric_dtype(figures):
+        return figures.to_numpy(np.float64)
+    return figures.astype(str).to_numpy(object)
 
 
 def recording_condition(name: str, values: np.ndarray) -> Covariate:

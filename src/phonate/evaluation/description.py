@@ -10,7 +10,6 @@ from pydantic import ConfigDict, Field
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.covariate import Covariate, Role
 from phonate.cohort.outcome import Binary
-from phonate.cohort.variables import outcome_of
 from phonate.core.records import Number, Record
 from phonate.core.statistics import person_weights
 from phonate.evaluation.binary.audit import ALPHA
@@ -85,12 +84,12 @@ class Losses(Record):
 
 def describe(cohort: Cohort, covariates: Sequence[Covariate]) -> CohortDescription:
     """The two classes side by side. Each person counts once."""
-    outcome, people = outcome_of(cohort), cohort.people
+    outcome, people = cohort.outcome, cohort.people
     shown = [one for one in covariates if Role.NAME_FORM not in one.roles]
 
     def side(rows: np.ndarray) -> ClassDescription:
         summaries = {one.name: _summary(one.take(rows), people[rows]) for one in shown}
-        size = int(cohort.rows["person"][rows].nunique())
+        size = int(cohort.visits["person"][rows].nunique())
         return ClassDescription(people=size, recordings=int(rows.sum()), **summaries)
 
     return CohortDescription(
@@ -105,7 +104,7 @@ def describe(cohort: Cohort, covariates: Sequence[Covariate]) -> CohortDescripti
 
 def flow(cohort: Cohort) -> Flow:
     gone = pd.DataFrame(cohort.excluded, columns=["file", "reason", "message", "person", "label"])
-    remaining = set(cohort.rows["person"])
+    remaining = set(cohort.visits["person"])
     steps = []
     for reason, rows in reversed(list(gone.groupby("reason", sort=False))):
         lost = set(rows["person"]) - remaining - {""}
@@ -114,14 +113,14 @@ def flow(cohort: Cohort) -> Flow:
             name: int(members.sum()) for name, members in Binary(rows["label"].to_numpy()).classes.items()
         }
         steps.append(FlowStep(reason=reason, recordings=len(rows), people_lost=len(lost), **counts))
-    return Flow(rows=len(cohort.rows) + len(gone), people=len(remaining), excluded=steps[::-1])
+    return Flow(rows=len(cohort.recordings) + len(gone), people=len(remaining), excluded=steps[::-1])
 
 
 def losses(cohort: Cohort) -> Losses:
     lost = [one for one in cohort.excluded if one.reason not in CHOSEN_EXCLUSIONS]
-    wanted = Binary(np.array([*outcome_of(cohort).values, *(one.label for one in lost)]))
-    people = pd.factorize(np.array([*cohort.rows["person"], *(one.person for one in lost)], object))[0]
-    dropped = (np.arange(len(people)) >= len(cohort.rows)).astype(float)
+    wanted = Binary(np.array([*cohort.outcome.values, *(one.label for one in lost)]))
+    people = pd.factorize(np.array([*cohort.visits["person"], *(one.person for one in lost)], object))[0]
+    dropped = (np.arange(len(people)) >= len(cohort.recordings)).astype(float)
     weights = person_weights(people)
     shares = {
         name: np.average(dropped[rows], weights=weights[rows]) if rows.any() else math.nan

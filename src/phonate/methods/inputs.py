@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 # The blocks that come from the cohort's table. Every other block is named after its feature set.
 TABLE, SEVERITY = "table", "severity"
@@ -42,6 +43,11 @@ class Inputs:
 
     def take(self, rows: np.ndarray) -> "Inputs":
         return Inputs(self.matrix[rows], self.layout, take_rows(self.fitting_only, rows))
+
+
+def as_block(values: ArrayLike | None) -> np.ndarray:
+    """One number per row as a block of one column."""
+    return np.asarray(values, np.float32)[:, np.newaxis]
 
 
 def take_rows(blocks: Blocks, rows: np.ndarray) -> Blocks:

@@ -9,7 +9,6 @@ import numpy as np
 
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.covariate import AGE, Covariate
-from phonate.cohort.variables import outcome_of
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.jsonable import write_json
@@ -80,8 +79,8 @@ def narrowed(offered: Sequence[Method], names: Sequence[str]) -> list[Method]:
 
 def both_designs(cohort: Cohort, test_share: float, seed: int) -> dict[str, Design]:
     return {
-        PAPER: Design.one_split(outcome_of(cohort), test_share, seed),
-        LEAK_FREE: Design.by_person(outcome_of(cohort), cohort.people, seed),
+        PAPER: Design.one_split(cohort.outcome, test_share, seed),
+        LEAK_FREE: Design.by_person(cohort.outcome, cohort.people, seed),
     }
 
 
@@ -99,14 +98,14 @@ def common_results(
     named: Sequence[str],
 ) -> dict[str, Any]:
     cohort = measured.cohort
-    condition = condition_of(outcome_of(cohort), None)
+    condition = condition_of(cohort.outcome, None)
     covariates = audited_covariates(cohort, condition)
     return {
         "format": FORMAT,
         "kind": "replication",
         "paper": paper,
-        "people": int(cohort.rows["person"].nunique()),
-        "recordings": len(cohort.rows),
+        "people": cohort.people_count,
+        "recordings": len(cohort.recordings),
         "excluded": [asdict(exclusion) for exclusion in cohort.excluded],
         "simulated": cohort.simulated,
         "condition": asdict(condition),

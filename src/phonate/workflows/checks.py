@@ -10,8 +10,8 @@ from phonate.core.calls import as_typed
 from phonate.core.errors import UsageError
 from phonate.core.statistics import person_weights, weighted_auc
 from phonate.core.wording import listed
+from phonate.evaluation.binary.evaluate import LEAST_PEOPLE_PER_CLASS
 
-LEAST_PEOPLE_PER_CLASS = 5
 RESTATING_AUC = 0.99
 _FLOAT32_ROUNDING = 1e-6
 
@@ -23,14 +23,8 @@ def require_cohort(cohort: object) -> None:
         )
 
 
-def people_per_class(cohort: Cohort) -> tuple[int, int]:
-    """The numbers of people with a recording as a case, and as a control."""
-    cases, controls = (len(np.unique(cohort.people[cohort.labels == label])) for label in (1, 0))
-    return cases, controls
-
-
 def require_people(cohort: Cohort, folds: int) -> None:
-    cases, controls = people_per_class(cohort)
+    cases, controls = cohort.outcome.people_per_class(cohort.people).values()
     least = max(LEAST_PEOPLE_PER_CLASS, folds)
     if min(cases, controls) >= least and len(np.unique(cohort.people)) >= 2 * least:
         return
@@ -71,7 +65,7 @@ def require_honest_predictors(cohort: Cohort) -> None:
     if cohort.features is None:
         return
     _require_variation(cohort.features, cohort.predictors)
-    labels, weights = cohort.labels, person_weights(cohort.people)
+    labels, weights = cohort.outcome.values, person_weights(cohort.people)
     for name, values in zip(cohort.predictors, cohort.features.T, strict=True):
         present = np.isfinite(values)
         views = [(values[present], present)] if present.mean() >= 0.5 else []

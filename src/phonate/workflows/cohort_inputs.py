@@ -18,7 +18,7 @@ from phonate.features.cache import Outcome
 from phonate.features.jobs import Inspect, RoomLevel
 from phonate.features.recipe import Recipe, common_bandwidth, common_rate, feature_names
 from phonate.features.table import describe_recipes
-from phonate.methods.inputs import SEVERITY, TABLE, Inputs
+from phonate.methods.inputs import SEVERITY, TABLE, Inputs, as_block
 from phonate.methods.method import Method
 from phonate.model.model import narrow_band, timbre_recipe
 
@@ -54,7 +54,7 @@ class MeasuredCohort:
 
     def _block(self, method: Method, name: str) -> np.ndarray:
         if name == SEVERITY:
-            return self.cohort.rows[["severity"]].to_numpy(np.float32)
+            return as_block(self.cohort.severity)
         if name == TABLE:
             assert self.cohort.features is not None
             return self.cohort.features
@@ -65,7 +65,7 @@ class MeasuredCohort:
         return [
             *feature_names(self.recipes.get(method.name, ())),
             *predictors,
-            *["severity"] * bool(method.severity),
+            *[SEVERITY] * bool(method.severity),
         ]
 
     def bandwidth_hz(self, rate: int) -> float:
@@ -74,7 +74,7 @@ class MeasuredCohort:
 
     def with_values(self, wanted: Sequence[Recipe], batch: Batch) -> "MeasuredCohort":
         """With these recipes' values too, less any recording that cannot give them."""
-        fresh, problems = batch.matrices(self.cohort.rows["path"].tolist(), wanted)
+        fresh, problems = batch.matrices(self.cohort.recordings["path"].tolist(), wanted)
         values = self.values | fresh
         if any(problems):
             usable = np.array([problem is None for problem in problems])
@@ -91,11 +91,11 @@ def measure_cohort(
         for name in method.features:
             Recipe.plan(name, rate=rate or 16_000, durations=[1], trim=trim)
     cohort = inspected(cohort, batch)
-    run_rate = rate or common_rate(cohort.rows["rate"].tolist())
+    run_rate = rate or common_rate(cohort.recordings["rate"].tolist())
     rates = {method.name: min(run_rate, method.max_rate or run_rate) for method in methods}
     cut_off = _bandwidth_hz(cohort, max(rates.values()))
-    cohort = without_problems(cohort, [narrow_band(hz, cut_off) for hz in cohort.rows["bandwidth_hz"]])
-    durations = cohort.rows["duration_s" if trim in (None, "none") else "voice_s"].tolist()
+    cohort = without_problems(cohort, [narrow_band(hz, cut_off) for hz in cohort.recordings["bandwidth_hz"]])
+    durations = cohort.recordings["duration_s" if trim in (None, "none") else "voice_s"].tolist()
     recipes = {
         method.name: tuple(
             Recipe.plan(
@@ -112,19 +112,21 @@ def measure_cohort(
 
 def inspected(cohort: Cohort, batch: Batch) -> Cohort:
     """The cohort less what the quality gate refuses and less shared audio, with each recording's `FACTS`."""
-    outcomes = [outcome for (outcome,) in batch.run(cohort.rows["path"].tolist(), [Inspect()], "Checking")]
+    outcomes = [
+        outcome for (outcome,) in batch.run(cohort.recordings["path"].tolist(), [Inspect()], "Checking")
+    ]
     cohort = without_problems(cohort, [outcome if outcome.reason else None for outcome in outcomes])
     usable = [outcome for outcome in outcomes if not outcome.reason]
-    cohort = cohort.with_columns(
+    cohort = cohort.with_recordings(
         **{name: [(outcome.facts or {})[name] for outcome in usable] for name in FACTS}
     )
-    if "room_path" in cohort.rows:
-        rooms = cohort.rows["room_path"].dropna()
+    if "room_path" in cohort.recordings:
+        rooms = cohort.recordings["room_path"].dropna()
         levels = [
             (outcome.facts or {}).get("room_dbfs")
             for (outcome,) in batch.run(rooms.tolist(), [RoomLevel()], "Rooms")
         ]
-        cohort = cohort.with_columns(room_dbfs=pd.Series(levels, rooms.index, float))
+        cohort = cohort.with_recordings(room_dbfs=pd.Series(levels, rooms.index, float))
     return _without_shared(cohort, first_copies(np.array([outcome.values for outcome in usable])))
 
 
@@ -132,7 +134,7 @@ def without_problems(cohort: Cohort, problems: Sequence[Outcome | None]) -> Coho
     if all(problems):
         first = problems[0]
         raise UsageError(
-            f"No recording is usable. The first, {cohort.rows['file'].iloc[0]}: {first and first.message}"
+            f"No recording is usable. The first, {cohort.recordings['file'].iloc[0]}: {first and first.message}"
         )
     return cohort.without(
         [problem is not None for problem in problems],
@@ -166,16 +168,14 @@ def _without_shared(cohort: Cohort, copies: np.ndarray) -> Cohort:
             "Every recording is filed under more than one person or label. Check --file and --person."
         )
     links = coo_array((np.ones(len(people)), (people, people[copies])), shape=(people.max() + 1,) * 2)
-    files = cohort.rows["file"].to_numpy()
+    files = cohort.recordings["file"].to_numpy()
     _, from_end = np.unique(copies[::-1], return_index=True)
     last = dict(zip(np.unique(copies), len(copies) - 1 - from_end, strict=True))
     twins = [files[last[first] if first == row else first] for row, first in enumerate(copies)]
     messages = [f"The same recording as {twin}, under another person or label." for twin in twins]
-    merged = replace(
-        cohort, rows=cohort.rows.assign(group=connected_components(links, directed=False)[1][people])
-    )
+    merged = cohort.with_visits(linked=connected_components(links, directed=False)[1][people])
     return merged.without(shared, "duplicate-audio", messages)
 
 
 def _bandwidth_hz(cohort: Cohort, rate: int) -> float:
-    return min(common_bandwidth(cohort.rows["bandwidth_hz"].fillna(rate / 2).tolist()), rate / 2)
+    return min(common_bandwidth(cohort.recordings["bandwidth_hz"].fillna(rate / 2).tolist()), rate / 2)

@@ -8,12 +8,12 @@ import numpy as np
 from phonate.audio.decode import stated_length
 from phonate.audio.encode import encode
 from phonate.cohort.read import read_cohort
-from phonate.cohort.simulate import SIMULATED, simulate
-from phonate.cohort.voices import draw_person, record
 from phonate.core.files import PathLike
 from phonate.core.outputs import Outputs
 from phonate.core.progress import log
 from phonate.model.screening import Screening
+from phonate.simulation.cohorts import SIMULATED, simulate
+from phonate.simulation.voices import draw_person, record
 from phonate.workflows.report_folder import REPORT
 from phonate.workflows.results import Study
 from phonate.workflows.study import run_study

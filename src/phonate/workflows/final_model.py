@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from phonate.cohort.variables import outcome_of
 from phonate.core.errors import ModelError
 from phonate.core.jsonable import plain
 from phonate.core.progress import log
@@ -44,12 +43,12 @@ def final_model(
     with threadpool_limits(1):  # as in the folds, so that the number of cores changes no digit
         fitted = method.fit(
             trial.inputs,
-            outcome_of(cohort).values,
+            cohort.outcome.values,
             cohort.people,
             seed=protocol.seed,
             sensitivity=protocol.sensitivity,
         )
-    severity = cohort.rows["severity"] if method.severity else None
+    severity = cohort.severity if method.severity else None
     card = Card(
         method=method.name,
         summary=method.summary,
@@ -80,7 +79,7 @@ def final_model(
 def _hearing(method: Method, measured: MeasuredCohort, seed: int) -> Hearing:
     rate = measured.rates[method.name]
     familiarity = fit_familiarity(measured.values[timbre_recipe(rate)], measured.cohort.people, seed)
-    rows = measured.cohort.rows.to_dict("records")
+    rows = measured.cohort.recordings.to_dict("records")
     shares = [
         min((one.voiced_share(row) for one in measured.recipes[method.name]), default=1) for row in rows
     ]

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+import pandas as pd
+
 from phonate.cohort.cohort import Cohort
-from phonate.cohort.variables import outcome_of
 from phonate.core.errors import UsageError
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
@@ -90,7 +91,7 @@ def run_study(
     cohort = measured.cohort
     require_people(cohort, folds)
 
-    outcome = outcome_of(cohort)
+    outcome = cohort.outcome
     trials = [Trial(method, measured.inputs(method)) for method in chosen]
     split = by_person(outcome, cohort.people, folds=folds, repeats=repeats, seed=seed)
     held_out = cross_validate(trials, outcome, split, protocol)
@@ -136,15 +137,13 @@ def choose_methods(cohort: Cohort, names: str | Sequence[str]) -> list[Method]:
         raise UsageError("Name at least one method. `phonate methods` lists them.")
     for method in found:
         method.check_installed()
-        if method.severity and "severity" not in cohort.rows:
+        if method.severity and cohort.severity is None:
             raise UsageError(f"{method.name} needs a severity score. Name its column with --severity.")
     return list({method.name: method for method in found}.values())
 
 
 def with_severity(cohort: Cohort) -> Cohort:
-    return cohort.without(
-        cohort.rows["severity"].isna(), "missing-severity", "The row has no severity score."
-    )
+    return cohort.without(pd.isna(cohort.severity), "missing-severity", "The row has no severity score.")
 
 
 def eligible(cohort: Cohort, methods: Sequence[Method], per_person: int | None, seed: int) -> Cohort:
@@ -154,10 +153,10 @@ def eligible(cohort: Cohort, methods: Sequence[Method], per_person: int | None, 
     if per_person:
         cohort = cohort.at_most_per_person(per_person, seed)
     for method in methods:
-        if method.max_rows and len(cohort.rows) > method.max_rows:
+        if method.max_rows and len(cohort.recordings) > method.max_rows:
             log.warning(
                 f"{method.name} takes at most {method.max_rows:,} recordings, so the study draws that many of the "
-                f"{len(cohort.rows):,} at random, evenly over people."
+                f"{len(cohort.recordings):,} at random, evenly over people."
             )
             cohort = cohort.at_most(method.max_rows, seed)
     return cohort

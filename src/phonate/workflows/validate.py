@@ -10,7 +10,6 @@ from scipy.special import logit
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.outcome import Binary
 from phonate.cohort.table import name_key
-from phonate.cohort.variables import outcome_of
 from phonate.core.errors import UsageError
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
@@ -30,6 +29,7 @@ from phonate.evaluation.results import (
 )
 from phonate.evaluation.splits import fitted_elsewhere
 from phonate.features.batch import Batch
+from phonate.methods.inputs import as_block
 from phonate.model.model import Model
 from phonate.model.screening import RESULTS, UNFAMILIAR_REASON, Screening
 from phonate.report.command import command
@@ -62,17 +62,17 @@ def validate(
     stored = card.to_json()
     own_study = ValidatedModel(**{name: stored[name] for name in ValidatedModel.model_fields})
     if card.severity:
-        if "severity" not in cohort.rows:
+        if cohort.severity is None:
             raise UsageError(
                 f"This model needs a severity score ({card.severity.name!r}). Name its column with --severity."
             )
-        off_scale = ~cohort.rows["severity"].map(card.severity.admits)
+        off_scale = [not card.severity.admits(score) for score in cohort.severity]
         cohort = cohort.without(
             off_scale, "missing-severity", "The row has no severity score on the model's scale."
         )
     if per_person:
         cohort = cohort.at_most_per_person(per_person, seed)
-    if cohort.rows.empty:
+    if cohort.visits.empty:
         raise UsageError("No row has a severity score on the model's scale. Check --severity.")
     batch = Batch(Workers(jobs, scheduler), cache)
     cohort, answers = _screened(model, cohort, batch) if cohort.has_audio else _scored(model, cohort)
@@ -97,7 +97,7 @@ def validate(
     evaluation = evaluate(
         cohort,
         held_out,
-        Bootstrap(outcome_of(cohort), split),
+        Bootstrap(cohort.outcome, split),
         about={card.method: MethodDescription(summary=card.summary, recipes=list(card.recipes))},
         checks=ModelChecks(training_cohort=seen_before),
         condition=card.condition,
@@ -121,8 +121,8 @@ def validate(
 def _screened(model: Model, cohort: Cohort, batch: Batch) -> tuple[Cohort, list[Screening]]:
     jobs = model.jobs
     cohort = inspected(cohort, batch)
-    severities = cohort.rows["severity"] if model.card.severity else [None] * len(cohort.rows)
-    outcomes = batch.run(cohort.rows["path"].tolist(), jobs, "Screening")
+    severities = [None] * len(cohort.visits) if cohort.severity is None else cohort.severity.tolist()
+    outcomes = batch.run(cohort.recordings["path"].tolist(), jobs, "Screening")
     return cohort, [
         model.decide(None, found, severity) for found, severity in zip(outcomes, severities, strict=True)
     ]
@@ -142,8 +142,8 @@ def _scored(model: Model, cohort: Cohort) -> tuple[Cohort, list[Screening]]:
     order = [places.get(name, places.get(name_key(name))) for name in card.predictors]
     if None in order:
         raise UsageError(f"The table lacks the model's predictor {card.predictors[order.index(None)]!r}.")
-    severity = cohort.rows[["severity"] if card.severity else []].to_numpy(np.float32)
-    margins = model.margins(np.hstack([cohort.features[:, np.array(order, int)], severity]))
+    severity = [as_block(cohort.severity)] if card.severity else []
+    margins = model.margins(np.hstack([cohort.features[:, np.array(order, int)], *severity]))
     return cohort, [model.answer(None, float(margin)) for margin in margins]
 
 
@@ -172,7 +172,7 @@ def _same_cohort(new: CohortDescription, old: CohortDescription) -> bool:
 def _counts(cohort: Cohort, answers: Sequence[Screening]) -> dict[str, dict[str, int]]:
     """Recordings by class and result. Whatever was wanted but unusable counts as refused."""
     lost = [one for one in cohort.excluded if one.reason not in CHOSEN_EXCLUSIONS]
-    wanted = Binary(np.array([*outcome_of(cohort).values, *(one.label for one in lost)]))
+    wanted = Binary(np.array([*cohort.outcome.values, *(one.label for one in lost)]))
     results = np.array(
         [answer.result for answer in answers]
         + ["inconclusive" if one.reason == UNFAMILIAR_REASON else "refused" for one in lost],

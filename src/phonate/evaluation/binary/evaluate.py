@@ -84,8 +84,8 @@ def evaluate(
         if place == 0:
             rival_aucs[name] = auc
     return Evaluation(
-        people=int(cohort.rows["person"].nunique()),
-        recordings=len(cohort.rows),
+        people=cohort.people_count,
+        recordings=len(cohort.recordings),
         excluded=list(cohort.excluded),
         methods=figures,
         baselines=baselines,

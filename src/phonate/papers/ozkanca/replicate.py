@@ -21,7 +21,7 @@ from phonate.evaluation.folds import Trial
 from phonate.features.batch import Batch
 from phonate.features.jobs import Inspect
 from phonate.methods.catalogue import CATALOGUE
-from phonate.methods.inputs import SEVERITY, Inputs
+from phonate.methods.inputs import SEVERITY, Inputs, as_block
 from phonate.methods.preparation.mrmr import MRMR
 from phonate.methods.preparation.scaling import Scale
 from phonate.papers.fits import FOLDS, Design, Run, run_trials
@@ -77,7 +77,7 @@ def replicate_ozkanca(
     those of a feature set; each comes alone and with both uses of severity, beside severity alone.
     """
     require_within(seed=seed)
-    if "severity" not in cohort.rows:
+    if cohort.severity is None:
         raise UsageError("This paper rests on a severity score. Name its column with --severity.")
     named = listed_names(methods)
     voices = narrowed([*_VOICE, CATALOGUE["severity"]], [name.partition("+")[0] for name in named])
@@ -117,37 +117,37 @@ def replicate_ozkanca(
 
 def _diagnosed(cohort: Cohort) -> tuple[Cohort, bool]:
     """Only the people with Parkinson's, if the table says who they are."""
-    diagnosis = cohort.rows.get("parkinsons")
-    if diagnosis is None or diagnosis.isna().all():
+    diagnosis = cohort.extra.get("parkinsons")
+    if diagnosis is None or np.isnan(diagnosis).all():
         return cohort, False
     return cohort.without(diagnosis != 1, "not-diagnosed", "Not known to have Parkinson's disease."), True
 
 
 def _one_usable_each(cohort: Cohort, batch: Batch, seed: int) -> Cohort:
     """One random recording a person. If the gate refuses it, their next is tried, so that nobody is lost by chance."""
-    order = pd.Series(turns(cohort.people, seed), cohort.rows.index)
+    order = pd.Series(turns(cohort.people, seed), cohort.visits.index)
     passed: set[int] = set()
     while True:
-        by_person = order[cohort.rows.index].groupby(cohort.people)
+        by_person = order[cohort.visits.index].groupby(cohort.people)
         drawn = by_person.idxmin()
         doubtful = [line for line in drawn[by_person.size() > 1] if line not in passed]
         if not doubtful:
             message = "Not the one drawn at random for this person."
-            return cohort.without(~cohort.rows.index.isin(drawn), "not-sampled", message)
-        verdicts = batch.run(cohort.rows["path"][doubtful].tolist(), [Inspect()], "Drawing")
+            return cohort.without(~cohort.visits.index.isin(drawn), "not-sampled", message)
+        verdicts = batch.run(cohort.recordings["path"][doubtful].tolist(), [Inspect()], "Drawing")
         refused = {line: one for (one,), line in zip(verdicts, doubtful, strict=True) if one.reason}
         passed |= set(doubtful) - set(refused)
-        cohort = without_problems(cohort, [refused.get(line) for line in cohort.rows.index])
+        cohort = without_problems(cohort, [refused.get(line) for line in cohort.visits.index])
 
 
 def _moodless_trials(cohort: Cohort) -> list[Trial]:
     """The single threshold on each score that leaves out mood, if everyone has it: figures must be paired."""
     trials = []
-    for name in filter(cohort.rows.__contains__, MOODLESS_SCORES):
-        if missing := int(cohort.rows[name].isna().sum()):
+    for name in filter(cohort.extra.__contains__, MOODLESS_SCORES):
+        if missing := int(np.isnan(cohort.extra[name]).sum()):
             log.warning(f"{name} is not shown, since {missing:,} of the people have no value for it.")
         else:
-            inputs = Inputs.of({SEVERITY: cohort.rows[[name]].to_numpy(np.float32)})
+            inputs = Inputs.of({SEVERITY: as_block(cohort.extra[name])})
             trials.append(Trial(replace(CATALOGUE["severity"], name=name), inputs))
     return trials
 

@@ -32,22 +32,19 @@ def distribution(cohort: Cohort, tested: np.ndarray) -> list[dict[str, Any]]:
 
 
 def describe_severity(cohort: Cohort, other_scores: Sequence[str]) -> dict[str, Any]:
-    rows = cohort.rows
-    severity = rows["severity"].to_numpy(np.float64)
-    frequency = rows["mood_frequency"].to_numpy(np.float64) if "mood_frequency" in rows else None
+    severity, frequency = cohort.covariates["severity"].values, cohort.extra.get("mood_frequency")
+    scores = {"severity": severity} | {name: cohort.extra[name] for name in other_scores}
     edges = _edges(severity)
     return {
         "column": cohort.columns.severity,
         "published": _PUBLISHED,
         "scores": {
             name: {
-                "correlation": _correlation(rows[name].to_numpy(), cohort.labels),
-                "frequency_correlation": None
-                if frequency is None
-                else _correlation(rows[name].to_numpy(), frequency),
-                **{side: rows[name][members].mean() for side, members in _classes(cohort)},
+                "correlation": _correlation(values, cohort.labels),
+                "frequency_correlation": None if frequency is None else _correlation(values, frequency),
+                **{side: values[members].mean() for side, members in _classes(cohort)},
             }
-            for name in ("severity", *other_scores)
+            for name, values in scores.items()
         },
         "histogram": {"edges": edges}
         | {side: np.histogram(severity[members], edges)[0] for side, members in _classes(cohort)},
@@ -64,14 +61,14 @@ def describe_severity(cohort: Cohort, other_scores: Sequence[str]) -> dict[str, 
 
 
 def _classes(cohort: Cohort) -> Iterator[tuple[str, np.ndarray]]:
-    yield from (("controls", cohort.labels == 0), ("cases", cohort.labels == 1))
+    yield from reversed(cohort.outcome.classes.items())
 
 
 def _frequencies(cohort: Cohort) -> Iterator[tuple[str, np.ndarray]]:
     """Nothing unless the table has the answers to the mood question."""
-    answers = cohort.rows.get("mood_frequency")
-    if answers is not None and answers.isin(range(len(_FREQUENCIES))).any():
-        yield from ((name, (answers == level).to_numpy()) for level, name in enumerate(_FREQUENCIES))
+    answers = cohort.extra.get("mood_frequency")
+    if answers is not None and np.isin(answers, range(len(_FREQUENCIES))).any():
+        yield from ((name, answers == level) for level, name in enumerate(_FREQUENCIES))
 
 
 def _correlation(first: np.ndarray, second: np.ndarray) -> Estimate:

@@ -103,7 +103,7 @@ def replicate_singh_xu(
     not_run = {} if named else _not_installed(wanted)
     chosen = choose_methods(cohort, [method.name for method in wanted if method.name not in not_run])
     # Recordings are drawn, not people, so that those who recorded most weigh as they did in the paper.
-    undrawn = np.random.default_rng(seed).permutation(len(cohort.rows)) >= RECORDINGS
+    undrawn = np.random.default_rng(seed).permutation(len(cohort.recordings)) >= RECORDINGS
     cohort = cohort.without(
         undrawn, "not-sampled", f"Not among the {RECORDINGS:,} recordings drawn at random."
     )

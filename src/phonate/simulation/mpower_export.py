@@ -10,15 +10,16 @@ import numpy as np
 
 from phonate.audio.encode import encode
 from phonate.cohort.locate import files_below
-from phonate.cohort.mpower import schema, simulated_tables
+from phonate.cohort.mpower import schema
 from phonate.cohort.mpower.audio_files import CLIENT_CACHE
 from phonate.cohort.mpower.tables import may_be_table
-from phonate.cohort.voices import Person, record, record_room
 from phonate.core.errors import UsageError
 from phonate.core.outputs import Outputs
 from phonate.core.parallel import Workers
 from phonate.core.progress import track
 from phonate.core.spreadsheet import write_csv
+from phonate.simulation import mpower_tables
+from phonate.simulation.voices import Person, record, record_room
 
 _TABLE_NAMES = ("voice.csv", "demographics.csv", "pdq8.csv", "updrs.csv")
 _CACHE = "synapseCache"
@@ -42,16 +43,16 @@ def write_export(
     _require_no_real_export(directory)
     outputs.require_room(directory)
     random = np.random.default_rng([seed, 0, 1])  # apart from the streams that draw people and visits
-    participants = simulated_tables.enrol(people, random)
+    participants = mpower_tables.enrol(people, random)
     tables = [
-        simulated_tables.demographics_table(participants, random),
-        simulated_tables.pdq8_table(participants, random),
-        simulated_tables.updrs_table(participants, random),
+        mpower_tables.demographics_table(participants, random),
+        mpower_tables.pdq8_table(participants, random),
+        mpower_tables.updrs_table(participants, random),
     ]
-    voice = simulated_tables.voice_table(participants, recordings, random)
+    voice = mpower_tables.voice_table(participants, recordings, random)
     by_code = {one.code: one.person for one in participants}
     visits = [(by_code[code], (seed, row, 2)) for row, code in enumerate(voice[schema.PERSON])]
-    missing = simulated_tables.some(len(voice), _FAULTY_FILES, random)
+    missing = mpower_tables.some(len(voice), _FAULTY_FILES, random)
     broken, no_room = np.roll(missing, 1), np.roll(missing, 2)  # as many again, on other rows
     files = workers.map(partial(_alac_files, seconds=seconds, rate=rate), visits)
     with outputs.writing(directory) as scratch:
@@ -87,7 +88,7 @@ def _is_foreign(path: Path) -> bool:
     if path.name not in _TABLE_NAMES:
         return path.name == CLIENT_CACHE or may_be_table(path)
     rows = path.read_bytes().splitlines()[1:]
-    return not rows or not all(simulated_tables.APP_VERSION.encode() in row for row in rows)
+    return not rows or not all(mpower_tables.APP_VERSION.encode() in row for row in rows)
 
 
 def _alac_files(visit: tuple[Person, tuple[int, ...]], *, seconds: float, rate: int) -> tuple[bytes, bytes]:

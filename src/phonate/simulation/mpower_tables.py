@@ -9,7 +9,7 @@ import pandas as pd
 
 from phonate.cohort.mpower import schema
 from phonate.cohort.mpower.times import DAY_S
-from phonate.cohort.voices import Person
+from phonate.simulation.voices import Person
 
 APP_VERSION = f"version 1.0, {schema.SIMULATED} by phonate"
 

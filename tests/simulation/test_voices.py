@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import phonate
-from phonate.cohort.voices import draw_person, record
+from phonate.simulation.voices import draw_person, record
 
 
 def class_gaps(**settings):

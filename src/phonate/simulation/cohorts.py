@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from phonate.audio.encode import encode
-from phonate.cohort.mpower.simulated_export import write_export
-from phonate.cohort.voices import Person, draw_person, record
+from phonate.cohort.cohort import TABLE_NAME
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.options import require_within
@@ -18,8 +17,9 @@ from phonate.core.outputs import Outputs
 from phonate.core.parallel import Workers
 from phonate.core.progress import track
 from phonate.core.spreadsheet import column_names, write_csv
+from phonate.simulation.mpower_export import write_export
+from phonate.simulation.voices import Person, draw_person, record
 
-TABLE_NAME = "cohort.csv"
 _FIRST_HEADER = "person,file,parkinsons,age,sex,device,severity,mood_frequency,depressed,simulated"
 
 

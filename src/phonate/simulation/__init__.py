@@ -1,0 +1,1 @@
+"""Simulated voices, cohorts and mPower exports, whose truth is known."""
