@@ -176,6 +176,19 @@ def test_only_measures_of_the_voice_are_predictors():
     assert phonate.read_cohort(table, target="label").predictors == ("average", "hnr", "mid_band")
 
 
+def test_dates_doses_and_visits_are_no_predictors_however_they_are_written(caplog):
+    others = {
+        "Visit date": [45_365, 45_384],
+        "take no": [1, 2],
+        "test_time": [5.6, 12.7],
+        "seen": ["3 May", "4 May"],
+    }
+    others |= {"dose": ["100 mg", "0 mg"], "place": ["1st", "2st"], "drive": ["1.5 furlongs", "2.5 furlongs"]}
+    table = pd.DataFrame(others).assign(person=["a", "b"], label=[0, 1], hnr=["20 dB", "21 dB"])
+    assert phonate.read_cohort(table, target="label").predictors == ("hnr",)
+    assert "'1.5 furlongs' in the column 'drive'" in caplog.text
+
+
 def test_files_are_found_by_path_name_or_stem(tmp_path):
     for name in (
         "PD/one.wav",

@@ -81,9 +81,9 @@ def test_a_header_of_two_rows_gives_the_lower_names_and_keeps_a_group_that_matte
     assert read(frame).predictors == cohort.predictors
 
 
-@pytest.mark.parametrize("first", [["", "", "years", "%", ""], ["z", "", "60", "0.1", "no label yet"]])
+@pytest.mark.parametrize("first", [["", "", "years", "%"], ["z", "", "60", "0.1", "no label yet"]])
 def test_a_row_of_units_or_without_a_label_is_no_header(first, tmp_path):
-    cohort = read(workbook(tmp_path, data=[HEADER, first, TAKES[0], TAKES[3]]))
+    cohort = read(workbook(tmp_path, data=[HEADER, first, [*TAKES[0], "hoarse"], TAKES[3]]))
     assert (cohort.predictors, people(cohort)) == (("jitter",), [TRUTH[0], TRUTH[3]])
 
 

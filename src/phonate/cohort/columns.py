@@ -9,6 +9,7 @@ from phonate.cohort.table import Table, name_key, name_words
 from phonate.core.calls import SOME_COLUMN, Checklist
 
 _PERSON_WORDS = ("person", "subject", "speaker", "participant", "patient", "healthcode")
+_OCCASIONS = ("visit", "session", "take", "trial", "repetition")
 _ID_WORDS = ("", "id", "code", "no", "nr", "number", "name")
 _WHOSE = ("", "current", *_PERSON_WORDS)
 _WHEN = ("", "atrecording", "atvisit", "attest", "atassessment", "atbaseline", "atenrolment", "atenrollment")
@@ -40,11 +41,14 @@ _LIKELY_PERSON = re.compile(r"(.* )?id|name|code|sample")
 # Words in a header that mark it as about the person, the visit or the row, and so not about the voice.
 _NOT_VOICE = {
     "an id": re.compile(
-        r"(.* )?(id|uuid)|id .*|unnamed \d+|index|row( no| number)?|no|nr|number|name|level 0|visit|session|take|trial"
-        rf"|date|timestamp|year|problem|simulated|({'|'.join((*_PERSON_WORDS, 'recording', 'record'))})( "
+        r"(.* )?(id|uuid)|id .*|unnamed \d+|index|row( no| number)?|no|nr|number|name|level 0"
+        rf"|problem|simulated|({'|'.join((*_PERSON_WORDS, 'recording', 'record', *_OCCASIONS))})( "
         rf"?({'|'.join(_ID_WORDS)}))?"
     ),
     "age": re.compile(r"(.* )?(age|birth(date|day|year)?|born|dob|yob)( .*)?"),
+    "a date": re.compile(
+        r"(.* )?(date|datetime|timestamp)( .*)?|year|(created|recorded) (on|at)|(visit|test|recording) (time|day|year)"
+    ),
     "sex": re.compile(r"(.* )?(sex|gender|male|female)( .*)?"),
     "severity": re.compile(r".*(severity|updrs|hoehn).*"),
 }

@@ -32,7 +32,7 @@ def find_header(rows: list[list[str]], keys: set[str]) -> tuple[list[str], range
 def joined(upper: Sequence[str], lower: Sequence[str], keys: set[str]) -> list[str]:
     """The lower names of a two-row header. One that would mislead by itself keeps its group's name in front."""
     pairs = _side_by_side(upper, lower)
-    counts = Counter(name_key(name) for _, name in pairs)
+    counts = Counter(name_key(name) for _, name in pairs if name)
     names, group = [], ""
     for above, name in pairs:
         group = above or group
@@ -75,7 +75,7 @@ def _is_below(row: list[str], names: list[str], keys: set[str]) -> bool:
     for position, (above, name) in enumerate(pairs):
         if not name or name == above:
             continue
-        continued = position + 1 < len(pairs) and not pairs[position + 1][0]
+        continued = any(below and not beside for beside, below in pairs[position + 1 : position + 2])
         spans = (not above and position > 0) or counts[above] > 1 or continued
         if name_key(above) in keys and not is_usual_name(name):
             return False

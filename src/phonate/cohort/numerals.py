@@ -1,7 +1,5 @@
 """Numbers as people write them: with decimal commas, thousands marks and units."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -15,13 +13,15 @@ _AMBIGUOUS = r"^[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"
 _DECIMAL = r"^[+-]?(\d*|\d{{1,3}}([{other} ']\d{{3}})+)[{mark}]\d+(e[+-]?\d+)?$"
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}([{other} ']\d{{3}})+([{mark}]\d+)?$"
 
-_USUAL_UNITS = r"%|‰|k?hz|db|[mμ]?s"
-# Any other unit must follow a space, so that ids such as 12a and names such as 1.wav stay text.
-_WITH_UNIT = (
-    r"^(?P<number>[+-]?[.,]?\d(?:[\d.,' ]*\d)?(?:e[+-]?\d+)?)"
-    rf"(?P<unit> *(?:{_USUAL_UNITS})| +[\pL/°][\pL\d/^()-]{{0,11}}(?: spl)?)\.?$"
+_SYMBOLS = r"%|‰|k?hz|db|[mμ]?s"
+# These must follow a space, so that "1st" stays text. Any other word may be a dose's or a date's, and stays too.
+_WORDS = (
+    r"db ?\(?(?:a|c|fs|spl)\)?|m?secs?|(?:milli)?seconds|us|st|semitones?|cents?|oct|octaves?|barks?|mels?|sones?"
+    r"|k?pa|cm ?h2o|ml|wpm|percent|points?|pts|\pL* ?/ ?(?:s|sec|min|oct|octave|k?hz)"
 )
-_UNITS_OF_NO_VOICE = re.compile(r"(year|yr|y|month|mo|week|wk|day|hour|h|mg|kg|lb|cm)s?")
+_WITH_UNIT = (
+    rf"^(?P<number>[+-]?[.,]?\d(?:[\d.,' ]*\d)?(?:e[+-]?\d+)?)(?P<unit> *(?:{_SYMBOLS})| +(?:{_WORDS}))\.?$"
+)
 
 
 def tidied(cells: pd.Series) -> pa.Array:
@@ -37,12 +37,7 @@ def without_unit(text: pa.Array) -> tuple[pa.Array, str]:
     if parts.null_count == len(parts):
         return text, ""
     units = pc.utf8_trim_whitespace(pc.struct_field(parts, "unit"))
-    count, unit = max(
-        (one["counts"], one["values"]) for one in pc.value_counts(units.drop_null()).to_pylist()
-    )
-    numeric = pc.sum(pc.match_substring_regex(text, r"\d")).as_py()
-    if _UNITS_OF_NO_VOICE.fullmatch(unit) or not (re.fullmatch(_USUAL_UNITS, unit) or count > numeric / 2):
-        return text, ""
+    _, unit = max((one["counts"], one["values"]) for one in pc.value_counts(units.drop_null()).to_pylist())
     has_unit = pc.equal(units, unit).fill_null(False)
     return pc.if_else(has_unit, pc.struct_field(parts, "number"), text), unit
 

@@ -73,10 +73,10 @@ def settle_similar_ids(table: Table, column: str, ids: pd.Series, answer: str | 
     if similar.empty:
         return ids
     (line, first), (other_line, second) = [*similar[keys == keys[similar.index[0]]].items()][:2]
-    more = keys[similar.index].nunique() - 1
+    count = keys[similar.index].nunique()
     raise IncompleteCall(
         f"The column {column!r} of {table.name} has both {first!r} (line {line}) and {second!r} (line "
-        f"{other_line}){f', and {more:,} more such pairs' * bool(more)}. If they are one person, as when a "
+        f"{other_line}){f', one of {count:,} such pairs' * (count > 1)}. If they are one person, as when a "
         "spreadsheet drops zeros, pass --similar-ids same; if they are two, pass --similar-ids different.",
         add=[("--similar-ids", "same")],
     )
@@ -108,7 +108,7 @@ def require_no_conflict(table: Table, rows: pd.DataFrame, columns: Columns) -> N
     first, second = (_described(rows.loc[line], line) for line in sorted(found.iloc[0]))
     raise IncompleteCall(
         f"The id {found.index[0]!r} in {table.name} seems to be two people: {first} and {second}"
-        f"{f'. So do {len(found) - 1:,} more ids' * (len(found) > 1)}. If each site or group has its own "
+        f"{f'. There are {len(found):,} such ids' * (len(found) > 1)}. If each site or group has its own "
         f"numbering, name its column with {as_typed('--person-within', guess)}. Otherwise correct the table, or "
         "pass --conflicting-ids same if each is one person, or --conflicting-ids exclude to leave them out.",
         add=[("--person-within", guess)],

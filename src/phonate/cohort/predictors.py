@@ -11,6 +11,7 @@ from phonate.cohort.table import Table
 from phonate.core.progress import log
 from phonate.features.names import PROBLEM, is_feature_name
 
+_NUMBER_AND_WORD = r"[+-]?\d+[.,]\d+ ?[^\d\s.,]\S*"
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
@@ -66,10 +67,11 @@ def _why_not_a_measure(table: Table, header: str, lines: pd.Index) -> str | None
     rows = table.lines.get_indexer(lines)
     read, unread = np.isfinite(every[rows]), unread[rows]
     if unread.sum() > read.sum():
-        if read.sum() > len(rows) / 10:
+        worded_numbers = table.text(header)[lines].str.fullmatch(_NUMBER_AND_WORD).sum()
+        if read.sum() + worded_numbers > len(rows) / 10:
             log.warning(
                 f"{table.place(lines[unread].min(), header)}. Most of that column is text, so it is no "
-                "predictor. --missing declares a word to mean a missing value."
+                "predictor. If it measures the voice, remove its words, or declare them with --missing."
             )
         return "text"
     if not read.any():
