@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from phonate.core import calls
+from phonate.cli import wording
 from tests.cohorts import feature_table
 
 QUICK = ["--method", "table-logistic", "--repeats", "1", "--folds", "2", "--jobs", "1"]
@@ -77,4 +77,4 @@ def test_uams_as_a_newcomer_types_it(data, cli, tmp_path):
     ],
 )
 def test_quoting_for_windows(word, quoted):
-    assert calls._windows_quoted(word) == quoted
+    assert wording._windows_quoted(word) == quoted

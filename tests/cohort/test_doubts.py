@@ -28,7 +28,7 @@ def test_one_id_in_two_spellings(spellings, table):
     table["person"] = [form.format(7 + 100 * number) for number in range(20) for form in spellings]
     first, second = (form.format(7) for form in spellings)
     with pytest.raises(
-        phonate.UsageError, match=rf"'{first}' \(line 2\) and '{second}' \(line 3\).*--similar-ids"
+        phonate.UsageError, match=rf"'{first}' \(line 2\) and '{second}' \(line 3\).*similar_ids"
     ):
         read(table, person_pattern=".*")
     assert count_people(table, person_pattern=".*", similar_ids="same") == 20
@@ -45,7 +45,7 @@ def test_two_sites_that_each_number_from_one(known, table):
     north = table[["person", "x0"]].assign(site="north", label=1, age=58, sex="M")
     both = pd.concat([north, north.assign(site="south", label=0, age=35, sex="F", x0=-north["x0"])])
     both = both[["person", "x0", "site", "label", known]]
-    with pytest.raises(phonate.UsageError, match=rf"'p0000'.* {known} .* {known} .*--person-within site"):
+    with pytest.raises(phonate.UsageError, match=rf"'p0000'.* {known} .* {known} .*person_within='site'"):
         read(both)
     assert (count_people(both, person_within="site"), count_people(both, conflicting_ids="same")) == (40, 20)
 
@@ -66,7 +66,7 @@ def test_a_code_for_missing(column, code, table):
     table["x1"] = table["x1"].abs()
     table.loc[[5, 9], column] = code
     with pytest.raises(
-        phonate.UsageError, match=f"Line 7 .* '{code}' in the column '{column}'.*--missing.*--real"
+        phonate.UsageError, match=f"Line 7 .* '{code}' in the column '{column}'.*missing=.*real="
     ):
         read(table)
     emptied = read(table.replace(code, np.nan))
@@ -116,7 +116,7 @@ def test_ages_in_words(table):
 
 def test_an_adult_of_age_zero(table):
     table.loc[:1, "age"] = 0
-    with pytest.raises(phonate.UsageError, match=r"Line 2 .* '0' in the column 'age'.*--missing age=0"):
+    with pytest.raises(phonate.UsageError, match=r"Line 2 .* '0' in the column 'age'.*missing='age=0'"):
         read(table)
     assert read(table, missing="age=0").rows["age"].isna().sum() == 2
     assert read(table.assign(age=[0, 0, 1, 1] * 10)).rows["age"].count() == 40

@@ -87,9 +87,9 @@ def test_however_it_was_saved(saved, tmp_path):
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
     [
-        (CLEAN.replace("subject", "id"), {}, "--person"),
+        (CLEAN.replace("subject", "id"), {}, "`person`"),
         (CLEAN.replace("f0", "patient"), {}, "Both 'subject' and 'patient'"),
-        (CLEAN, {"positive": None}, "holds 'HC', 'PD'.*--positive"),
+        (CLEAN, {"positive": None}, "holds 'HC', 'PD'.*`positive`"),
         (CLEAN, {"positive": "ill"}, "never holds 'ill'"),
         (CLEAN, {"target": "Diagnoses"}, "Did you mean 'Diagnosis'"),
         (CLEAN.replace("8,HC", "8,PD?"), {}, "unclear who is a control"),
@@ -151,7 +151,7 @@ def test_numbered_takes_are_not_taken_for_people():
         [(f"S{n}_{take}", n % 2, n + take / 7) for n in range(10) for take in (1, 2)],
         columns=["person", "label", "x"],
     )
-    with pytest.raises(phonate.UsageError, match=r"'S0_1' and 'S0_2'.*--person-pattern '\(\.\*\)_'"):
+    with pytest.raises(phonate.UsageError, match=r"'S0_1' and 'S0_2'.*person_pattern='\(\.\*\)_'"):
         phonate.read_cohort(takes, target="label")
     for pattern, people in (("(.*)_", 10), (".*", 20)):
         assert len(set(phonate.read_cohort(takes, target="label", person_pattern=pattern).people)) == people

@@ -87,7 +87,7 @@ def test_contract(name, small_table, tmp_path, monkeypatch):
     )
     assert score == pytest.approx(expected[0], abs=1e-4)
     if method.severity:
-        with pytest.raises(phonate.UsageError, match="--severity"):
+        with pytest.raises(phonate.UsageError, match="`severity`"):
             model.screen(voice)
 
 

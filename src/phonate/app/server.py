@@ -17,6 +17,7 @@ from phonate.app.answers import Answers
 from phonate.app.upload import RequestError, Upload, read_upload
 from phonate.audio.encode import encode
 from phonate.audio.signal import Audio
+from phonate.core.arguments import worded
 from phonate.core.errors import UsageError
 from phonate.core.version import __version__
 from phonate.dsp.voice.synthesis import Vowel, synthesise
@@ -69,7 +70,7 @@ class Desk:
             if self._model:
                 self._model.check_severity(severity)
         except UsageError as error:
-            message = str(error).replace("with --severity", "in the field `severity`")
+            message = worded(error.template, lambda name, _: f"the field `{name}`")
             raise RequestError(422, "severity", message) from error
 
     def _warm_up(self) -> None:

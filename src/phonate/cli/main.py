@@ -10,7 +10,9 @@ from phonate.cli import cohorts, recordings, replicate, studies
 from phonate.cli.app import export, serve
 from phonate.cli.options import with_groups
 from phonate.cli.printing import printable
-from phonate.core.calls import PLACEHOLDERS, IncompleteCall, as_typed
+from phonate.cli.wording import as_option, as_typed, corrected
+from phonate.core.arguments import worded
+from phonate.core.calls import PLACEHOLDERS, IncompleteCall
 from phonate.core.errors import PhonateError
 from phonate.core.progress import log
 from phonate.core.version import __version__
@@ -57,13 +59,13 @@ class _Messages(logging.Handler):
     """Writes to whatever standard error is at the time, since a progress bar stands in for it while it shows."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(printable(record.getMessage()), file=sys.stderr)
+        print(printable(worded(getattr(record, "template", record.getMessage()), as_option)), file=sys.stderr)
 
 
 def _suggest(error: IncompleteCall, arguments: list[str]) -> None:
     blanks = list(dict.fromkeys(value for _, value in error.add if value in PLACEHOLDERS))
     advice = f"Fill in {listed(blanks)}, check the rest," if blanks else "Check that this is what you mean,"
-    log.error(f"\n{advice} and run:\n  {as_typed('phonate', *error.corrected(arguments))}")
+    log.error(f"\n{advice} and run:\n  {as_typed('phonate', *corrected(arguments, error))}")
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -73,7 +75,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="phonate")
     except PhonateError as error:
-        log.error(f"Error: {error}")
+        log.error(f"Error: {error.template}")
         if isinstance(error, IncompleteCall) and error.add:
             _suggest(error, sys.argv[1:] if arguments is None else arguments)
         sys.exit(UNUSABLE)

@@ -101,7 +101,7 @@ class CohortOptions:
         """The output folder. If there is none, one error names that and all else that the call lacks."""
         checklist = Checklist()
         if output is None:
-            checklist.note("Name the folder for the results with -o.", [("-o", f"{table.stem}-results")])
+            checklist.note("Name the folder for the results with -o.", [("output", f"{table.stem}-results")])
             with checklist.item():
                 self.read(table)
         checklist.require_clear()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 from phonate.cohort.table import Table, name_key, name_words
+from phonate.core.arguments import argument
 from phonate.core.calls import SOME_COLUMN, Checklist
 
 _PERSON_WORDS = ("person", "subject", "speaker", "participant", "patient", "healthcode")
@@ -76,13 +77,13 @@ def assign_columns(table: Table, given: Columns, ignored: set[str], checklist: C
 
     Where the checklist notes a doubt, the likeliest column stands in, so that later checks can run too.
     """
-    named = {role: find_column(table, name, f"--{role}", checklist) for role, name in given.roles().items()}
+    named = {role: find_column(table, name, role, checklist) for role, name in given.roles().items()}
     found = {role: header for role, header in named.items() if header}
     if not given.target:
         found |= _suggested(table, "target", _LIKELY_TARGET, "Name the column with the label", checklist)
     for role, header in found.items():
         if role != "target" and header == found.get("target"):
-            checklist.note(f"The column {header!r} cannot be both --target and --{role}.")
+            checklist.note(f"The column {header!r} cannot be both {argument('target')} and {argument(role)}.")
     taken = ignored | set(found.values())
     for role, keys in _RECOGNISED.items():
         candidates = [header for header in table.named(keys) if header not in taken]
@@ -92,12 +93,13 @@ def assign_columns(table: Table, given: Columns, ignored: set[str], checklist: C
             continue
         if role == "person" and len(candidates) > 1:
             checklist.note(
-                f"Both {candidates[0]!r} and {candidates[1]!r} could name the person. Choose one with --person.",
-                [("--person", SOME_COLUMN)],
+                f"Both {candidates[0]!r} and {candidates[1]!r} could name the person. Choose one with "
+                f"{argument('person')}.",
+                [("person", SOME_COLUMN)],
             )
         best = min(candidates, key=lambda header: keys.index(name_key(header)))
         with checklist.item():
-            found[role] = table.column(best, f"--{role}")
+            found[role] = table.column(best, argument(role))
     if "person" not in (*named, *found):
         request = (
             "No column is plainly named for the person, and each person must stay on one side of every split. "
@@ -111,10 +113,12 @@ def find_column(table: Table, name: str, option: str, checklist: Checklist) -> s
     """The header that the user means. If there is none, the checklist notes that and the closest stands in."""
     if name not in table.columns and not table.named([name_key(name)]):
         close = table.closest(name)
-        checklist.note(table.lacks(name, option), [(option, close or SOME_COLUMN)], [(option, name)])
+        checklist.note(
+            table.lacks(name, argument(option)), [(option, close or SOME_COLUMN)], [(option, name)]
+        )
         return close
     with checklist.item():
-        return table.column(name, option)
+        return table.column(name, argument(option))
     return None
 
 
@@ -148,8 +152,8 @@ def _suggested(
     candidates = [header for header in table.columns if likely.fullmatch(" ".join(name_words(header)))]
     guess = candidates[0] if len(candidates) == 1 else None if candidates else otherwise
     checklist.note(
-        f"{request} with --{role}.{f' It may be {guess!r}.' * bool(guess)}",
-        [(f"--{role}", guess or SOME_COLUMN)],
+        f"{request} with {argument(role)}.{f' It may be {guess!r}.' * bool(guess)}",
+        [(role, guess or SOME_COLUMN)],
     )
     return {role: guess} if guess else {}
 

@@ -9,7 +9,8 @@ import pandas as pd
 from phonate.cohort.columns import Columns, why_not_voice
 from phonate.cohort.missing_codes import USUAL_CODES
 from phonate.cohort.table import Table, name_key, name_words, value_key
-from phonate.core.calls import SOME_LABEL, IncompleteCall, Option, as_typed
+from phonate.core.arguments import argument
+from phonate.core.calls import SOME_LABEL, IncompleteCall, Option
 from phonate.core.errors import UsageError
 from phonate.core.progress import log
 
@@ -37,34 +38,35 @@ def read_labels(
     values = table.values(column)[lines].map(yes_or_no)
     present = set(values) - {""}
     if not present:
-        raise UsageError(f"The column {column!r} holds no labels. Check --target.")
+        raise UsageError(f"The column {column!r} holds no labels. Check {argument('target')}.")
     spelt = list({_label_key(label): label for label in table.labels(column, lines)}.values())
     shown = ", ".join(repr(cell[:30]) for cell in spelt[:8]) + (", …" if len(spelt) > 8 else "")
     cases, controls = (set(map(_label_key, side)) for side in (positive, negative))
     if not positive:
         if not (present <= {"1", "0"} or (negative and "1" in present)):
             add = _likely_labels(spelt, [], negative)
-            also = ", and which a control with --negative" * ("--negative" in dict(add))
+            also = f", and which a control with {argument('negative')}" * ("negative" in dict(add))
             raise IncompleteCall(
-                f"The column {column!r} holds {shown}. Say which marks a case with --positive{also}.", add=add
+                f"The column {column!r} holds {shown}. Say which marks a case with {argument('positive')}{also}.",
+                add=add,
             )
         cases = {"1"}
     elif not cases <= present and not (present <= controls or present == {"0"}):
         absent = [value for value in positive if _label_key(value) not in present]
         raise IncompleteCall(
-            f"The column {column!r} never holds {absent[0]!r}, only {shown}. Check --positive; "
-            "if the cohort has only controls, name their label with --negative.",
+            f"The column {column!r} never holds {absent[0]!r}, only {shown}. Check {argument('positive')}; "
+            f"if the cohort has only controls, name their label with {argument('negative')}.",
             add=_likely_labels(spelt, [value for value in positive if value not in absent], negative),
-            drop=[("--positive", value) for value in absent],
+            drop=[("positive", value) for value in absent],
         )
     if cases & controls:
-        raise UsageError("--positive and --negative name the same label.")
+        raise UsageError(f"{argument('positive')} and {argument('negative')} name the same label.")
     if not negative:
         controls = present - cases
         if len(controls) > 1:
             raise IncompleteCall(
                 f"The column {column!r} holds {shown}, so it is unclear who is a control. "
-                "Name the controls' labels with --negative; rows with any other label are left out.",
+                f"Name the controls' labels with {argument('negative')}; rows with any other label are left out.",
                 add=_likely_labels(spelt, positive, negative),
             )
     codes = dict.fromkeys(controls, 0) | dict.fromkeys(cases, 1) | {"": MISSING_LABEL}
@@ -83,7 +85,7 @@ def read_ages(table: Table, column: str, lines: pd.Index) -> np.ndarray:
         line = lines[unread].min()
         raise UsageError(
             f"{table.place(line, column)}, which is no age in years. Correct the cell, or pass "
-            f"{as_typed('--missing', table.text(column)[line][:40])} or {as_typed('--ignore', column)}."
+            f"{argument('missing', table.text(column)[line][:40])} or {argument('ignore', column)}."
         )
     if impossible.any():
         log.warning(f"{impossible.sum()} values of {column!r} are no age in years and count as unknown.")
@@ -102,7 +104,7 @@ def warn_of_unused_demographics(table: Table, columns: Columns, ignored: Collect
         role = why_not_voice(header)
         if role not in ("age", "sex") or role in roles or header in (*ignored, *roles.values()):
             continue
-        remedy = f"If {header!r} is, pass {as_typed(f'--{role}', header)}."
+        remedy = f"If {header!r} is, pass {argument(role, header)}."
         if role == "age":
             ages, unread = _parse_ages(table, header, table.lines)
             if unread.any() or (ages > MAX_AGE).mean() > 0.5:
@@ -128,9 +130,9 @@ def _likely_labels(labels: Sequence[str], positive: Sequence[str], negative: Seq
     )
     others = [label for label in free if label not in controls]
     cases = [] if positive else cases or (others if len(labels) == 2 and len(others) == 1 else [SOME_LABEL])
-    options = [("--positive", label) for label in cases]
+    options = [("positive", label) for label in cases]
     if not negative and len(free) - len(cases) > 1:
-        options += [("--negative", label) for label in controls or [SOME_LABEL]]
+        options += [("negative", label) for label in controls or [SOME_LABEL]]
     return options
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from phonate.cohort.table import Table, as_numbers, name_key
-from phonate.core.calls import IncompleteCall, as_typed
+from phonate.core.arguments import argument
+from phonate.core.calls import IncompleteCall
 from phonate.core.wording import listed
 
 USUAL_CODES = (
@@ -38,7 +39,7 @@ def declarations(table: Table, entries: Sequence[str], option: str) -> dict[str 
     for entry in entries:
         name, _, value = entry.rpartition("=")
         if name_key(name):
-            declared.setdefault(table.column(name.strip(), option), set()).add(value)
+            declared.setdefault(table.column(name.strip(), argument(option)), set()).add(value)
         else:
             declared[None].add(entry)
     return declared
@@ -52,10 +53,10 @@ class MissingCodes:
     ) -> None:
         """A value declared for every column spares the `ids`, since person 999 is somebody."""
         self._table = table
-        self._real = declarations(table, real, "--real")
+        self._real = declarations(table, real, "real")
         self._places: dict[float, dict[str, pd.Index]] = {}
         self._doubted: set[float] = set()
-        absent = declarations(table, missing, "--missing")
+        absent = declarations(table, missing, "missing")
         for header in table.columns if missing else ():
             everywhere = set() if header in ids else absent[None] - self._real.get(header, set())
             table.declare_missing(header, everywhere | absent.get(header, set()))
@@ -78,11 +79,11 @@ class MissingCodes:
             entries = (
                 [f"{name}={code:g}" for name in places] if len(others) < _NAMED_COLUMNS else [f"{code:g}"]
             )
-            options += [("--missing", entry) for entry in entries]
+            options += [("missing", entry) for entry in entries]
             messages.append(
                 f"{self._table.place(lines.min(), column)}{_elsewhere(places)}, which looks like a code for a "
-                f"missing value. Pass {as_typed('--missing', entries[0])} if it is, or "
-                f"{as_typed('--real', entries[0])} if it was measured."
+                f"missing value. Pass {argument('missing', entries[0])} if it is, or "
+                f"{argument('real', entries[0])} if it was measured."
             )
         if messages:
             raise IncompleteCall(*messages, add=options)

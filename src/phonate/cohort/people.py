@@ -8,7 +8,8 @@ import pandas as pd
 
 from phonate.cohort.columns import Columns
 from phonate.cohort.table import Table, name_key
-from phonate.core.calls import SOME_COLUMN, IncompleteCall, as_typed
+from phonate.core.arguments import argument
+from phonate.core.calls import SOME_COLUMN, IncompleteCall
 from phonate.core.errors import UsageError
 
 SIMILAR_IDS = ("same", "different")
@@ -28,13 +29,13 @@ def read_people(table: Table, column: str, lines: pd.Index, pattern: str | None)
         try:
             compiled = re.compile(pattern)
         except re.error as error:
-            raise UsageError(f"--person-pattern is not a regular expression: {error}.") from error
+            raise UsageError(f"{argument('person_pattern')} is not a regular expression: {error}.") from error
         for line, text in ids[ids != ""].items():
             match = compiled.search(text)
             ids[line] = (match[min(compiled.groups, 1)] or "") if match else ""
             if not ids[line]:
                 raise UsageError(
-                    f"--person-pattern finds no person in {text!r} (line {line} of {table.name})."
+                    f"{argument('person_pattern')} finds no person in {text!r} (line {line} of {table.name})."
                 )
     return _one_spelling(ids, ids.map(lambda text: " ".join(text.casefold().split())))
 
@@ -47,11 +48,11 @@ def require_not_numbered_takes(ids: pd.Series, labels: np.ndarray) -> None:
     groups = pd.DataFrame({"id": ids, "label": labels}).groupby(stems).nunique().query("id > 1")
     if len(groups) >= _LEAST_STEMS and (groups["label"] == 1).mean() >= 0.9:
         first, second = ids[stems == groups.index[0]].unique()[:2]
-        option = ("--person-pattern", f"(.*){re.escape(first[len(groups.index[0])])}")
+        option = ("person_pattern", f"(.*){re.escape(first[len(groups.index[0])])}")
         raise IncompleteCall(
-            f"{first!r} and {second!r} look like two recordings of one person. If so, pass {as_typed(*option)} "
-            "or name another --person column; if they are different people, pass "
-            f"{as_typed('--person-pattern', '.*')}.",
+            f"{first!r} and {second!r} look like two recordings of one person. If so, pass {argument(*option)} "
+            f"or name another {argument('person')} column; if they are different people, pass "
+            f"{argument('person_pattern', '.*')}.",
             add=[option],
         )
 
@@ -77,8 +78,9 @@ def settle_similar_ids(table: Table, column: str, ids: pd.Series, answer: str | 
     raise IncompleteCall(
         f"The column {column!r} of {table.name} has both {first!r} (line {line}) and {second!r} (line "
         f"{other_line}){f', one of {count:,} such pairs' * (count > 1)}. If they are one person, as when a "
-        "spreadsheet drops zeros, pass --similar-ids same; if they are two, pass --similar-ids different.",
-        add=[("--similar-ids", "same")],
+        f"spreadsheet drops zeros, pass {argument('similar_ids', 'same')}; if they are two, pass "
+        f"{argument('similar_ids', 'different')}.",
+        add=[("similar_ids", "same")],
     )
 
 
@@ -109,9 +111,10 @@ def require_no_conflict(table: Table, rows: pd.DataFrame, columns: Columns) -> N
     raise IncompleteCall(
         f"The id {found.index[0]!r} in {table.name} seems to be two people: {first} and {second}"
         f"{f'. There are {len(found):,} such ids' * (len(found) > 1)}. If each site or group has its own "
-        f"numbering, name its column with {as_typed('--person-within', guess)}. Otherwise correct the table, or "
-        "pass --conflicting-ids same if each is one person, or --conflicting-ids exclude to leave them out.",
-        add=[("--person-within", guess)],
+        f"numbering, name its column with {argument('person_within', guess)}. Otherwise correct the table, or "
+        f"pass {argument('conflicting_ids', 'same')} if each is one person, or "
+        f"{argument('conflicting_ids', 'exclude')} to leave them out.",
+        add=[("person_within", guess)],
     )
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from phonate.cohort.columns import Columns, why_not_voice
 from phonate.cohort.missing_codes import MissingCodes
 from phonate.cohort.table import Table
+from phonate.core.arguments import argument
 from phonate.core.progress import log
 from phonate.features.names import PROBLEM, is_feature_name
 
@@ -71,7 +72,7 @@ def _why_not_a_measure(table: Table, header: str, lines: pd.Index) -> str | None
         if read.sum() + worded_numbers > len(rows) / 10:
             log.warning(
                 f"{table.place(lines[unread].min(), header)}. Most of that column is text, so it is no "
-                "predictor. If it measures the voice, remove its words, or declare them with --missing."
+                f"predictor. If it measures the voice, remove its words, or declare them with {argument('missing')}."
             )
         return "text"
     if not read.any():

@@ -15,14 +15,15 @@ from phonate.cohort.repeats import in_one_order, without_repeats
 from phonate.cohort.sheet_choice import choose_sheet
 from phonate.cohort.sheets import read_sheets
 from phonate.cohort.table import Table
+from phonate.core.arguments import argument
 from phonate.core.calls import Checklist, Option
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 
 Values = str | float | bool | Sequence[str | float | bool] | None
 
-_OPTIONS_THAT_NEED_AN_OVERVIEW = {f"--{role}" for role in Columns.__annotations__} | {
-    *("--positive", "--negative", "--ignore", "--audio", "--person-within")
+_OPTIONS_THAT_NEED_AN_OVERVIEW = set(Columns.__annotations__) | {
+    *("positive", "negative", "ignore", "audio", "person_within")
 }
 
 
@@ -65,17 +66,17 @@ def read_cohort(
     A table that names no recordings is read as ready features. `ready_features` settles that, or lists
     the very predictors to read. Of the `extra` numeric or yes/no columns, those that exist become `Cohort.extra`.
     """
-    _require_choice("--similar-ids", similar_ids, people.SIMILAR_IDS)
-    _require_choice("--conflicting-ids", conflicting_ids, people.CONFLICTING_IDS)
+    _require_choice("similar_ids", similar_ids, people.SIMILAR_IDS)
+    _require_choice("conflicting_ids", conflicting_ids, people.CONFLICTING_IDS)
     checklist = Checklist()
     filters = {name: _listed(values) for name, values in (where or {}).items()}
     given = Columns(target or "", person, file, age, sex, device, severity)
     sheets = read_sheets(table, expect=_listed(target), sheet=sheet)
     predictors = [] if isinstance(ready_features, bool | None) else ready_features
     cells = choose_sheet(sheets, [*given.roles().values(), *predictors], bool(audio or file), checklist)
-    ignored = {find_column(cells, name, "--ignore", checklist) or "" for name in _listed(ignore)} - {""}
+    ignored = {find_column(cells, name, "ignore", checklist) or "" for name in _listed(ignore)} - {""}
     columns = assign_columns(cells, given, ignored, checklist)
-    site = find_column(cells, person_within, "--person-within", checklist) if person_within else None
+    site = find_column(cells, person_within, "person_within", checklist) if person_within else None
     if ready_features is None:
         ready_features = not (audio or file or (columns.file and not is_from_phonate(cells, ignored)))
 
@@ -100,33 +101,33 @@ def read_cohort(
     checklist.require_clear(cells.overview(*columns.roles().values()) if needs_overview else "")
 
     fields.warn_of_unused_demographics(cells, columns, ignored)
-    settings: dict[str, Values] = {f"--{role}": getattr(columns, role) for role in given.roles()}
+    settings: dict[str, Values] = {role: getattr(columns, role) for role in given.roles()}
     settings |= {
-        "--positive": positive,
-        "--negative": negative,
-        "--person-pattern": None if person_pattern is None else "PATTERN",
-        "--person-within": site,
-        "--similar-ids": similar_ids,
-        "--conflicting-ids": conflicting_ids,
-        "--ignore": sorted(ignored),
-        "--missing": missing,
-        "--real": real,
-        "--where": [_shareable(cells, name, one) for name, some in filters.items() for one in some],
-        "--sheet": sheet and cells.sheet,
+        "positive": positive,
+        "negative": negative,
+        "person_pattern": None if person_pattern is None else "PATTERN",
+        "person_within": site,
+        "similar_ids": similar_ids,
+        "conflicting_ids": conflicting_ids,
+        "ignore": sorted(ignored),
+        "missing": missing,
+        "real": real,
+        "where": [_shareable(cells, name, one) for name, some in filters.items() for one in some],
+        "sheet": sheet and cells.sheet,
     }
-    options: list[Option] = [(flag, value) for flag, values in settings.items() for value in _listed(values)]
+    options: list[Option] = [(name, value) for name, values in settings.items() for value in _listed(values)]
     simulated = any(cells.values(header).isin(fields.YES).any() for header in cells.named(["simulated"]))
     return replace(without_repeats(in_one_order(cohort), cells), options=tuple(options), simulated=simulated)
 
 
 def _require_choice(option: str, answer: str | None, choices: Sequence[str]) -> None:
     if answer is not None and answer not in choices:
-        raise UsageError(f"{option} must be {' or '.join(choices)}, not {answer!r}.")
+        raise UsageError(f"{argument(option)} must be {' or '.join(choices)}, not {answer!r}.")
 
 
 def _shareable(table: Table, name: str, value: str) -> str:
-    """A --where option, its value hidden if the column is varied enough to identify someone."""
-    header = table.column(name, "--where")
+    """A filter, its value hidden if the column is varied enough to identify someone."""
+    header = table.column(name, argument("where"))
     return f"{header}={value if table.values(header).nunique() <= 5 else 'VALUE'}"
 
 

@@ -15,6 +15,7 @@ from phonate.cohort.missing_codes import MissingCodes
 from phonate.cohort.outcome import Binary
 from phonate.cohort.predictors import choose_predictors, read_features
 from phonate.cohort.table import Table, name_key, value_key
+from phonate.core.arguments import argument
 from phonate.core.calls import Checklist
 from phonate.core.errors import UsageError
 
@@ -75,7 +76,8 @@ class Reader:
         cohort = cohort.without(cohort.visits["person"] == "", "missing-person", "The row names no person.")
         if cohort.visits.empty:
             raise UsageError(
-                f"No row of {table.name} has both a label and a person. Check --target and --person."
+                f"No row of {table.name} has both a label and a person. Check {argument('target')} and "
+                f"{argument('person')}."
             )
         return cohort
 
@@ -120,7 +122,8 @@ class Reader:
             return cohort
         if conflicting.all():
             raise UsageError(
-                "Every id seems to be more than one person. Check --person, or see --person-within."
+                f"Every id seems to be more than one person. Check {argument('person')}, or see "
+                f"{argument('person_within')}."
             )
         return cohort.without(conflicting, "conflicting-id", "The id's rows disagree on age or sex.")
 
@@ -137,12 +140,12 @@ class Reader:
         return cohort.without(np.isnan(features).all(axis=1), "no-features", "The row has no feature values.")
 
     def _filtered(self, cohort: Cohort, name: str, wanted: list[str]) -> Cohort:
-        header = self.table.column(name, "--where")
+        header = self.table.column(name, argument("where"))
         keys = [fields.yes_or_no(value_key(value)) for value in wanted]
         kept = self.table.values(header)[cohort.visits.index].map(fields.yes_or_no).isin(keys)
         if not kept.any():
-            raise UsageError(f"No row has {header} = {' or '.join(wanted)}. Check --where.")
-        return cohort.without(~kept, "filtered", f"Left out by --where {header}.")
+            raise UsageError(f"No row has {header} = {' or '.join(wanted)}. Check {argument('where')}.")
+        return cohort.without(~kept, "filtered", f"Left out by the filter on {header}.")
 
     def _numbers_or_answers(self, header: str, lines: pd.Index) -> np.ndarray:
         answers = self.table.values(header)[lines].map(fields.yes_or_no)

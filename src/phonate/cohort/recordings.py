@@ -11,19 +11,22 @@ from phonate.cohort.locate import AudioFolder
 from phonate.cohort.sheet_choice import choose_sheet
 from phonate.cohort.sheets import read_sheets
 from phonate.cohort.table import Table, name_key
-from phonate.core.calls import SOME_COLUMN, SOME_FOLDER, Checklist, IncompleteCall, as_typed
+from phonate.core.arguments import argument
+from phonate.core.calls import SOME_COLUMN, SOME_FOLDER, Checklist, IncompleteCall
 from phonate.core.errors import AudioError, UsageError
 from phonate.core.files import PathLike, existing_path
 from phonate.features.names import FILE, PROBLEM, is_feature_name
 
-_ANY_FOLDER = ("--audio", SOME_FOLDER)
+_ANY_FOLDER = ("audio", SOME_FOLDER)
 
 
 def audio_folder(table: PathLike | pd.DataFrame, audio: PathLike | None) -> AudioFolder:
     if audio is None:
         return AudioFolder(Path() if isinstance(table, pd.DataFrame) else Path(table).expanduser().parent)
     if not existing_path(audio).is_dir():
-        raise UsageError(f"--audio must be the folder that holds the recordings, but {audio} is a file.")
+        raise UsageError(
+            f"{argument('audio')} must be the folder that holds the recordings, but {audio} is a file."
+        )
     return AudioFolder(existing_path(audio))
 
 
@@ -44,14 +47,15 @@ def find_file_column(table: Table, folder: AudioFolder) -> str:
     fitting = file_columns(table, folder)
     if len(fitting) > 1:
         raise IncompleteCall(
-            f"Both {fitting[0]!r} and {fitting[1]!r} name recordings in {folder.root}. Choose one with --file.",
-            add=[("--file", SOME_COLUMN)],
+            f"Both {fitting[0]!r} and {fitting[1]!r} name recordings in {folder.root}. Choose one with "
+            f"{argument('file')}.",
+            add=[("file", SOME_COLUMN)],
         )
     if not fitting:
         raise IncompleteCall(
             f"No column of {table.name} names the recordings in {folder.root}. "
-            "Give the column with --file and the folder with --audio.",
-            add=[("--file", SOME_COLUMN)],
+            f"Give the column with {argument('file')} and the folder with {argument('audio')}.",
+            add=[("file", SOME_COLUMN)],
         )
     return fitting[0]
 
@@ -60,11 +64,13 @@ def no_recordings(table: Table, folder: AudioFolder) -> IncompleteCall:
     """The error for a table with neither a file column nor features."""
     problem = f"{table.name} has no column plainly named for the recordings, and holds no features."
     if fitting := file_columns(table, folder):
-        option = ("--file", fitting[0])
+        option = ("file", fitting[0])
         return IncompleteCall(
-            f"{problem} If {fitting[0]!r} names them, pass {as_typed(*option)}.", add=[option]
+            f"{problem} If {fitting[0]!r} names them, pass {argument(*option)}.", add=[option]
         )
-    return IncompleteCall(f"{problem} Give the recordings' folder with --audio.", add=[_ANY_FOLDER])
+    return IncompleteCall(
+        f"{problem} Give the recordings' folder with {argument('audio')}.", add=[_ANY_FOLDER]
+    )
 
 
 def with_paths(cohort: Cohort, table: Table, folder: AudioFolder) -> Cohort:
@@ -81,8 +87,8 @@ def with_paths(cohort: Cohort, table: Table, folder: AudioFolder) -> Cohort:
     errors = [path if isinstance(path, AudioError) else None for path in found]
     if all(errors):
         raise IncompleteCall(
-            f"None of the recordings was found. {errors[0]} Give their folder with --audio, or pass "
-            f"{as_typed('--ignore', str(cohort.columns.file))} if the table holds ready features.",
+            f"None of the recordings was found. {errors[0]} Give their folder with {argument('audio')}, or pass "
+            f"{argument('ignore', str(cohort.columns.file))} if the table holds ready features.",
             add=[_ANY_FOLDER],
         )
     return cohort.with_recordings(path=np.array(found, object)).without(
@@ -107,14 +113,14 @@ def list_recordings(
         usual = [one for one in recognised(table, "file") if not counts_takes(table, one, None)]
         if not file:
             file = usual[0] if len(usual) == 1 else FILE if FILE in usual else find_file_column(table, folder)
-        column = find_column(table, file, "--file", checklist)
+        column = find_column(table, file, "file", checklist)
     checklist.require_clear(table.overview() if checklist.errors else "")
     assert column
     cells = {FILE: table.text(column, normalise=False)}
     found = folder.find_all(cells[FILE])
     if not any(isinstance(path, Path) for path in found):
         raise IncompleteCall(
-            f"None of the recordings in {source.name} was found. Give their folder with --audio.",
+            f"None of the recordings in {source.name} was found. Give their folder with {argument('audio')}.",
             add=[_ANY_FOLDER],
         )
     headers = set(table.columns)

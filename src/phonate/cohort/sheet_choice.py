@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from phonate.cohort.columns import is_usual_name, recognised
 from phonate.cohort.table import Table, name_key
+from phonate.core.arguments import argument
 from phonate.core.calls import Checklist
 from phonate.core.progress import log
 from phonate.core.wording import listed
@@ -29,12 +30,12 @@ def choose_sheet(
         )
     if doubt:
         checklist.note(
-            f"{doubt} A study reads one sheet: put all that it needs there, or choose one with --sheet from "
-            f"{listed([repr(sheet.sheet) for sheet in sheets])}.",
-            [("--sheet", str(chosen.sheet))],
+            f"{doubt} A study reads one sheet: put all that it needs there, or choose one with "
+            f"{argument('sheet')} from {listed([repr(sheet.sheet) for sheet in sheets])}.",
+            [("sheet", str(chosen.sheet))],
         )
     else:
-        log.info(f"Reading the sheet {chosen.sheet!r}. Choose another with --sheet.")
+        log.info(f"Reading the sheet {chosen.sheet!r}. Choose another with {argument('sheet')}.")
     return chosen
 
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from phonate.cohort import numerals
-from phonate.core.calls import as_typed
+from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.spreadsheet import FORMULA_STARTS
 
@@ -93,18 +93,18 @@ class Table:
         """From now on, read these numbers or words in `column` as an empty cell."""
         self._missing[column] = set(map(value_key, values))
 
-    def column(self, name: str, option: str) -> str:
-        """The header that the user means by `name`, which they gave for `option`."""
+    def column(self, name: str, purpose: str) -> str:
+        """The header that the user means by `name`, which they gave for `purpose`."""
         matches = [name] if name in self._columns else self.named([name_key(name)])
         if len(matches) == 1 and matches[0] not in self._repeated:
             return matches[0]
         if matches:
-            raise UsageError(f"{self.name} has more than one column named {name!r} ({option}). Rename one.")
-        raise UsageError(self.lacks(name, option) + ("" if self.closest(name) else f" {self.overview()}"))
+            raise UsageError(f"{self.name} has more than one column named {name!r} ({purpose}). Rename one.")
+        raise UsageError(self.lacks(name, purpose) + ("" if self.closest(name) else f" {self.overview()}"))
 
-    def lacks(self, name: str, option: str) -> str:
+    def lacks(self, name: str, purpose: str) -> str:
         close = self.closest(name)
-        return f"{self.name} has no column {name!r} ({option})." + f" Did you mean {close!r}?" * bool(close)
+        return f"{self.name} has no column {name!r} ({purpose})." + f" Did you mean {close!r}?" * bool(close)
 
     def closest(self, name: str) -> str | None:
         close = difflib.get_close_matches(name_key(name), self._keys.values(), n=1, cutoff=0.7)
@@ -164,8 +164,8 @@ class Table:
             unit = numerals.without_unit(numerals.tidied(self._columns[column]))[1] if units else ""
             raise UsageError(
                 f"{self.place(line, column)}, which should hold numbers{f' in {unit!r}' * bool(unit)}. Correct "
-                f"the cell, or pass {as_typed('--missing', self.text(column)[line][:40])} or "
-                f"{as_typed('--ignore', column)}."
+                f"the cell, or pass {argument('missing', self.text(column)[line][:40])} or "
+                f"{argument('ignore', column)}."
             )
         return values
 

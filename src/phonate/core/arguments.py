@@ -1,7 +1,7 @@
 """Naming an argument in a message, so that each interface can word it its own way.
 
-A message marks the place with `argument`. Python shows `severity`, the command line --severity, and the server
-the field `severity`. Errors and log records keep the marked text as their `template`.
+A message marks the place with `argument`. Python shows its name, the command line a flag, and the server a
+field of the form. Errors and log records keep the marked text as their `template`.
 """
 
 import re

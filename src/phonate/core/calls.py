@@ -1,21 +1,18 @@
-"""Gathering everything that is wrong with a call, and the command that puts it right."""
+"""Gathering everything that is wrong with a call, and the arguments that would put it right."""
 
-import os
-import re
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from phonate.core.errors import UsageError
 
-Option = tuple[str, str]  # a flag and its value
+Option = tuple[str, str]  # an argument's name and its value
 
 PLACEHOLDERS = SOME_COLUMN, SOME_LABEL, SOME_FOLDER = "COLUMN", "LABEL", "FOLDER"
 """What stands in a suggested command where no value is likely."""
 
 
 class IncompleteCall(UsageError):
-    """A call that the options in `add` may put right, once those in `drop` are gone."""
+    """A call that the arguments in `add` may put right, once those in `drop` are gone."""
 
     def __init__(
         self, *problems: str, add: Sequence[Option] = (), drop: Sequence[Option] = (), closing: str = ""
@@ -28,15 +25,6 @@ class IncompleteCall(UsageError):
         self.closing = closing
         self.add = tuple(add)
         self.drop = tuple(drop)
-
-    def corrected(self, arguments: Sequence[str]) -> list[str]:
-        kept: list[str] = []
-        for word in arguments:
-            if kept and (kept[-1], word) in self.drop:
-                kept.pop()
-            elif word.partition("=")[::2] not in self.drop:
-                kept.append(word)
-        return [*kept, *(word for option in self.add for word in option)]
 
 
 class Checklist:
@@ -51,7 +39,7 @@ class Checklist:
         try:
             yield
         except UsageError as error:
-            self.errors.append(error if isinstance(error, IncompleteCall) else IncompleteCall(str(error)))
+            self.errors.append(error if isinstance(error, IncompleteCall) else IncompleteCall(error.template))
 
     def note(self, message: str, add: Sequence[Option] = (), drop: Sequence[Option] = ()) -> None:
         self.errors.append(IncompleteCall(message, add=add, drop=drop))
@@ -69,19 +57,3 @@ class Checklist:
             drop=[option for error in self.errors for option in error.drop],
             closing=closing or self.errors[-1].closing,
         )
-
-
-def as_typed(*words: str) -> str:
-    """The words of a command, quoted for this system's shell.
-
-    >>> as_typed("--target", "Label")
-    '--target Label'
-    """
-    return " ".join(map(_windows_quoted if os.name == "nt" else shlex.quote, words))
-
-
-def _windows_quoted(word: str) -> str:
-    """`subprocess.list2cmdline` would leave & and ( bare, since it quotes for a program and not for a shell."""
-    if re.fullmatch(r"[\w./\\:=-]+", word):
-        return word
-    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""') + '"'

@@ -60,4 +60,4 @@ def require_writable(directory: PathLike) -> None:
     """Fail now, not after an hour's work, if results could not be written into `directory`."""
     nearest = next(path for path in (Path(directory), *Path(directory).absolute().parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise UsageError(f"{nearest} is not a folder that can be written to. Choose another with -o.")
+        raise UsageError(f"{nearest} is not a folder that can be written to. Choose another for the output.")

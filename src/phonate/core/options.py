@@ -1,5 +1,6 @@
 """The allowed range of every numeric option, for Python and the command line alike."""
 
+from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 
 RANGES: dict[str, tuple[float, float]] = {
@@ -17,7 +18,7 @@ RANGES: dict[str, tuple[float, float]] = {
     "case_share": (0, 1),
     "seconds": (2, 60),
     "rate": (4_000, 384_000),
-    "window": (0, 36_500),
+    "window_days": (0, 36_500),
     "jobs": (1, 1_024),
 }
 
@@ -27,4 +28,4 @@ def require_within(**options: float | None) -> None:
     for name, value in options.items():
         low, high = RANGES[name]
         if value is not None and not low <= value <= high:
-            raise UsageError(f"--{name.replace('_', '-')} must be from {low:,} to {high:,}, not {value}.")
+            raise UsageError(f"{argument(name)} must be from {low:,} to {high:,}, not {value}.")

@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.options import require_within
 
@@ -43,7 +44,7 @@ class Workers:
                 yield from run(task, items)
             except BrokenExecutor as error:
                 raise UsageError(
-                    "A worker died, most likely for lack of memory. Try fewer --jobs."
+                    f"A worker died, most likely for lack of memory. Try fewer {argument('jobs')}."
                 ) from error
 
     def map_guarded(
@@ -174,13 +175,13 @@ def _connect(address: str) -> Iterator[Any]:
         from distributed import Client
     except ImportError as error:
         raise UsageError(
-            '--scheduler needs Dask. In the phonate folder, run: pip install ".[cluster]"'
+            f'{argument("scheduler")} needs Dask. In the phonate folder, run: pip install ".[cluster]"'
         ) from error
     try:
         client = Client(address, timeout=_CONNECT_TIMEOUT_S)
     except (OSError, ValueError) as error:
         raise UsageError(
-            f"No Dask scheduler answers at {address}. Start one, or leave out --scheduler."
+            f"No Dask scheduler answers at {address}. Start one, or leave out {argument('scheduler')}."
         ) from error
     with client:
         try:

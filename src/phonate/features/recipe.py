@@ -9,6 +9,7 @@ import numpy as np
 
 from phonate.audio.signal import MIN_RATE_HZ
 from phonate.audio.trim import Trim, Voice, find_voice, trim
+from phonate.core.arguments import argument
 from phonate.core.errors import AudioError, UsageError
 from phonate.core.options import require_within
 from phonate.dsp.framing import sample_count
@@ -41,7 +42,9 @@ class Recipe:
 
     def __post_init__(self) -> None:
         if self.trim not in get_args(Trim):
-            raise UsageError(f"--trim must be one of {', '.join(get_args(Trim))}, not {self.trim!r}.")
+            raise UsageError(
+                f"{argument('trim')} must be one of {', '.join(get_args(Trim))}, not {self.trim!r}."
+            )
         require_within(rate=self.rate)
         if feature_set(self.features).windowed and not _SHORTEST_S <= (self.window_s or 0) <= MAX_WINDOW_S:
             raise UsageError(

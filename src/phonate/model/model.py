@@ -10,6 +10,7 @@ import numpy as np
 import onnxruntime
 
 from phonate.audio.decode import AudioSource
+from phonate.core.arguments import argument
 from phonate.core.errors import ModelError, UsageError
 from phonate.core.files import PathLike, existing_path
 from phonate.features.batch import Batch
@@ -134,7 +135,8 @@ class Model:
         described = f"{needed.name!r}, which ran from {needed.low:g} to {needed.high:g} in its study"
         if not isinstance(severity, Real):
             raise UsageError(
-                f"This model needs the person's severity score ({described}). Give that number with --severity."
+                f"This model needs the person's severity score ({described}). Give that number with "
+                f"{argument('severity')}."
             )
         if not needed.admits(float(severity)):
             raise UsageError(

@@ -10,6 +10,7 @@ import pandas as pd
 
 from phonate.audio.encode import encode
 from phonate.cohort.cohort import TABLE_NAME
+from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.options import require_within
@@ -60,7 +61,7 @@ def simulate(
     require_within(case_share=case_share, seconds=seconds, rate=rate, seed=seed)
     writers = {"plain": _write_plain, "mpower": write_export}
     if layout not in writers:
-        raise UsageError(f"--layout must be {' or '.join(writers)}, not {layout!r}.")
+        raise UsageError(f"{argument('layout')} must be {' or '.join(writers)}, not {layout!r}.")
     random = np.random.default_rng(seed)
     is_case = random.permutation(people) < round(case_share * people)
     drawn = [

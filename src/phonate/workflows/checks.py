@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from phonate.cohort.cohort import Cohort
-from phonate.core.calls import as_typed
+from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.statistics import person_weights, weighted_auc
 from phonate.core.wording import listed
@@ -37,12 +37,12 @@ def require_people(cohort: Cohort, folds: int) -> None:
     if not min(cases, controls):
         raise UsageError(
             f"The cohort has only one class: {cases} cases and {controls} controls{lost}. A study needs both; "
-            "check --target and --positive, or score one class with `phonate validate`."
+            f"check {argument('target')} and {argument('positive')}, or score one class with `phonate validate`."
         )
     remedy = (
-        "Use fewer --folds"
+        f"Use fewer {argument('folds')}"
         if min(cases, controls) >= LEAST_PEOPLE_PER_CLASS < folds
-        else "Check --person, or add people"
+        else f"Check {argument('person')}, or add people"
     )
     raise UsageError(
         f"Too few people: {cases} cases and {controls} controls{lost}, where {folds} folds need {least} "
@@ -75,5 +75,5 @@ def require_honest_predictors(cohort: Cohort) -> None:
             if max(auc, 1 - auc) >= RESTATING_AUC:
                 raise UsageError(
                     f"The column {name!r} restates the label: by itself it has an AUC of {max(auc, 1 - auc):.3f}. "
-                    f"Leave it out with {as_typed('--ignore', name)}."
+                    f"Leave it out with {argument('ignore', name)}."
                 )

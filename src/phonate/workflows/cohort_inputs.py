@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from phonate.audio.fingerprint import first_copies
 from phonate.cohort.cohort import Cohort
+from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.progress import log
 from phonate.features.batch import Batch
@@ -165,7 +166,8 @@ def _without_shared(cohort: Cohort, copies: np.ndarray) -> Cohort:
         return cohort
     if shared.all():
         raise UsageError(
-            "Every recording is filed under more than one person or label. Check --file and --person."
+            f"Every recording is filed under more than one person or label. Check {argument('file')} and "
+            f"{argument('person')}."
         )
     links = coo_array((np.ones(len(people)), (people, people[copies])), shape=(people.max() + 1,) * 2)
     files = cohort.recordings["file"].to_numpy()

@@ -73,7 +73,7 @@ def write_measures(
     if len({one.recording["rate"] for one in measurements if not one.reason}) > 1:
         log.warning(
             "These recordings differ in sample rate, and each was measured at its own. To compare them at one "
-            "rate, use `phonate features --set dysphonia`."
+            "rate, extract the feature set dysphonia (`phonate features`)."
         )
     rows = pd.DataFrame(map(_row, measurements))
     details = [name for name in rows if name.startswith("recording.")]

@@ -59,5 +59,5 @@ def require_no_model(directory: PathLike) -> None:
     """A study's results would be lost, and its model would seem to have earned another run's figures."""
     if (Path(directory) / "model.phonate").exists():
         raise UsageError(
-            f"{directory} holds a study's model, whose report this would replace. Choose another with -o."
+            f"{directory} holds a study's model, whose report this would replace. Choose another folder."
         )

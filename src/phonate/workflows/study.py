@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from phonate.cohort.cohort import Cohort
+from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
@@ -138,7 +139,9 @@ def choose_methods(cohort: Cohort, names: str | Sequence[str]) -> list[Method]:
     for method in found:
         method.check_installed()
         if method.severity and cohort.severity is None:
-            raise UsageError(f"{method.name} needs a severity score. Name its column with --severity.")
+            raise UsageError(
+                f"{method.name} needs a severity score. Name its column with {argument('severity')}."
+            )
     return list({method.name: method for method in found}.values())
 
 

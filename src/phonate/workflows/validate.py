@@ -10,6 +10,7 @@ from scipy.special import logit
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.outcome import Binary
 from phonate.cohort.table import name_key
+from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
@@ -64,7 +65,8 @@ def validate(
     if card.severity:
         if cohort.severity is None:
             raise UsageError(
-                f"This model needs a severity score ({card.severity.name!r}). Name its column with --severity."
+                f"This model needs a severity score ({card.severity.name!r}). Name its column with "
+                f"{argument('severity')}."
             )
         off_scale = [not card.severity.admits(score) for score in cohort.severity]
         cohort = cohort.without(
@@ -73,7 +75,7 @@ def validate(
     if per_person:
         cohort = cohort.at_most_per_person(per_person, seed)
     if cohort.visits.empty:
-        raise UsageError("No row has a severity score on the model's scale. Check --severity.")
+        raise UsageError(f"No row has a severity score on the model's scale. Check {argument('severity')}.")
     batch = Batch(Workers(jobs, scheduler), cache)
     cohort, answers = _screened(model, cohort, batch) if cohort.has_audio else _scored(model, cohort)
     seen_before = _same_cohort(describe(cohort, audited_covariates(cohort, card.condition)), own_study.cohort)
@@ -132,7 +134,8 @@ def _scored(model: Model, cohort: Cohort) -> tuple[Cohort, list[Screening]]:
     card = model.card
     if card.hearing:
         raise UsageError(
-            "This model screens recordings, but the table names none. Give them with --audio and --file."
+            f"This model screens recordings, but the table names none. Give them with {argument('audio')} and "
+            f"{argument('file')}."
         )
     cohort = without_repeated_rows(cohort)
     assert cohort.features is not None

@@ -105,5 +105,5 @@ def test_a_table_moves_with_the_audio_below_it(tmp_path):
 def test_no_audio_at_all_points_to_the_option(tmp_path):
     write(tmp_path)
     shutil.rmtree(tmp_path / "cache")
-    with pytest.raises(phonate.UsageError, match=r"6 rows whose audio is missing.*--audio"):
+    with pytest.raises(phonate.UsageError, match=r"6 rows whose audio is missing.*`audio`"):
         imported(tmp_path)

@@ -134,8 +134,8 @@ def test_text_that_looks_like_a_formula_stays_text(tmp_path):
     [
         ("", "table2.csv", {}, "would be overwritten"),
         ("", "cohort.xlsx", {}, "one CSV file"),
-        ("", "cohort.csv", {"window_days": -1}, "--window"),
-        ("", "cohort.csv", {"window_days": float("nan")}, "--window"),
+        ("", "cohort.csv", {"window_days": -1}, "`window_days`"),
+        ("", "cohort.csv", {"window_days": float("nan")}, "`window_days`"),
         ("table0.csv", "cohort.csv", {}, "Give the folder"),
         ("cache", "cohort.csv", {}, "Voice Activity"),
         ("nowhere", "cohort.csv", {}, "does not exist"),

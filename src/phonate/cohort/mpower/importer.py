@@ -13,6 +13,7 @@ from phonate.cohort.mpower.demographics import read_people
 from phonate.cohort.mpower.recordings import read_voice, with_files
 from phonate.cohort.mpower.tables import find_tables, read_records
 from phonate.cohort.mpower.tally import Tally
+from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike, existing_path
 from phonate.core.options import require_within
@@ -78,7 +79,7 @@ def import_mpower(
     `audio` is the folder of recordings, by default `directory`. Each recording gets the scores of its
     person's nearest complete surveys, if those lie within `window_days` before or after it.
     """
-    require_within(window=window_days)
+    require_within(window_days=window_days)
     folder, target = _folder(directory), Path(output).expanduser()
     audio_folder = folder if audio is None else _folder(audio)
     files = export_files(folder)
@@ -96,8 +97,8 @@ def import_mpower(
     if rows.empty:
         reasons = "; ".join(f"{count:,} rows {reason}" for reason, count in tally.dropped.items())
         raise UsageError(
-            f"No recording in {audio_folder} can be used ({reasons}). Give the audio's folder with --audio: "
-            "the Synapse client keeps it in ~/.synapseCache."
+            f"No recording in {audio_folder} can be used ({reasons}). Give the audio's folder with "
+            f"{argument('audio')}: the Synapse client keeps it in ~/.synapseCache."
         )
 
     tallies = {schema.VOICE: tally}
@@ -128,7 +129,7 @@ def _folder(path: PathLike) -> Path:
 def _check_output(target: Path) -> None:
     if target.suffix.lower() != ".csv" or target.is_dir():
         raise UsageError(
-            f"The cohort is written as one CSV file. Give -o a name such as cohort.csv, not {target}."
+            f"The cohort is written as one CSV file. Give {argument('output')} a name such as cohort.csv, not {target}."
         )
     require_replaceable(target, _is_imported_table)
 
@@ -159,7 +160,7 @@ def _survey_matches(rows: pd.DataFrame, answered: pd.DataFrame, scores: pd.DataF
         "the person has none that was kept": ~rows["person"].isin(answered["person"]),
         "the recording has no date": rows["time"].isna(),
     }
-    return _split(groups, f"the nearest is over {days:g} days away (see --window)")
+    return _split(groups, f"the nearest is over {days:g} days away, outside the window")
 
 
 def _split(groups: dict[str, pd.Series], rest: str) -> Counts:

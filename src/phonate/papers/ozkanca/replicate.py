@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from phonate.cohort.cohort import Cohort
+from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.jsonable import plain
 from phonate.core.options import require_within
@@ -78,7 +79,9 @@ def replicate_ozkanca(
     """
     require_within(seed=seed)
     if cohort.severity is None:
-        raise UsageError("This paper rests on a severity score. Name its column with --severity.")
+        raise UsageError(
+            f"This paper rests on a severity score. Name its column with {argument('severity')}."
+        )
     named = listed_names(methods)
     voices = narrowed([*_VOICE, CATALOGUE["severity"]], [name.partition("+")[0] for name in named])
     names = [one.name + suffix for one in voices if one.features for suffix in _SUFFIXES]
