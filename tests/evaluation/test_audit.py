@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import ndtr
 
 import phonate
-from phonate.cohort.covariate import AGE, DEVICE, SEX
+from phonate.cohort.covariate import AGE, DEVICE, SEX, Covariate, Role
 from phonate.cohort.outcome import Binary
 from phonate.evaluation.binary.adjustment import adjusted_auc, matched_rows
 from phonate.evaluation.binary.baselines import association
@@ -148,3 +150,20 @@ def test_a_longer_recording_of_cases_is_noticed(voices_table, tmp_path):
         for one in study.results["findings"]
     )
     assert study.results["baselines"]["recording-conditions"]["auc"]["value"] > 0.95
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+def test_any_covariate_is_audited_by_its_roles(numeric, tmp_path):
+    """The voice hears only smoking, which is commoner among cases."""
+    cohort = phonate.read_cohort(feature_table(200), target="label")
+    smokes = np.random.default_rng(0).random(200) < 0.2 + 0.6 * cohort.labels
+    values = smokes * 20.0 if numeric else np.where(smokes, "yes", "no").astype(object)
+    smoking = Covariate("smoking", Role.RIVAL | Role.CONFOUNDER, values, baseline="smoking")
+    features = cohort.features + np.float32(2) * smokes[:, np.newaxis]
+    cohort = replace(cohort, features=features, covariates={**cohort.covariates, "smoking": smoking})
+    study = phonate.run_study(cohort, "table-logistic", repeats=1, jobs=1)
+
+    assert {"smoking-confounding", "added-value-not-shown"} <= codes(study)
+    adjusted = study.record.details["table-logistic"].adjusted["smoking"].adjusted_auc
+    assert adjusted.low < 0.5 < adjusted.high < study.record.baselines["smoking"]["auc"].value
+    assert "People by smoking" in study.save(tmp_path).read_text("utf-8")
