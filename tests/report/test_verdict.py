@@ -4,6 +4,7 @@ import re
 import pytest
 
 from phonate.evaluation.results import read_results
+from phonate.report.summary import accuracy_sentence, flags_sentence
 from phonate.report.verdict import verdict
 from phonate.workflows.study import run_study
 from tests.report.cohorts import cohort, table
@@ -11,6 +12,10 @@ from tests.report.cohorts import cohort, table
 
 def verdict_of(content):
     return verdict(read_results(content))
+
+
+def flags_of(content):
+    return flags_sentence(read_results(content), content["verdict"]["standing"])
 
 
 @pytest.mark.parametrize(
@@ -30,13 +35,15 @@ def verdict_of(content):
 )
 def test_the_advice_follows_what_was_planted(run, name, standing, words):
     found = verdict_of(run(name).results)
+    assert run(name).results["verdict"] == found.to_json()
     assert found.standing == standing
     assert words in f"{found.advice}: {found.grounds}"
 
 
 def test_there_are_three_sentences(run, any_run):
-    found = verdict_of(run(any_run).results)
-    text = f"{found.advice}: {found.grounds}. {found.accuracy} {found.flags}"
+    results = run(any_run).record
+    found = results.verdict
+    text = f"{found.advice}: {found.grounds}. {accuracy_sentence(results)} {flags_sentence(results, found.standing)}"
     assert len(re.findall(r"\.(?: |$)", text)) == 3
 
 
@@ -64,14 +71,14 @@ def test_flags_follow_bayes_rule(run):
     results = run("clean").results
     figures = results["methods"]["table-logistic"]
     right, wrong = 0.003 * figures["sensitivity"]["value"], 0.997 * (1 - figures["specificity"]["value"])
-    one_in = int(re.search(r"0\.3% of people .* 1 flag in (\d+)", verdict_of(results).flags)[1])
+    one_in = int(re.search(r"0\.3% of people .* 1 flag in (\d+)", flags_of(results))[1])
     assert one_in == pytest.approx((right + wrong) / right, rel=0.05)
 
 
 def test_a_perfect_cohort_does_not_promise_perfect_flags(run):
     results = run("perfect").results
     assert results["methods"]["table-logistic"]["specificity"]["value"] == 1
-    assert float(re.search(r"as few as ([\d.]+)%", verdict_of(results).flags)[1]) < 10
+    assert float(re.search(r"as few as ([\d.]+)%", flags_of(results))[1]) < 10
 
 
 def test_a_baseline_that_does_as_well_is_named(run):

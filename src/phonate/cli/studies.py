@@ -156,6 +156,12 @@ def _print_results(results: "Results", report: Path) -> None:
     say()
     print_findings(finding.to_json() for finding in results.findings)
     say()
+    if verdict := results.verdict:
+        say(f"Verdict: {verdict.standing}")
+        say(
+            f"{verdict.advice}{'; in these data,' if results.simulated else ':'} {verdict.grounds}.", indent=2
+        )
+        say()
     say(f"Report: {report}")
 
 

@@ -116,10 +116,23 @@ class WordedFinding(Record):
     message: str
 
 
+Standing = Literal["unsupported", "qualified", "supported"]
+
+
+class Verdict(Record):
+    """How far the first method's result can be believed, what to do with it, and why."""
+
+    standing: Standing
+    advice: str
+    grounds: str
+
+
 class Header(Record):
     format: int
     kind: str
     simulated: bool
+    verdict: Verdict | None = None
+    """None in results written before the verdict was stored."""
     findings: list[WordedFinding]
 
 

@@ -20,6 +20,14 @@ TITLES = {
     "small-sample": "The sample is small",
     "training-cohort": "This looks like the training cohort",
 }
+DO_NOT_SCREEN = "Do not screen with this model"
+CANNOT_VALIDATE = "This cohort cannot validate the model"
+NOT_YET = "Do not rely on this model yet"
+# These make the verdict "unsupported". The first that applies gives its advice and grounds.
+OBJECTIONS = {
+    "training-cohort": (CANNOT_VALIDATE, "it appears to be the one that the model learnt from"),
+}
+# Any other finding makes it "qualified" at best, and adds its clause to the grounds.
 CAVEATS = {
     "recording-confounding": "the two groups may have been recorded differently",
     "unequal-exclusion": "one group lost more recordings than the other",

@@ -14,6 +14,7 @@ from phonate.report.accuracy_figures import accuracy_figures
 from phonate.report.audit_figures import audit_figures, pictured
 from phonate.report.drawing import figure_style
 from phonate.report.page import write_page
+from phonate.report.summary import accuracy_sentence, flags_sentence
 from phonate.report.verdict import verdict
 
 # The text quotes the constants that the computation uses, so that the two cannot drift apart.
@@ -37,6 +38,7 @@ def write_report(results: Results, directory: Path) -> None:
     results = results.model_copy(update={"excluded": []})  # the only part that names anyone
     # The templates read the content of results.json, where what could not be measured is none.
     content, method = results.to_json(), results.primary
+    judged = results.verdict or verdict(results)
     with figure_style():
         drawn = accuracy_figures(results, method) | audit_figures(results, method)
     context = {
@@ -48,7 +50,9 @@ def write_report(results: Results, directory: Path) -> None:
         "is_study": results.kind == "study",
         "has_audio": "duration" in results.cohort.cases.summaries,
         "both_classes": results.methods[method]["auc"].measured,
-        "verdict": verdict(results),
+        "verdict": judged,
+        "accuracy_sentence": accuracy_sentence(results),
+        "flags_sentence": flags_sentence(results, judged.standing),
         "pictured": pictured(results),
         "labels": labels,
         "rules": _RULES,

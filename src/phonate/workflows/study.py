@@ -34,6 +34,7 @@ from phonate.methods.catalogue import find_method
 from phonate.methods.method import Method
 from phonate.report.command import command
 from phonate.report.findings import worded
+from phonate.report.verdict import with_verdict
 from phonate.workflows.checks import require_cohort, require_honest_predictors, require_people
 from phonate.workflows.cohort_inputs import MeasuredCohort, measure_cohort
 from phonate.workflows.condition import condition_of
@@ -126,7 +127,7 @@ def run_study(
         else None,
         model=saved,
     )
-    return Study(results, predictions_of(cohort, held_out, split), model)
+    return Study(with_verdict(results), predictions_of(cohort, held_out, split), model)
 
 
 def choose_methods(cohort: Cohort, names: str | Sequence[str]) -> list[Method]:

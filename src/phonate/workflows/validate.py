@@ -35,6 +35,7 @@ from phonate.model.model import Model
 from phonate.model.screening import RESULTS, UNFAMILIAR_REASON, Screening
 from phonate.report.command import command
 from phonate.report.findings import worded
+from phonate.report.verdict import with_verdict
 from phonate.workflows.checks import require_cohort
 from phonate.workflows.cohort_inputs import inspected, without_repeated_rows
 from phonate.workflows.results import Study, library_versions, predictions_of
@@ -117,7 +118,7 @@ def validate(
         settings=settings,
         model=own_study,
     )
-    return Study(results, predictions_of(cohort, held_out, split))
+    return Study(with_verdict(results), predictions_of(cohort, held_out, split))
 
 
 def _screened(model: Model, cohort: Cohort, batch: Batch) -> tuple[Cohort, list[Screening]]:

@@ -1,0 +1,73 @@
+"""The two sentences that follow the verdict: how accurate the model was, and how many of its flags would be right."""
+
+import numpy as np
+
+from phonate.core.wording import listed
+from phonate.evaluation.results import Results, Standing
+from phonate.report.numbers import counted, percent
+
+
+def accuracy_sentence(results: Results) -> str:
+    figures = results.methods[results.primary]
+    sensitivity, specificity = figures["sensitivity"].value, figures["specificity"].value
+    false_alarms = 1 - specificity
+    cohort = results.cohort
+    if results.kind == "study":
+        opening = f"Tested on people it had not learnt from ({results.people:,} in all), the model flagged"
+        rates = (
+            f"{percent(sensitivity)} of those with {results.condition.name} and "
+            f"{percent(false_alarms)} of those without"
+        )
+    else:
+        # This cohort's cases may not have the model's condition, so the sentence names their column instead.
+        offered = sum(sum(side.values()) for side in results.counts.values())
+        opening = (
+            f"The model scored {results.recordings:,} of {counted(offered, 'recording')} and, going by the column "
+            f"“{cohort.target}”, flagged"
+        )
+        shares = {"cases": sensitivity, "controls": false_alarms}
+        rates = listed(
+            [f"{percent(share)} of the {side}" for side, share in shares.items() if not np.isnan(share)]
+        )
+    auc = figures["auc"]
+    if not auc.measured:
+        return f"{opening} {rates}."
+    return f"{opening} {rates} (AUC {auc.value:.2f}, 95% interval {auc.low:.2f} to {auc.high:.2f})."
+
+
+def flags_sentence(results: Results, standing: Standing) -> str:
+    figures = results.methods[results.primary]
+    right = results.details[results.primary].predictive_values.positive
+    prevalence, specificity = results.prevalence.value, figures["specificity"].value
+    setting = f"where {percent(prevalence)} of people have {results.condition.name}"
+    if results.prevalence.source == "cohort":
+        setting += " (as in the model’s own cohort)"
+    if not figures["specificity"].measured:
+        return f"Without controls, nobody can say how many flags would be right {setting}."
+    if not figures["sensitivity"].measured:
+        if specificity == 1:
+            return f"Without cases, nobody can say how many flags would be right {setting}."
+        ceiling = prevalence / (prevalence + (1 - prevalence) * (1 - specificity))
+        return f"Even if it found every case, {_share_of_flags(ceiling)} would be right {setting}."
+    if not right.measured:
+        return f"It flagged nobody, so nobody can say how many flags would be right {setting}."
+    opening = f"{'If' if standing == 'supported' else 'Even if'} these rates held {setting}"
+    if specificity == 1:  # the estimate is then 100%, which no cohort can show
+        return (
+            f"{opening}, as few as {percent(right.low)} of flags might be right: "
+            "no control was flagged here, but rare false alarms cannot be ruled out."
+        )
+    interval = f"{percent(right.value)}, 95% interval {percent(right.low)} to {percent(right.high)}"
+    return f"{opening}, {_share_of_flags(right.value)} would be right ({interval})."
+
+
+def _share_of_flags(share: float) -> str:
+    """
+    >>> _share_of_flags(0.00497), _share_of_flags(0.62)
+    ('only about 1 flag in 200', 'about 62 flags in 100')
+    """
+    if share == 0:
+        return "no flag"
+    if share < 0.1:
+        return f"only about 1 flag in {float(f'{1 / share:.2g}'):,.0f}"
+    return f"about {min(99, round(100 * share))} flags in 100"
