@@ -11,8 +11,8 @@ from timing import CLIPS, cpu_milliseconds, data_folder, peak_megabytes, print_t
 
 from phonate.audio.decode import load_audio
 from phonate.audio.quality import assess
-from phonate.features import dysphonia
 from phonate.features.analysis import Analysis
+from phonate.features.clinical import dysphonia
 
 
 def measure(audio):

@@ -10,8 +10,8 @@ from timing import data_folder, print_table
 from phonate.audio.decode import load_audio
 from phonate.audio.signal import Audio
 from phonate.dsp.voice.synthesis import FORMANTS_HZ, Vowel, synthesise
-from phonate.features import avec2013, egemaps
 from phonate.features.analysis import Analysis
+from phonate.features.standard import avec2013, egemaps
 
 SIMULATED_PER_RATE = 60
 # A name belongs to the first group that matches it.

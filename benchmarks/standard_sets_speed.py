@@ -10,8 +10,8 @@ import opensmile
 from timing import CLIPS, cpu_milliseconds, data_folder, peak_megabytes, print_table
 
 from phonate.audio.decode import load_audio
-from phonate.features import avec2013, egemaps, gemaps
 from phonate.features.analysis import Analysis
+from phonate.features.standard import avec2013, egemaps, gemaps
 
 # openSMILE's package has no AVEC 2013. ComParE 2016 is its nearest set, and costs a little less.
 CONTESTS = {

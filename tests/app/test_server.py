@@ -9,7 +9,8 @@ import phonate
 from phonate.app import answers
 from phonate.app.server import create_app
 from phonate.core.errors import UsageError
-from phonate.features import jobs, phonation
+from phonate.features import jobs
+from phonate.features.clinical import phonation
 from phonate.model.model import Model
 from tests.app.driving import wav
 from tests.voices import RATE, noise, vowel

@@ -16,8 +16,8 @@ from phonate.dsp.voice import nonlinear, perturbation
 from phonate.dsp.voice.modulation import modulation
 from phonate.dsp.voice.prominence import cepstral_prominence_db
 from phonate.dsp.voice.sohn import speech_samples
-from phonate.features import dysphonia
 from phonate.features.analysis import Analysis
+from phonate.features.clinical import dysphonia
 from tests.voices import RATE, buzz, noise, vowel
 
 

@@ -11,9 +11,9 @@ from phonate.audio.encode import encode
 from phonate.audio.signal import Audio
 from phonate.audio.trim import find_voice, trim
 from phonate.dsp.voice.synthesis import FORMANTS_HZ
-from phonate.features import dysphonia
 from phonate.features.analysis import Analysis
-from phonate.features.glossary import GLOSSARY
+from phonate.features.clinical import dysphonia
+from phonate.features.clinical.glossary import GLOSSARY
 from tests.voices import RATE, between_silences, louder, mixed, noise, vowel
 
 EVEN = {"jitter": 0, "shimmer": 0, "hnr_db": math.inf}
@@ -175,7 +175,7 @@ def test_the_manual_holds_the_glossary(pytestconfig):
 
 
 def test_measuring_imports_no_heavy_library():
-    script = "import sys, phonate.features.dysphonia, phonate.audio.quality; print(*sys.modules)"
+    script = "import sys, phonate.features.clinical.dysphonia, phonate.audio.quality; print(*sys.modules)"
     modules = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout

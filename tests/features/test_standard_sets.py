@@ -10,8 +10,8 @@ from phonate.audio.decode import load_audio
 from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError
 from phonate.dsp.voice.synthesis import Vowel, synthesise
-from phonate.features import avec2013, egemaps, gemaps
 from phonate.features.analysis import Analysis
+from phonate.features.standard import avec2013, egemaps, gemaps
 
 SETS = [gemaps, egemaps, avec2013]
 RATE = 16_000

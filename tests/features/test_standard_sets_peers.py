@@ -9,8 +9,8 @@ from phonate.audio.signal import Audio
 from phonate.dsp.statistics.smoothing import nonzero_moving_average
 from phonate.dsp.voice.frame_perturbation import frame_perturbation
 from phonate.dsp.voice.synthesis import Vowel, synthesise
-from phonate.features import egemaps, gemaps, standard_steps
 from phonate.features.analysis import Analysis
+from phonate.features.standard import egemaps, gemaps, steps
 
 pytestmark = pytest.mark.slow
 
@@ -71,15 +71,13 @@ def test_contours_agree_frame_by_frame():
 
 
 def test_avec_cycle_measures_agree_with_compare_2016_which_accepts_cycles_by_the_same_rule(data):
-    settings = standard_steps.PitchSettings(25, (52, 620), 30, 0.001)
+    settings = steps.PitchSettings(25, (52, 620), 30, 0.001)
     names = ["jitterLocal_sma", "jitterDDP_sma", "shimmerLocal_sma", "logHNR_sma"]
     close = []
     for audio in map(load_audio, sorted(data.glob("voiced/audio/*.flac"))[::10]):
         analysis = Analysis(audio)
-        f0, _, decided = analysis.of(standard_steps.pitch, settings)
-        cycles = frame_perturbation(
-            analysis.of(standard_steps.quantised), audio.rate, audio.rate // 100, f0, 0.25
-        )
+        f0, _, decided = analysis.of(steps.pitch, settings)
+        cycles = frame_perturbation(analysis.of(steps.quantised), audio.rate, audio.rate // 100, f0, 0.25)
         expected = reference("ComParE_2016", [audio], "LowLevelDescriptors")[names][: decided - 1]
         close.append(
             np.isclose(nonzero_moving_average(np.array(cycles)).T[: decided - 1], expected, rtol=0.01)

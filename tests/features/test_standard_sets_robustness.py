@@ -9,8 +9,8 @@ import pytest
 
 from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError
-from phonate.features import avec2013, egemaps
 from phonate.features.analysis import Analysis
+from phonate.features.standard import avec2013, egemaps
 
 RATES = [4_000, 4_049, 8_000, 11_025, 16_000, 17_075, 22_050, 44_100, 48_000, 96_000, 384_000]
 SIGNALS = {

@@ -5,7 +5,7 @@ import onnxruntime
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from phonate.features.waveform_image import HEIGHT, WIDTH
+from phonate.features.windowed.waveform_image import HEIGHT, WIDTH
 from phonate.methods.export.converters import to_onnx
 from phonate.model.model import GRAPH_INPUT
 

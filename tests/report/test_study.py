@@ -9,7 +9,7 @@ import pytest
 
 from phonate.cohort.read import read_cohort
 from phonate.evaluation.results import read_results
-from phonate.features.glossary import GLOSSARY
+from phonate.features.clinical.glossary import GLOSSARY
 from phonate.report.study import write_report
 from phonate.simulation.cohorts import simulate
 from phonate.workflows.study import run_study

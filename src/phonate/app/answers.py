@@ -11,9 +11,9 @@ from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError
 from phonate.core.jsonable import plain
 from phonate.dsp.pitch.track import FRAME_RATE_HZ
-from phonate.features.cache import Outcome
+from phonate.features.cache import JobResult
+from phonate.features.clinical.phonation import phonation
 from phonate.features.jobs import Job, Recording, attempt
-from phonate.features.phonation import phonation
 from phonate.features.recipe import Recipe
 from phonate.model.model import Model
 from phonate.workflows.measure import JOBS, measurement_of
@@ -27,7 +27,7 @@ class Answers:
     def __init__(self, upload: Upload, model: Model | None) -> None:
         self._upload = upload
         self._model = model
-        self._done: dict[Job, Outcome] = {}
+        self._done: dict[Job, JobResult] = {}
         self._recording = _decoded(upload)
 
     @property
@@ -56,7 +56,7 @@ class Answers:
             None if held is None else {"step_s": 1 / FRAME_RATE_HZ, "f0_hz": plain(np.round(held.f0_hz, 1))}
         )
 
-    def _outcomes(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
+    def _outcomes(self, jobs: Sequence[Job]) -> Iterator[JobResult]:
         recording = self._recording
         for job in jobs:
             if job not in self._done:
@@ -64,7 +64,7 @@ class Answers:
             yield self._done[job]
 
 
-def _decoded(upload: Upload) -> Recording | Outcome:
+def _decoded(upload: Upload) -> Recording | JobResult:
     """The recording, or its refusal."""
     preface = ""
     try:
@@ -72,7 +72,7 @@ def _decoded(upload: Upload) -> Recording | Outcome:
         preface = "The recording of the room is unusable. "
         return Recording(audio, None if upload.room is None else _load(upload.room))
     except AudioError as error:
-        return Outcome(reason=error.reason, message=preface + error.message)
+        return JobResult(reason=error.reason, message=preface + error.message)
 
 
 def _load(file: bytes) -> Audio:

@@ -7,8 +7,9 @@ from onnx import compose
 from phonate.app.resampling import resampled
 from phonate.core.errors import UsageError
 from phonate.dsp.spectra.cepstrum import ENERGY_FLOOR, MelCepstrum
-from phonate.features import mfcc, timbre
+from phonate.features import timbre
 from phonate.features.recipe import Recipe
+from phonate.features.windowed import mfcc
 from phonate.methods.catalogue import CATALOGUE
 from phonate.methods.export.graph import Graph, Port
 from phonate.model.card import Card, Familiarity, Hearing

@@ -15,7 +15,7 @@ from phonate.app.answers import MAX_RECORDING_S
 from phonate.app.upload import MAX_UPLOAD_BYTES
 from phonate.audio import limits
 from phonate.core.jsonable import plain
-from phonate.features.glossary import GLOSSARY
+from phonate.features.clinical.glossary import GLOSSARY
 from phonate.model.card import Card
 
 INDEX, SERVICE_WORKER = "index.html", "service-worker.js"

@@ -171,7 +171,7 @@ def _plot(paths: list[Path], output: Path) -> None:
 
 
 def _print_measurement(measurement: "Measurement") -> None:
-    from phonate.features.glossary import GLOSSARY
+    from phonate.features.clinical.glossary import GLOSSARY
 
     if measurement.reason:
         say(f"{measurement.file}: refused ({measurement.reason})")

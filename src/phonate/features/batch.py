@@ -13,7 +13,7 @@ import numpy as np
 from phonate.core.errors import UsageError
 from phonate.core.parallel import Workers
 from phonate.core.progress import track
-from phonate.features.cache import FeatureCache, Outcome
+from phonate.features.cache import FeatureCache, JobResult
 from phonate.features.jobs import Extract, Job, content_digest, run_jobs
 from phonate.features.recipe import Recipe
 
@@ -33,7 +33,7 @@ class Batch:
     """For one file. It allows for the longest recording and a first compilation on a slow machine."""
     _digests: dict[Path, str | None] = field(default_factory=dict, init=False, repr=False, compare=False)
 
-    def run(self, paths: Sequence[Path], jobs: Sequence[Job], description: str) -> Iterator[list[Outcome]]:
+    def run(self, paths: Sequence[Path], jobs: Sequence[Job], description: str) -> Iterator[list[JobResult]]:
         """For each path, one outcome per job."""
         files = [path.absolute() for path in paths]
         digests = self._digests_of(files) if self.cache else [None] * len(files)
@@ -41,7 +41,7 @@ class Batch:
 
     def matrices(
         self, paths: Sequence[Path], recipes: Sequence[Recipe]
-    ) -> tuple[dict[Recipe, np.ndarray], list[Outcome | None]]:
+    ) -> tuple[dict[Recipe, np.ndarray], list[JobResult | None]]:
         """A (recordings, features) matrix for each recipe, and each recording's first problem."""
         values = {recipe: np.zeros((len(paths), len(recipe.names())), np.float32) for recipe in recipes}
         problems = []
@@ -66,7 +66,7 @@ class Batch:
 
     def _outcomes(
         self, paths: list[Path], digests: Sequence[str | None], jobs: tuple[Job, ...]
-    ) -> Iterator[list[Outcome]]:
+    ) -> Iterator[list[JobResult]]:
         store = FeatureCache()
         lacking = [
             tuple(job for job in jobs if not (digest and store.has(digest, job))) for digest in digests
@@ -84,11 +84,11 @@ class Batch:
                     for job, outcome in zip(wanted, fresh, strict=True):
                         store.put(digest, job, outcome)
                 outcomes = known | dict(zip(wanted, fresh, strict=True))
-                yield [cast(Outcome, outcomes[job]) for job in jobs]
+                yield [cast(JobResult, outcomes[job]) for job in jobs]
 
     def _compute(
         self, orders: list[tuple[Path, tuple[Job, ...]]]
-    ) -> Iterator[tuple[str | None, list[Outcome]]]:
+    ) -> Iterator[tuple[str | None, list[JobResult]]]:
         if not orders:
             return
         results: Iterator[Any] = self.workers.map_guarded(
@@ -96,7 +96,7 @@ class Batch:
         )
         for result, (path, jobs) in zip(results, orders, strict=True):
             if isinstance(result, str):
-                yield None, [Outcome(reason=result, message=_LOSSES[result])] * len(jobs)
+                yield None, [JobResult(reason=result, message=_LOSSES[result])] * len(jobs)
                 continue
             if self.workers.scheduler and result[0] is None and content_digest(path):
                 raise UsageError(

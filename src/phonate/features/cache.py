@@ -20,7 +20,7 @@ _SHARD, _ENTRY = "[0-9a-f]" * 2, "[0-9a-f]" * 62
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobResult:
     """What a job made of one recording: `values` and `facts`, or the `reason` why there are none."""
 
     values: np.ndarray | None = None
@@ -39,7 +39,7 @@ class FeatureCache:
     def has(self, digest: str, job: object) -> bool:
         return os.access(self._path(digest, job), os.R_OK)
 
-    def get(self, digest: str, job: object) -> Outcome | None:
+    def get(self, digest: str, job: object) -> JobResult | None:
         path = self._path(digest, job)
         try:
             entry = path.read_bytes()
@@ -50,9 +50,9 @@ class FeatureCache:
         body = io.BytesIO(entry[4:])
         fields = json.loads(body.readline())
         values = body.read()
-        return Outcome(np.frombuffer(values, "<f4") if values else None, **fields)
+        return JobResult(np.frombuffer(values, "<f4") if values else None, **fields)
 
-    def put(self, digest: str, job: object, outcome: Outcome) -> None:
+    def put(self, digest: str, job: object, outcome: JobResult) -> None:
         if not self._writable:
             return
         fields = {"facts": outcome.facts, "reason": outcome.reason, "message": outcome.message}

@@ -16,7 +16,7 @@ from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError
 from phonate.core.progress import log
 from phonate.features.analysis import Analysis
-from phonate.features.cache import Outcome
+from phonate.features.cache import JobResult
 from phonate.features.recipe import Recipe, voice_of
 
 
@@ -57,49 +57,49 @@ class Recording:
 class Probe:
     """The rate and duration alone."""
 
-    def __call__(self, recording: Recording) -> Outcome:
+    def __call__(self, recording: Recording) -> JobResult:
         stated = stated_length(recording.source) if isinstance(recording.source, Path) else None
         rate, duration_s = stated or (recording.analysis.audio.rate, recording.analysis.audio.duration)
-        return Outcome(facts={"rate": rate, "duration_s": duration_s})
+        return JobResult(facts={"rate": rate, "duration_s": duration_s})
 
 
 @dataclass(frozen=True)
 class Inspect:
     """The quality verdict and the recording's conditions as facts, and its fingerprint as values."""
 
-    def __call__(self, recording: Recording) -> Outcome:
+    def __call__(self, recording: Recording) -> JobResult:
         audio = recording.analysis.audio
         voice = recording.analysis.of(voice_of)
         quality = assess(audio, room=recording.room, voice=voice)
         if quality.reason:
-            return Outcome(reason=quality.reason, message=quality.message)
+            return JobResult(reason=quality.reason, message=quality.message)
         facts = {"rate": audio.rate, "duration_s": audio.duration, "codec": audio.codec}
         facts |= {"voice_start_s": voice.start / audio.rate, "voice_stop_s": voice.stop / audio.rate}
-        return Outcome(fingerprint(audio), facts | asdict(quality))
+        return JobResult(fingerprint(audio), facts | asdict(quality))
 
 
 @dataclass(frozen=True)
 class RoomLevel:
     """The level of a recording of the room alone."""
 
-    def __call__(self, recording: Recording) -> Outcome:
+    def __call__(self, recording: Recording) -> JobResult:
         power = float(np.var(recording.analysis.audio.samples))
-        return Outcome(facts={"room_dbfs": 10 * float(np.log10(power + 1e-12))})
+        return JobResult(facts={"room_dbfs": 10 * float(np.log10(power + 1e-12))})
 
 
 @dataclass(frozen=True)
 class Extract:
     recipe: Recipe
 
-    def __call__(self, recording: Recording) -> Outcome:
-        return Outcome(self.recipe.compute(recording.analysis))
+    def __call__(self, recording: Recording) -> JobResult:
+        return JobResult(self.recipe.compute(recording.analysis))
 
 
 @dataclass(frozen=True)
 class Measure:
     """The clinical measures, at the recording's own rate."""
 
-    def __call__(self, recording: Recording) -> Outcome:
+    def __call__(self, recording: Recording) -> JobResult:
         return Extract(Recipe.plan("dysphonia", rate=recording.analysis.audio.rate))(recording)
 
 
@@ -117,14 +117,14 @@ def content_digest(path: Path) -> str | None:
         return None
 
 
-def attempt(job: Job, recording: Recording) -> Outcome:
+def attempt(job: Job, recording: Recording) -> JobResult:
     try:
         return job(recording)
     except AudioError as error:
-        return Outcome(reason=error.reason, message=error.message)
+        return JobResult(reason=error.reason, message=error.message)
 
 
-def run_jobs(order: tuple[Path, tuple[Job, ...]]) -> tuple[str | None, list[Outcome]]:
+def run_jobs(order: tuple[Path, tuple[Job, ...]]) -> tuple[str | None, list[JobResult]]:
     """Run in a worker: the digest of the file as it was once the outcomes were made, and the outcomes."""
     path, jobs = order
     recording = Recording(path)

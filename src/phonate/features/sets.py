@@ -16,6 +16,8 @@ class FeatureSet:
     """
 
     name: str
+    home: str
+    """Its module, within this package."""
     version: int
     """Goes up whenever the values change, so that a model is never fed other numbers than it learnt from."""
     summary: str
@@ -23,21 +25,41 @@ class FeatureSet:
 
     @property
     def module(self) -> ModuleType:
-        return import_module(f"phonate.features.{self.name.replace('-', '_')}")
+        return import_module(f"phonate.features.{self.home}")
 
 
 FEATURE_SETS = {
     entry.name: entry
     for entry in (
-        FeatureSet("mfcc", 1, "13 cepstral coefficients every 10 ms, as in Singh & Xu", windowed=True),
-        FeatureSet("gemaps", 1, "GeMAPS v01b, 62 values"),
-        FeatureSet("egemaps", 1, "eGeMAPS v02, 88 values"),
-        FeatureSet("avec2013", 1, "the AVEC 2013 baseline set, 2,268 values"),
-        FeatureSet("dysphonia", 1, "clinical measures: pitch, jitter, shimmer, HNR, CPPS, formants, tremor"),
-        FeatureSet("waveform-image", 1, "a 592 × 192 greyscale picture of the waveform", windowed=True),
-        FeatureSet("samples", 1, "the samples themselves", windowed=True),
         FeatureSet(
-            "timbre", 1, "the shares of energy in four broad bands, by which a model knows unfamiliar voices"
+            "mfcc",
+            "windowed.mfcc",
+            1,
+            "13 cepstral coefficients every 10 ms, as in Singh & Xu",
+            windowed=True,
+        ),
+        FeatureSet("gemaps", "standard.gemaps", 1, "GeMAPS v01b, 62 values"),
+        FeatureSet("egemaps", "standard.egemaps", 1, "eGeMAPS v02, 88 values"),
+        FeatureSet("avec2013", "standard.avec2013", 1, "the AVEC 2013 baseline set, 2,268 values"),
+        FeatureSet(
+            "dysphonia",
+            "clinical.dysphonia",
+            1,
+            "clinical measures: pitch, jitter, shimmer, HNR, CPPS, formants, tremor",
+        ),
+        FeatureSet(
+            "waveform-image",
+            "windowed.waveform_image",
+            1,
+            "a 592 × 192 greyscale picture of the waveform",
+            windowed=True,
+        ),
+        FeatureSet("samples", "windowed.samples", 1, "the samples themselves", windowed=True),
+        FeatureSet(
+            "timbre",
+            "timbre",
+            1,
+            "the shares of energy in four broad bands, by which a model knows unfamiliar voices",
         ),
     )
 }

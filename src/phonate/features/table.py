@@ -18,7 +18,7 @@ from phonate.core.files import atomic_file, sweep_leftovers
 from phonate.core.progress import log
 from phonate.core.spreadsheet import as_text
 from phonate.features.batch import Batch
-from phonate.features.cache import Outcome
+from phonate.features.cache import JobResult
 from phonate.features.jobs import Extract, Probe
 from phonate.features.names import FILE, PROBLEM
 from phonate.features.recipe import Recipe, common_rate, feature_names
@@ -26,7 +26,7 @@ from phonate.features.sets import feature_set
 
 _CHUNK_VALUES = 1 << 25
 
-Row = tuple[str, list[Outcome]]
+Row = tuple[str, list[JobResult]]
 
 
 def plan_recipes(
@@ -58,7 +58,7 @@ def describe_recipes(recipes: Sequence[Recipe]) -> str:
 
 
 def write_table(
-    files: Sequence[tuple[str, Path | Outcome]],
+    files: Sequence[tuple[str, Path | JobResult]],
     own_columns: Mapping[str, Sequence[str]],
     recipes: Sequence[Recipe],
     output: Path,
@@ -66,7 +66,7 @@ def write_table(
 ) -> Mapping[str, int]:
     """One row per named file, in order. Returns how many rows have each problem ("" for none).
 
-    A file that could not even be found comes with its `Outcome` in place of a path. `own_columns` are the
+    A file that could not even be found comes with its `JobResult` in place of a path. `own_columns` are the
     user's, and stand before the features.
     """
     names = feature_names(recipes)

@@ -14,7 +14,7 @@ from phonate.core.arguments import argument
 from phonate.core.errors import ModelError, UsageError
 from phonate.core.files import PathLike, existing_path
 from phonate.features.batch import Batch
-from phonate.features.cache import Outcome
+from phonate.features.cache import JobResult
 from phonate.features.jobs import Extract, Inspect, Job, Recording, attempt
 from phonate.features.recipe import Recipe, feature_names
 from phonate.model import screening
@@ -37,7 +37,7 @@ def timbre_recipe(rate: int) -> Recipe:
     return Recipe("timbre", rate, "none")
 
 
-def narrow_band(bandwidth_hz: float, cohort_hz: float) -> Outcome | None:
+def narrow_band(bandwidth_hz: float, cohort_hz: float) -> JobResult | None:
     """The refusal of a recording with clearly less bandwidth than its cohort."""
     if not bandwidth_hz < LEAST_BANDWIDTH_SHARE * cohort_hz:
         return None
@@ -46,7 +46,7 @@ def narrow_band(bandwidth_hz: float, cohort_hz: float) -> Outcome | None:
         f"{cohort_hz / 1000:.1f} kHz. "
         "Use the phone's own microphone, not a headset or a call, at a higher quality setting."
     )
-    return Outcome(reason="narrow-band", message=message)
+    return JobResult(reason="narrow-band", message=message)
 
 
 class Model:
@@ -103,7 +103,7 @@ class Model:
         """What must be known of a recording: its quality, its timbre, then its features."""
         return [Inspect(), *map(Extract, (timbre_recipe(self._hearing.rate), *self.card.recipes))]
 
-    def decide(self, file: str | None, outcomes: Iterable[Outcome], severity: float | None) -> Screening:
+    def decide(self, file: str | None, outcomes: Iterable[JobResult], severity: float | None) -> Screening:
         """The answer from the outcomes of `jobs`. It stops taking them at the first refusal."""
         values, facts = [], {}
         for outcome in outcomes:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from phonate.core.wording import listed
 from phonate.evaluation.results import Evaluation, MethodDescription
-from phonate.features.glossary import GLOSSARY
+from phonate.features.clinical.glossary import GLOSSARY
 from phonate.report.numbers import number
 
 REASONS = {

@@ -15,7 +15,7 @@ from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.progress import log
 from phonate.features.batch import Batch
-from phonate.features.cache import Outcome
+from phonate.features.cache import JobResult
 from phonate.features.jobs import Inspect, RoomLevel
 from phonate.features.recipe import Recipe, common_bandwidth, common_rate, feature_names
 from phonate.features.table import describe_recipes
@@ -131,7 +131,7 @@ def inspected(cohort: Cohort, batch: Batch) -> Cohort:
     return _without_shared(cohort, first_copies(np.array([outcome.values for outcome in usable])))
 
 
-def without_problems(cohort: Cohort, problems: Sequence[Outcome | None]) -> Cohort:
+def without_problems(cohort: Cohort, problems: Sequence[JobResult | None]) -> Cohort:
     if all(problems):
         first = problems[0]
         raise UsageError(

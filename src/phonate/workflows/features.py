@@ -13,12 +13,12 @@ from phonate.core.outputs import require_replaceable
 from phonate.core.parallel import Workers
 from phonate.core.spreadsheet import column_names
 from phonate.features.batch import Batch
-from phonate.features.cache import Outcome
+from phonate.features.cache import JobResult
 from phonate.features.names import FILE, PROBLEM
 from phonate.features.table import plan_recipes, write_table
 from phonate.workflows.folders import recordings_in
 
-Named = tuple[str, Path | Outcome]
+Named = tuple[str, Path | JobResult]
 OwnColumns = dict[str, list[str]]
 
 
@@ -83,7 +83,7 @@ def _recordings(
 
     cells, found = list_recordings(source, audio=audio, file=file, sheet=sheet)
     paths = [
-        Outcome(reason=path.reason, message=path.message) if isinstance(path, AudioError) else path
+        JobResult(reason=path.reason, message=path.message) if isinstance(path, AudioError) else path
         for path in found
     ]
     return list(zip(cells.pop(FILE), paths, strict=True)), cells.to_dict("list")

@@ -15,8 +15,8 @@ from phonate.core.parallel import Workers
 from phonate.core.progress import log
 from phonate.core.spreadsheet import column_names, write_csv
 from phonate.features.batch import Batch
-from phonate.features.cache import Outcome
-from phonate.features.glossary import GLOSSARY
+from phonate.features.cache import JobResult
+from phonate.features.clinical.glossary import GLOSSARY
 from phonate.features.jobs import Inspect, Job, Measure, Recording, attempt
 from phonate.workflows.folders import recordings_in
 
@@ -99,7 +99,7 @@ def measure_files(paths: Sequence[Path], batch: Batch) -> Iterator[Measurement]:
         yield measurement_of(str(path), outcomes)
 
 
-def measurement_of(file: str | None, outcomes: Iterable[Outcome]) -> Measurement:
+def measurement_of(file: str | None, outcomes: Iterable[JobResult]) -> Measurement:
     """From the outcomes of `JOBS`. It stops taking them at the first refusal."""
     facts: dict[str, Any] = {}
     for outcome in outcomes:

@@ -18,7 +18,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from phonate.core.statistics import person_weights
-from phonate.features.waveform_image import HEIGHT, WIDTH
+from phonate.features.windowed.waveform_image import HEIGHT, WIDTH
 from phonate.methods.classifiers.mlp import validation_split
 from phonate.methods.export.converters import affine, emit
 from phonate.methods.export.graph import Graph

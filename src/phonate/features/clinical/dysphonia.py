@@ -16,10 +16,10 @@ from phonate.dsp.voice.perturbation import (
     local_perturbation_db,
     perturbation_quotient,
 )
-from phonate.features import phonation
 from phonate.features.analysis import Analysis
-from phonate.features.glossary import FORMANTS, GLOSSARY, MODULATION_BANDS_HZ, TREMOR_BAND_HZ
-from phonate.features.phonation import WAVE_HOP, WAVE_RATE_HZ, Phonation
+from phonate.features.clinical import phonation
+from phonate.features.clinical.glossary import FORMANTS, GLOSSARY, MODULATION_BANDS_HZ, TREMOR_BAND_HZ
+from phonate.features.clinical.phonation import WAVE_HOP, WAVE_RATE_HZ, Phonation
 
 NAMES = tuple(GLOSSARY)
 

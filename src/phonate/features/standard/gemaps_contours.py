@@ -13,8 +13,8 @@ from phonate.dsp.spectra.shape import BinWeights, spectral_flux, strongest_bin
 from phonate.dsp.spectra.short_time import hamming
 from phonate.dsp.voice.frame_perturbation import frame_perturbation
 from phonate.dsp.voice.harmonics import UNDEFINED_DB, autocorrelation_hnr, harmonic_levels
-from phonate.features import standard_steps as steps
 from phonate.features.analysis import Analysis
+from phonate.features.standard import steps
 
 SHORT_FRAME_MS = 20
 PITCH = steps.PitchSettings(axis_start_hz=25, range_hz=(55, 1000), decision_lag_frames=40, gate_rms=0.001)

@@ -15,7 +15,7 @@ from phonate.dsp.spectra.short_time import hann
 from phonate.dsp.statistics.runs import centred, running_median, runs, without_gaps
 from phonate.dsp.voice.prominence import cepstral_prominence_db
 from phonate.features.analysis import Analysis
-from phonate.features.glossary import FORMANTS
+from phonate.features.clinical.glossary import FORMANTS
 
 # Cycles and noise are measured at one rate, so that the recording's own rate matters as little as it can.
 WAVE_RATE_HZ = 16000

@@ -17,9 +17,15 @@ from phonate.dsp.statistics.functionals import (
     run_lengths,
 )
 from phonate.dsp.statistics.smoothing import deltas, shrinking_deltas
-from phonate.features import standard_steps as steps
 from phonate.features.analysis import Analysis
-from phonate.features.avec2013_contours import PITCH, SPECTRAL, VOICING, spectral_contours, voicing_contours
+from phonate.features.standard import steps
+from phonate.features.standard.avec2013_contours import (
+    PITCH,
+    SPECTRAL,
+    VOICING,
+    spectral_contours,
+    voicing_contours,
+)
 
 _MAX_SEGMENTS = 999
 # Deltas stop this many frames before their contours do.

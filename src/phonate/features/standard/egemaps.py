@@ -8,9 +8,9 @@ import numpy as np
 from phonate.dsp.statistics.frame_sums import mean_squares
 from phonate.dsp.statistics.functionals import SLOPES, functionals, length_statistics, run_lengths
 from phonate.dsp.statistics.smoothing import moving_average, nonzero_moving_average
-from phonate.features import standard_steps as steps
 from phonate.features.analysis import Analysis
-from phonate.features.gemaps_contours import (
+from phonate.features.standard import steps
+from phonate.features.standard.gemaps_contours import (
     FORMANTS,
     MFCCS,
     PITCH,

@@ -13,8 +13,8 @@ from phonate.dsp.spectra.short_time import hamming
 from phonate.dsp.statistics.frame_sums import zero_crossing_rates
 from phonate.dsp.statistics.smoothing import moving_average, nonzero_moving_average
 from phonate.dsp.voice.frame_perturbation import frame_perturbation
-from phonate.features import standard_steps as steps
 from phonate.features.analysis import Analysis
+from phonate.features.standard import steps
 
 PITCH = steps.PitchSettings(axis_start_hz=20, range_hz=(42, 620), decision_lag_frames=90, gate_rms=0.0008)
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from phonate.features import egemaps
 from phonate.features.analysis import Analysis
+from phonate.features.standard import egemaps
 
 _EXTENDED_ONLY = ("spectralFlux", "mfcc", "F2bandwidth", "F3bandwidth", "equivalentSoundLevel")
 _POSITIONS = [i for i, name in enumerate(egemaps.NAMES) if not name.startswith(_EXTENDED_ONLY)]

@@ -1,0 +1,1 @@
+"""The measures that a voice clinic knows."""

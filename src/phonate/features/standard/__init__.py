@@ -1,0 +1,1 @@
+"""GeMAPS, eGeMAPS and AVEC 2013."""

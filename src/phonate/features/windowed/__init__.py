@@ -1,0 +1,1 @@
+"""Sets with a value for each moment of a fixed window, as Singh & Xu used."""
