@@ -31,7 +31,7 @@ def write_table(path):
         "device": random.choice(list("abcde"), PEOPLE),
     }
     rows = pd.DataFrame(about).iloc[person].reset_index(names="person").assign(simulated="yes")
-    pd.concat([rows, pd.DataFrame(values).add_prefix("x")], axis=1).to_parquet(path, use_dictionary=False)
+    pd.concat([rows, pd.DataFrame(values).add_prefix("mfcc")], axis=1).to_parquet(path, use_dictionary=False)
     return np.bincount(person).max()
 
 

@@ -22,7 +22,7 @@ def feature_table(people=60, features=8, recordings=1, *, effect=0.0, identity=0
         "age": random.normal(60, 10, people).round()[person],
         "sex": random.choice(["m", "f"], people)[person],
     }
-    return pd.concat([pd.DataFrame(about), pd.DataFrame(values).add_prefix("x")], axis=1)
+    return pd.concat([pd.DataFrame(about), pd.DataFrame(values).add_prefix("mfcc")], axis=1)
 
 
 def study_of(table, method="table-logistic", **options):

@@ -22,8 +22,8 @@ def table(tmp_path, monkeypatch):
     rows = feature_table(20, 2, recordings=2, effect=1)
     rows.insert(0, "Sample ID", rows.pop("person") + ["_1", "_2"] * 20)
     rows["Group"] = rows.pop("label").map({1: "Parkinson's", 0: "healthy"})
-    rows.loc[3, "x1"] = -999
-    rows.rename(columns={"x1": "cost $HOME"}).to_csv("my table.csv", index=False)
+    rows.loc[3, "mfcc1"] = -999
+    rows.rename(columns={"mfcc1": "cost $HOME"}).to_csv("my table.csv", index=False)
     return "my table.csv"
 
 

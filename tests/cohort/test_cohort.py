@@ -6,7 +6,7 @@ from tests.cohorts import feature_table
 
 
 def read(table, **options):
-    return phonate.read_cohort(table, target="ill", person="subject", ready_features=["x0", "x1"], **options)
+    return phonate.read_cohort(table, target="ill", person="subject", ready_features=["mfcc0", "mfcc1"], **options)
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_every_part_of_a_visit_stays_with_it_when_others_are_dropped(table):
     assert cohort.recordings["visit"].tolist() == cohort.visits.index.tolist()
     assert cohort.outcome.values.tolist() == own["ill"].tolist()
     assert cohort.covariates["severity"].values.tolist() == own["severity"].tolist()
-    np.testing.assert_allclose(cohort.features, own[["x0", "x1"]], rtol=1e-6)
+    np.testing.assert_allclose(cohort.features, own[["mfcc0", "mfcc1"]], rtol=1e-6)
 
 
 @pytest.mark.parametrize(("named", "rival"), [({}, False), ({"severity": "severity"}, True)])

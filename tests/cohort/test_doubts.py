@@ -42,9 +42,9 @@ def test_ids_that_only_share_their_digits_are_no_doubt(table):
 
 @pytest.mark.parametrize("known", ["age", "sex"])
 def test_two_sites_that_each_number_from_one(known, table):
-    north = table[["person", "x0"]].assign(site="north", label=1, age=58, sex="M")
-    both = pd.concat([north, north.assign(site="south", label=0, age=35, sex="F", x0=-north["x0"])])
-    both = both[["person", "x0", "site", "label", known]]
+    north = table[["person", "mfcc0"]].assign(site="north", label=1, age=58, sex="M")
+    both = pd.concat([north, north.assign(site="south", label=0, age=35, sex="F", mfcc0=-north["mfcc0"])])
+    both = both[["person", "mfcc0", "site", "label", known]]
     with pytest.raises(phonate.UsageError, match=rf"'p0000'.* {known} .* {known} .*person_within='site'"):
         read(both)
     assert (count_people(both, person_within="site"), count_people(both, conflicting_ids="same")) == (40, 20)
@@ -60,10 +60,10 @@ def test_a_conflicting_id_can_be_left_out_and_growing_older_is_no_conflict(table
 
 
 @pytest.mark.parametrize("code", [999, -99, -999, 9999, 99, -9, 999.9])
-@pytest.mark.parametrize("column", ["x1", "severity"])
+@pytest.mark.parametrize("column", ["mfcc1", "severity"])
 def test_a_code_for_missing(column, code, table):
     table["severity"] = np.arange(40.0) % 13 * 3
-    table["x1"] = table["x1"].abs()
+    table["mfcc1"] = table["mfcc1"].abs()
     table.loc[[5, 9], column] = code
     with pytest.raises(
         phonate.UsageError, match=f"Line 7 .* '{code}' in the column '{column}'.*missing=.*real="
@@ -82,8 +82,8 @@ def test_999_among_values_like_it(table):
     table["f2"] = np.linspace(900, 1300, 40).round()
     table.loc[0, "f2"] = 999
     assert 999 in read(table).features
-    with pytest.raises(phonate.UsageError, match="one of 2 such cells in 'f2' and 'x0'"):
-        read(table.assign(x0=[999, *table["x0"][1:]]))
+    with pytest.raises(phonate.UsageError, match="one of 2 such cells in 'f2' and 'mfcc0'"):
+        read(table.assign(mfcc0=[999, *table["mfcc0"][1:]]))
     table.loc[:5, "f2"] = 999
     with pytest.raises(phonate.UsageError, match="one of 6 such cells"):
         read(table)
@@ -92,7 +92,7 @@ def test_999_among_values_like_it(table):
 
 def test_a_declared_word_or_number_is_missing_everywhere_but_in_the_ids(table):
     table = table.astype(str)
-    table.loc[:1, "person"], table.loc[2, "x0"], table.loc[4, "label"] = "999", "Not done", "999"
+    table.loc[:1, "person"], table.loc[2, "mfcc0"], table.loc[4, "label"] = "999", "Not done", "999"
     cohort = read(table, missing=["not done", 999])
     assert ("999" in set(cohort.rows["person"]), np.isnan(cohort.features).sum()) == (True, 1)
     assert [one.reason for one in cohort.excluded] == ["missing-label"]
@@ -133,14 +133,14 @@ def test_a_date_of_birth_is_never_offered_as_the_age(born, table, caplog):
 
 def test_an_accent_deep_in_a_windows_file(tmp_path):
     rows = "".join(f"p{number},1,0.5,{'x' * 50_000}\n" for number in range(90))
-    (tmp_path / "big.csv").write_bytes(f"person,label,x,note\n{rows}Zoë,0,0.7,\n".encode("cp1252"))
+    (tmp_path / "big.csv").write_bytes(f"person,label,hnr,note\n{rows}Zoë,0,0.7,\n".encode("cp1252"))
     assert read(tmp_path / "big.csv").rows["person"].iloc[-1] == "Zoë"
 
 
 @pytest.mark.parametrize("takes", [[1, 2], ["A", "B"], ["take 1", "take 2"]])
 def test_a_column_that_numbers_the_takes_names_no_files(takes, table, tmp_path):
     table["Recording"] = takes * 20
-    assert read(table).predictors == ("x0", "x1", "x2")
+    assert read(table).predictors == ("mfcc0", "mfcc1", "mfcc2")
     for name in ("1", "2", *(f"r{row}" for row in table.index)):
         (tmp_path / f"{name}.wav").touch()
     named = read(table.assign(sample=[f"r{row}" for row in table.index]), audio=tmp_path)
@@ -148,7 +148,7 @@ def test_a_column_that_numbers_the_takes_names_no_files(takes, table, tmp_path):
 
 
 def test_the_order_of_rows_changes_no_result(table):
-    table = table.assign(counter=range(40), severity=np.arange(40) % 7, x0=table["x0"].round())
+    table = table.assign(counter=range(40), severity=np.arange(40) % 7, mfcc0=table["mfcc0"].round())
     table.loc[::2, "person"] = table["person"].str.upper()
     first, shuffled = (study_of(rows, repeats=1) for rows in (table, table.sample(frac=1, random_state=0)))
     assert first.results == shuffled.results
@@ -161,11 +161,11 @@ def test_repeated_rows_are_left_out_and_counted(table):
     np.testing.assert_array_equal(twice.features, read(table).features)
     wide = feature_table(20, 8)
     assert len(read(pd.concat([wide.assign(take=1), wide.assign(take=2)])).rows) == 20
-    coarse = table[["person", "label"]].assign(breaks=np.arange(40) // 4, take=[1, 2] * 20)
+    coarse = table[["person", "label"]].assign(voice_breaks=np.arange(40) // 4, take=[1, 2] * 20)
     assert len(read(coarse).rows) == 40
 
 
 @pytest.mark.parametrize("values", [0, 1e6 + np.linspace(0, 0.1, 40)])
 def test_no_predictor_varies(values, table):
-    with pytest.raises(phonate.UsageError, match=r"No predictor varies.*'x0' and 'x1'"):
-        study_of(table.drop(columns="x2").assign(x0=values, x1=5), "auto")
+    with pytest.raises(phonate.UsageError, match=r"No predictor varies.*'mfcc0' and 'mfcc1'"):
+        study_of(table.drop(columns="mfcc2").assign(mfcc0=values, mfcc1=5), "auto")

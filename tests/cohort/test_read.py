@@ -129,7 +129,7 @@ def test_a_stray_cell_far_away_is_refused_and_not_allocated(tmp_path):
 def test_a_missing_label_is_never_a_control(tmp_path):
     labels = ["Yes", "no", "TRUE", "0.0", "1", "", "NA", "unknown"]
     rows = "".join(f"p{number},{label},0.5\n" for number, label in enumerate(labels))
-    cohort = read(tmp_path, "person,diagnosis,x\n" + rows, positive=None)
+    cohort = read(tmp_path, "person,diagnosis,hnr\n" + rows, positive=None)
     assert cohort.labels.tolist() == [1, 0, 1, 0, 1]
     assert [(one.file, one.reason) for one in cohort.excluded] == [
         (f"line {n}", "missing-label") for n in (7, 8, 9)
@@ -143,13 +143,13 @@ def test_other_labels_and_filtered_rows_are_listed(tmp_path):
 
 
 def test_one_person_in_two_spellings_is_one_person(tmp_path):
-    assert read(tmp_path, "person,diagnosis,x\nP1,PD,1\n p1 ,PD,2\nP2,HC,3\n").people.tolist() == [0, 0, 1]
+    assert read(tmp_path, "person,diagnosis,hnr\nP1,PD,1\n p1 ,PD,2\nP2,HC,3\n").people.tolist() == [0, 0, 1]
 
 
 def test_numbered_takes_are_not_taken_for_people():
     takes = pd.DataFrame(
         [(f"S{n}_{take}", n % 2, n + take / 7) for n in range(10) for take in (1, 2)],
-        columns=["person", "label", "x"],
+        columns=["person", "label", "hnr"],
     )
     with pytest.raises(phonate.UsageError, match=r"'S0_1' and 'S0_2'.*person_pattern='\(\.\*\)_'"):
         phonate.read_cohort(takes, target="label")
@@ -173,7 +173,7 @@ def test_only_measures_of_the_voice_are_predictors():
         np.random.default_rng(0).normal(size=(8, 9)), columns=[*others, "average", "mid_band", "hnr"]
     )
     table = table.assign(person=list("abcdefgh"), label=[0, 1] * 4, counter=range(8), comment="fine")
-    assert phonate.read_cohort(table, target="label").predictors == ("average", "hnr", "mid_band")
+    assert phonate.read_cohort(table, target="label", predictors="*").predictors == ("average", "hnr", "mid_band")
 
 
 def test_dates_doses_and_visits_are_no_predictors_however_they_are_written(caplog):

@@ -92,16 +92,16 @@ def test_the_sheet_with_the_people_wins_over_a_fuller_one_or_the_study_asks(tmp_
         (tmp_path / f"{name}.wav").touch()
     table = workbook(
         tmp_path,
-        measures=[["subject", "diagnosis", "x", "y", "z"], ["a", "PD", 1, 2, 3], ["b", "HC", 4, 5, 6]],
+        measures=[["subject", "diagnosis", "cpp", "hnr", "jitter"], ["a", "PD", 1, 2, 3], ["b", "HC", 4, 5, 6]],
         people=[HEADER[:3], ["a", "PD", 70], ["b", "HC", 60]],
     )
     assert read(table, audio=tmp_path).rows["age"].tolist() == [70, 60]
     with pytest.raises(phonate.UsageError, match="`sheet` from 'measures' and 'people'"):
         read(table)
     with pytest.raises(phonate.UsageError, match="'people' has age, which 'measures' lacks"):
-        read(table, severity="x")
+        read(table, severity="cpp")
     chosen = read(table, sheet="Measures")
-    assert (chosen.predictors, chosen.options[-1]) == (("x", "y", "z"), ("sheet", "measures"))
+    assert (chosen.predictors, chosen.options[-1]) == (("cpp", "hnr", "jitter"), ("sheet", "measures"))
 
 
 def test_a_sheet_for_each_site_is_not_read_by_half(tmp_path):

@@ -23,7 +23,7 @@ def aged(people=300, *, effect=0.0):
     """Cases are 15 years older, and the second feature hears age."""
     table = feature_table(people, effect=effect)
     table["age"] += 15 * table["label"]
-    return table.assign(x1=table["x1"] / 2 + table["age"] / 10)
+    return table.assign(mfcc1=table["mfcc1"] / 2 + table["age"] / 10)
 
 
 def test_a_model_that_hears_only_age_gets_no_credit():
@@ -63,7 +63,7 @@ def test_a_category_that_is_the_label_cannot_be_adjusted_away(column, levels, co
 def test_ids_formed_by_class_and_unequal_losses_are_noticed():
     table = feature_table(100)
     table["person"] = np.where(table["label"], "PD", "HC") + table["person"].str[1:]
-    table.loc[table.index[table["label"] == 1][:15], "x0":] = np.nan
+    table.loc[table.index[table["label"] == 1][:15], "mfcc0":] = np.nan
     assert {"recording-confounding", "unequal-exclusion"} <= codes(study_of(table))
 
 

@@ -28,7 +28,7 @@ def clinic(people, seed):
     table = feature_table(people, effect=1, seed=seed)
     random = np.random.default_rng(seed)
     table = table[(table["label"] == 0) | (random.random(people) < 0.5)].reset_index(drop=True)
-    table["x0"] += table["label"] * (table["sex"] == "f")
+    table["mfcc0"] += table["label"] * (table["sex"] == "f")
     table["age"] += 6 * table["label"]
     return table.assign(site=np.where(random.random(len(table)) < 0.3 + 0.4 * table["label"], "A", "B"))
 
@@ -181,7 +181,7 @@ def test_a_persons_recordings_are_averaged_for_the_auc_per_person(study):
 
 def test_losses_are_counted_in_the_class_that_had_them():
     table = feature_table(60)
-    table.loc[table.index[table["label"] == 1][:9], "x0":] = np.nan
+    table.loc[table.index[table["label"] == 1][:9], "mfcc0":] = np.nan
     results = study_of(table, repeats=1).results
     assert (results["audit"]["exclusion"]["cases"], results["audit"]["exclusion"]["controls"]) == (0.3, 0)
     (step,) = results["flow"]["excluded"]
@@ -192,7 +192,7 @@ def test_a_leading_feature_has_the_sign_of_its_effect():
     leader = study_of(feature_table(80, effect=-2), repeats=1).results["details"][METHOD]["leading_features"][
         0
     ]
-    assert (leader["name"], leader["share_of_folds"]) == ("x0", 1)
+    assert (leader["name"], leader["share_of_folds"]) == ("mfcc0", 1)
     assert -1 < leader["lowest"] < leader["correlation"] < leader["highest"] < -0.8
 
 

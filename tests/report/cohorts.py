@@ -18,7 +18,7 @@ def table(*, people=80, visits=1, effect=0.8, age_gap=0.0, changing=False, seed=
     measures = shared + 0.3 * random.normal(size=shared.shape) + effect * ill[:, np.newaxis]
     return (
         pd.DataFrame(measures)
-        .add_prefix("measure_")
+        .add_prefix("mfcc_")
         .assign(
             person=[f"zq{number:04}" for number in person],
             parkinsons=ill,

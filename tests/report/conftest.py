@@ -26,7 +26,7 @@ def _mood(methods):
 
 
 def _hostile():
-    rows = table().rename(columns={"measure_0": HOSTILE, "measure_1": "声の高さ " + "W" * 90})
+    rows = table().rename(columns={"mfcc_0": HOSTILE, "mfcc_1": "声の高さ " + "W" * 90})
     at_first_site = np.random.default_rng(0).random(len(rows)) < 0.2 + 0.6 * rows["parkinsons"]
     rows["site"] = np.where(at_first_site, HOSTILE, "w" * 80)
     return _study(cohort(rows, device="site"), condition=HOSTILE, prevalence=0.1)

@@ -44,7 +44,7 @@ def test_recognisable_people_with_random_labels_score_a_half():
 def test_a_planted_effect_is_found_at_its_size():
     study = study_of(feature_table(400, effect=1.19))  # a true AUC of 0.80
     assert auc(study)["low"] < 0.8 < auc(study)["high"] < auc(study)["low"] + 0.15
-    assert study.results["details"]["table-logistic"]["leading_features"][0]["name"] == "x0"
+    assert study.results["details"]["table-logistic"]["leading_features"][0]["name"] == "mfcc0"
     assert not codes(study) & {"added-value-not-shown", "small-sample", "identity-inflation"}
 
 
@@ -52,7 +52,7 @@ def test_a_planted_effect_is_found_at_its_size():
 def test_no_test_label_or_feature_touches_another_test_row(name):
     table = feature_table(45, effect=1)
     X, labels, people = (
-        table.filter(like="x0").join(table[["x1", "age"]]).to_numpy(),
+        table.filter(like="mfcc0").join(table[["mfcc1", "age"]]).to_numpy(),
         table["label"].to_numpy(),
         np.arange(45),
     )
@@ -133,7 +133,7 @@ def test_the_number_of_workers_changes_nothing(voices_table):
         (lambda table: table[:8], "Too few people"),
         (lambda table: table.assign(group=2 - table["label"]), "'group' restates the label"),
         (
-            lambda table: table.assign(dose=table["x1"].where(table["label"] == 1)),
+            lambda table: table.assign(dose=table["mfcc1"].where(table["label"] == 1)),
             "'dose' restates the label",
         ),
     ],

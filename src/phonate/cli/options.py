@@ -87,6 +87,10 @@ class CohortOptions:
     age: Annotated[str | None, _cohort("The column with age in years.")] = None
     sex: Annotated[str | None, _cohort("The column with sex.")] = None
     device: Annotated[str | None, _cohort("The column with the device or site.")] = None
+    predictors: Annotated[
+        list[str] | None,
+        _cohort("The columns that measure the voice: a name, a glob or FIRST:LAST. Repeatable.", "PATTERN"),
+    ] = None
     ignore: Annotated[list[str] | None, _cohort("A column not to use. Repeatable.")] = None
     missing: Annotated[
         list[str] | None, _cohort("A code for a missing value, such as 999. Repeatable.", "[COL=]VALUE")

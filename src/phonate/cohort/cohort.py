@@ -49,6 +49,8 @@ class Cohort:
     features: np.ndarray | None = None
     """For a table of ready features, shape (visits, predictors)."""
     predictors: tuple[str, ...] = ()
+    on_trust: tuple[str, ...] = ()
+    """The predictors that the user named, and that are not recognisably acoustic."""
     unused: dict[str, str] = field(default_factory=dict)
     """For each column of a table of features that is no predictor, what it is instead."""
     options: tuple[Option, ...] = ()

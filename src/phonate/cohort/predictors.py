@@ -1,44 +1,118 @@
 """The predictors in a table of ready features."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from phonate.cohort.columns import Columns, why_not_voice
+from phonate.cohort.acoustic_names import acoustic, could_be_ratings, numbered_series
+from phonate.cohort.column_patterns import exactly, matching, patterns_for
+from phonate.cohort.columns import why_not_voice
 from phonate.cohort.missing_codes import MissingCodes
-from phonate.cohort.table import Table
+from phonate.cohort.table import Table, name_key
 from phonate.core.arguments import argument
+from phonate.core.calls import SOME_COLUMN, Checklist
+from phonate.core.errors import UsageError
 from phonate.core.progress import log
+from phonate.core.wording import first_few
 from phonate.features.names import PROBLEM, is_feature_name
 
+IGNORED = "ignored"
+
+_MEASURE_MARKS = {"result", "reason", "message"}
+_RECORDING_FACT = "recording."
+_LISTED_COLUMNS = 30
 _NUMBER_AND_WORD = r"[+-]?\d+[.,]\d+ ?[^\d\s.,]\S*"
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
+@dataclass(frozen=True)
+class Selection:
+    used: list[str]
+    unused: dict[str, str] = field(default_factory=dict)
+    """What each of the other columns is instead."""
+    on_trust: list[str] = field(default_factory=list)
+    """The predictors that only the user's word makes measures of the voice."""
+
+
 def is_from_phonate(table: Table, ignored: set[str]) -> bool:
-    """Whether this is the output of `phonate features`, whatever was added to it since."""
-    return bool(set(table.named([PROBLEM])) - ignored) and any(map(is_feature_name, table.columns))
+    """Whether this is the output of `phonate features` or `phonate measure`, whatever was added to it since."""
+    marks = {name_key(header) for header in table.columns if header not in ignored}
+    return (PROBLEM in marks or marks >= _MEASURE_MARKS) and any(map(is_feature_name, table.columns))
 
 
 def choose_predictors(
-    table: Table, lines: pd.Index, columns: Columns, ignored: set[str]
-) -> tuple[list[str], dict[str, str]]:
-    """The columns that measure the voice, and what each of the others is instead."""
-    roles = {header: role for role, header in columns.roles().items()}
-    from_phonate = is_from_phonate(table, ignored)
-    predictors, unused = [], {}
-    # In the alphabet's order, so that moving a column changes no figure.
-    for header in sorted(table.columns, key=str.casefold):
-        why = roles.get(header) or ("ignored" if header in ignored else why_not_voice(header))
-        if not why and from_phonate and not is_feature_name(header):
+    table: Table,
+    lines: pd.Index,
+    taken: Mapping[str, str],
+    patterns: Sequence[str],
+    checklist: Checklist,
+) -> Selection:
+    """The columns that `patterns` name or, without any, those that are recognisably acoustic.
+
+    `taken` says of each column that has a role, or is ignored, what it is.
+    """
+    from_phonate = is_from_phonate(table, {header for header, why in taken.items() if why == IGNORED})
+    named = {exactly(table, pattern) for pattern in patterns}
+    unused = {}
+    for header in table.columns:
+        why = taken.get(header) or (None if header in named else why_not_voice(header))
+        if not why and header.startswith(_RECORDING_FACT):
+            why = "about the recording"
+        if not why and from_phonate and not patterns and not is_feature_name(header):
             why = "not measured by phonate"
-        why = why or _why_not_a_measure(table, header, lines)
-        if why:
+        if why := why or _why_not_a_measure(table, header, lines):
             unused[header] = why
-        else:
-            predictors.append(header)
-    return predictors, unused
+    numeric = [header for header in table.columns if header not in unused]
+
+    def values_of(header: str) -> np.ndarray:
+        return table.parse_numbers(header, units=True)[0]
+
+    recognised = set(numeric if from_phonate and not patterns else acoustic(numeric, values_of))
+    used = _matched(table, patterns, unused) if patterns else recognised
+    left = [header for header in numeric if header not in used]
+    if left and not patterns:
+        likely = used or {one for one in numbered_series(left) if not could_be_ratings(values_of(one))}
+        suggested = patterns_for(table, likely, set(numeric) - likely) or [SOME_COLUMN]
+        checklist.note(_unrecognised(left, len(used)), [("predictors", pattern) for pattern in suggested])
+        used = used or set(left)  # so that the later checks can run too
+    unused |= {header: "not among the predictors named" for header in left if header not in used}
+    # In the alphabet's order, so that moving a column changes no figure.
+    ordered = sorted(table.columns, key=str.casefold)
+    return Selection(
+        [header for header in ordered if header in used],
+        {header: unused[header] for header in ordered if header in unused},
+        [header for header in ordered if header in used and header not in recognised],
+    )
+
+
+def _matched(table: Table, patterns: Sequence[str], unused: Mapping[str, str]) -> set[str]:
+    """A glob or a range passes over the label, the ids and all else that cannot be a predictor."""
+    used: set[str] = set()
+    for pattern in patterns:
+        headers = matching(table, pattern)
+        if not headers:
+            raise UsageError(
+                f"{table.lacks(pattern, argument('predictors'))} Give one name, glob or FIRST:LAST at a time."
+            )
+        if all(header in unused for header in headers):
+            raise UsageError(
+                f"{argument('predictors', pattern)} names no column that can be a predictor: "
+                f"{headers[0]!r} is taken as {unused[headers[0]]}."
+            )
+        used.update(header for header in headers if header not in unused)
+    return used
+
+
+def _unrecognised(headers: Sequence[str], recognised: int) -> str:
+    names = first_few([repr(header) for header in headers], _LISTED_COLUMNS)
+    beside = f"{recognised:,} other{'s are' if recognised > 1 else ' is'}" if recognised else "no other is"
+    return (
+        f"{names} {'are' if headers[1:] else 'is'} not recognisably acoustic, and {beside}. Whatever a predictor "
+        f"tells is credited to the voice, so name the measures of the voice with {argument('predictors')} (a name, "
+        "a glob or FIRST:LAST), and leave out doses, scores and examination items."
+    )
 
 
 def read_features(

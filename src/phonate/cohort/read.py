@@ -44,6 +44,7 @@ def read_cohort(
     age: str | None = None,
     sex: str | None = None,
     device: str | None = None,
+    predictors: str | Sequence[str] | None = None,
     ignore: Values = None,
     missing: Values = None,
     real: Values = None,
@@ -63,8 +64,10 @@ def read_cohort(
     "different" ones. For an id whose age or sex shows two people, `person_within` names the column within which
     ids hold, or `conflicting_ids` takes it for the "same" person or says to "exclude" it.
 
-    A table that names no recordings is read as ready features. `ready_features` settles that, or lists
-    the very predictors to read. Of the `extra` numeric or yes/no columns, those that exist become `Cohort.extra`.
+    A table that names no recordings is read as ready features. Its numeric columns must be recognisably acoustic,
+    unless `predictors` names those that measure the voice, each by a name, a glob or "FIRST:LAST".
+    `ready_features` settles the kind of table, or lists the very predictors of a model.
+    Of the `extra` numeric or yes/no columns, those that exist become `Cohort.extra`.
     """
     _require_choice("similar_ids", similar_ids, people.SIMILAR_IDS)
     _require_choice("conflicting_ids", conflicting_ids, people.CONFLICTING_IDS)
@@ -72,13 +75,19 @@ def read_cohort(
     filters = {name: _listed(values) for name, values in (where or {}).items()}
     given = Columns(target or "", person, file, age, sex, device, severity)
     sheets = read_sheets(table, expect=_listed(target), sheet=sheet)
-    predictors = [] if isinstance(ready_features, bool | None) else ready_features
-    cells = choose_sheet(sheets, [*given.roles().values(), *predictors], bool(audio or file), checklist)
+    of_model = [] if isinstance(ready_features, bool | None) else ready_features
+    patterns = _listed(predictors)
+    if patterns and (audio or ready_features is False):
+        raise UsageError(
+            f"{argument('predictors')} is for a table of ready features, and not for a cohort of recordings."
+        )
+    cells = choose_sheet(sheets, [*given.roles().values(), *of_model], bool(audio or file), checklist)
     ignored = {find_column(cells, name, "ignore", checklist) or "" for name in _listed(ignore)} - {""}
     columns = assign_columns(cells, given, ignored, checklist)
     site = find_column(cells, person_within, "person_within", checklist) if person_within else None
     if ready_features is None:
-        ready_features = not (audio or file or (columns.file and not is_from_phonate(cells, ignored)))
+        names_recordings = audio or file or (columns.file and not is_from_phonate(cells, ignored))
+        ready_features = bool(patterns) or not names_recordings
 
     with checklist.item():
         folder = recordings.audio_folder(table, audio)
@@ -93,7 +102,7 @@ def read_cohort(
         cohort = reader.without_conflicts(cohort, conflicting_ids)
         with checklist.item():
             if ready_features:
-                cohort = reader.with_features(cohort, predictors, folder)
+                cohort = reader.with_features(cohort, of_model, patterns, folder)
             elif columns.file:
                 cohort = recordings.with_paths(cohort, cells, folder)
         codes.require_settled()
@@ -109,6 +118,7 @@ def read_cohort(
         "person_within": site,
         "similar_ids": similar_ids,
         "conflicting_ids": conflicting_ids,
+        "predictors": patterns,
         "ignore": sorted(ignored),
         "missing": missing,
         "real": real,

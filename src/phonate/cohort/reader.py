@@ -13,7 +13,7 @@ from phonate.cohort.covariate import STANDARD
 from phonate.cohort.locate import AudioFolder
 from phonate.cohort.missing_codes import MissingCodes
 from phonate.cohort.outcome import Binary
-from phonate.cohort.predictors import choose_predictors, read_features
+from phonate.cohort.predictors import IGNORED, Selection, choose_predictors, read_features
 from phonate.cohort.table import Table, name_key, value_key
 from phonate.core.arguments import argument
 from phonate.core.calls import Checklist
@@ -127,16 +127,26 @@ class Reader:
             )
         return cohort.without(conflicting, "conflicting-id", "The id's rows disagree on age or sex.")
 
-    def with_features(self, cohort: Cohort, wanted: Sequence[str], folder: AudioFolder) -> Cohort:
+    def with_features(
+        self, cohort: Cohort, of_model: Sequence[str], patterns: Sequence[str], folder: AudioFolder
+    ) -> Cohort:
         table, lines = self.table, cohort.visits.index
-        if not wanted:
-            predictors, unused = choose_predictors(table, lines, self.columns, self.ignored)
+        if of_model:
+            chosen = Selection([table.column(name, "a predictor of the model") for name in of_model])
         else:
-            predictors, unused = [table.column(name, "a predictor of the model") for name in wanted], {}
-        if not predictors:
+            taken = dict.fromkeys(self.ignored, IGNORED)
+            taken |= {header: role for role, header in self.columns.roles().items()}
+            chosen = choose_predictors(table, lines, taken, patterns, self.checklist)
+        if not chosen.used:
             raise recordings.no_recordings(table, folder)
-        features = read_features(table, lines, predictors, self.codes)
-        cohort = replace(cohort, features=features, predictors=tuple(predictors), unused=unused)
+        features = read_features(table, lines, chosen.used, self.codes)
+        cohort = replace(
+            cohort,
+            features=features,
+            predictors=tuple(chosen.used),
+            on_trust=tuple(chosen.on_trust),
+            unused=chosen.unused,
+        )
         return cohort.without(np.isnan(features).all(axis=1), "no-features", "The row has no feature values.")
 
     def _filtered(self, cohort: Cohort, name: str, wanted: list[str]) -> Cohort:

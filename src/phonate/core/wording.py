@@ -21,3 +21,11 @@ def listed(names: Sequence[str]) -> str:
     'age, sex and device'
     """
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """
+    >>> first_few(["jitter", "shimmer", "hnr", "cpp"], 2)
+    'jitter, shimmer and 2 more'
+    """
+    return listed(names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"])
