@@ -22,8 +22,9 @@ def table(tmp_path, monkeypatch):
     rows = feature_table(20, 2, recordings=2, effect=1)
     rows.insert(0, "Sample ID", rows.pop("person") + ["_1", "_2"] * 20)
     rows["Group"] = rows.pop("label").map({1: "Parkinson's", 0: "healthy"})
+    rows["dose"] = [0, 100, 250, 400] * 10
     rows.loc[3, "mfcc1"] = -999
-    rows.rename(columns={"mfcc1": "cost $HOME"}).to_csv("my table.csv", index=False)
+    rows.rename(columns={"mfcc1": "jitter $d"}).to_csv("my table.csv", index=False)
     return "my table.csv"
 
 
@@ -41,10 +42,11 @@ def test_everything_is_named_at_once_and_the_command_runs(table, cli, tmp_path):
             "--positive",
             "Parkinson's",
         ),
-        *("--person-pattern", "(.*)_", "--missing", "cost $HOME=-999"),
+        *("--person-pattern", "(.*)_", "--predictors", "mfcc0:jitter $d", "--missing", "jitter $d=-999"),
     ]
     status, out, _ = cli(*suggested(err))
     assert (status, "20 people, 40 recordings" in out) == (0, True)
+    assert "2 predictors: jitter $d and mfcc0. Not used: dose." in out
     assert "--missing" in (tmp_path / "my table-results/results.json").read_text()
 
 

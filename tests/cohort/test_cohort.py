@@ -6,7 +6,9 @@ from tests.cohorts import feature_table
 
 
 def read(table, **options):
-    return phonate.read_cohort(table, target="ill", person="subject", ready_features=["mfcc0", "mfcc1"], **options)
+    return phonate.read_cohort(
+        table, target="ill", person="subject", ready_features=["mfcc0", "mfcc1"], **options
+    )
 
 
 @pytest.fixture

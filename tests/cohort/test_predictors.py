@@ -12,13 +12,41 @@ from phonate.features.sets import FEATURE_SETS
 ACOUSTIC = [
     *("Jitter (local)", "jitter_ppq5", "localShimmer", "HNR (dB)", "HNRMean", "CPPS", "meanF0Hz", "stdevF0"),
     *("F0 SD", "F1", "f2_bandwidth", "MFCC 3", "mfcc_12_delta_std", "spectral_centroid_mean", "zcr", "pitch"),
-    *("PPE", "MDVP:Fo(Hz)", "zero_crossing_rate", "wav2vec_17", "H1-H2", "loudness_sma3_amean", "chroma_stft"),
+    *(
+        "PPE",
+        "MDVP:Fo(Hz)",
+        "zero_crossing_rate",
+        "wav2vec_17",
+        "H1-H2",
+        "loudness_sma3_amean",
+        "chroma_stft",
+    ),
 ]
 CLINICAL = [
     *("tremor", "speech", "vhi", "energy", "energy_mean", "mood_sd", "LEDD", "moca", "smoker", "intensity"),
-    *("rest_tremor_hz", "pain_intensity", "jitter_rating", "pitch_score", "voice_handicap", "B12", "B1", "D2"),
+    *(
+        "rest_tremor_hz",
+        "pain_intensity",
+        "jitter_rating",
+        "pitch_score",
+        "voice_handicap",
+        "B12",
+        "B1",
+        "D2",
+    ),
     *("hr_mean", "gait_jitter", "eeg_spectral_entropy", "eeg_delta", "years_since_onset", "mean", "sample1"),
-    *("rms", "hospital", "weight_kg", "vocal_fatigue", "hearing_db", "Ea", "hrv_dfa", "q1", "log_dose", "duration"),
+    *(
+        "rms",
+        "hospital",
+        "weight_kg",
+        "vocal_fatigue",
+        "hearing_db",
+        "Ea",
+        "hrv_dfa",
+        "q1",
+        "log_dose",
+        "duration",
+    ),
 ]
 
 

@@ -173,7 +173,11 @@ def test_only_measures_of_the_voice_are_predictors():
         np.random.default_rng(0).normal(size=(8, 9)), columns=[*others, "average", "mid_band", "hnr"]
     )
     table = table.assign(person=list("abcdefgh"), label=[0, 1] * 4, counter=range(8), comment="fine")
-    assert phonate.read_cohort(table, target="label", predictors="*").predictors == ("average", "hnr", "mid_band")
+    assert phonate.read_cohort(table, target="label", predictors="*").predictors == (
+        "average",
+        "hnr",
+        "mid_band",
+    )
 
 
 def test_dates_doses_and_visits_are_no_predictors_however_they_are_written(caplog):

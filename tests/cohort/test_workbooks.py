@@ -92,7 +92,11 @@ def test_the_sheet_with_the_people_wins_over_a_fuller_one_or_the_study_asks(tmp_
         (tmp_path / f"{name}.wav").touch()
     table = workbook(
         tmp_path,
-        measures=[["subject", "diagnosis", "cpp", "hnr", "jitter"], ["a", "PD", 1, 2, 3], ["b", "HC", 4, 5, 6]],
+        measures=[
+            ["subject", "diagnosis", "cpp", "hnr", "jitter"],
+            ["a", "PD", 1, 2, 3],
+            ["b", "HC", 4, 5, 6],
+        ],
         people=[HEADER[:3], ["a", "PD", 70], ["b", "HC", 60]],
     )
     assert read(table, audio=tmp_path).rows["age"].tolist() == [70, 60]

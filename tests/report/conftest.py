@@ -29,7 +29,7 @@ def _hostile():
     rows = table().rename(columns={"mfcc_0": HOSTILE, "mfcc_1": "声の高さ " + "W" * 90})
     at_first_site = np.random.default_rng(0).random(len(rows)) < 0.2 + 0.6 * rows["parkinsons"]
     rows["site"] = np.where(at_first_site, HOSTILE, "w" * 80)
-    return _study(cohort(rows, device="site"), condition=HOSTILE, prevalence=0.1)
+    return _study(cohort(rows, device="site", predictors="*"), condition=HOSTILE, prevalence=0.1)
 
 
 def _validation(rows):

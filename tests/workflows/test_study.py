@@ -131,10 +131,10 @@ def test_the_number_of_workers_changes_nothing(voices_table):
     [
         (lambda table: table.assign(label=1), "only one class"),
         (lambda table: table[:8], "Too few people"),
-        (lambda table: table.assign(group=2 - table["label"]), "'group' restates the label"),
+        (lambda table: table.assign(hnr=2 - table["label"]), "'hnr' restates the label"),
         (
-            lambda table: table.assign(dose=table["mfcc1"].where(table["label"] == 1)),
-            "'dose' restates the label",
+            lambda table: table.assign(cpp=table["mfcc1"].where(table["label"] == 1)),
+            "'cpp' restates the label",
         ),
     ],
 )

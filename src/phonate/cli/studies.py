@@ -143,8 +143,11 @@ def methods() -> None:
 
 def _print_results(results: "Results", report: Path) -> None:
     from phonate.report.numbers import interval
+    from phonate.report.summary import predictors_sentence
 
     print_cohort(results, results.simulated)
+    if results.kind == "study" and results.predictors:
+        say(predictors_sentence(results.predictors))
     rivals = {
         f"{_baseline_name(name, results)} (baseline)": figures for name, figures in results.baselines.items()
     }

@@ -21,8 +21,8 @@ def _vocabulary(words: str) -> frozenset[str]:
 _MEASURES = _vocabulary(
     """jitter jitt jita shimmer shim shdb hnr nhr cpp cpps mdvp rpde gne vfer gq avqi harmonicity formant formants
     mfcc mfccs lfcc gfcc gtcc bfcc plp rasta lpc lpcc lsp lsf cepstral cepstrum mel melspectrogram spectral chroma
-    tonnetz zcr tqwt tkeo teager glottal naq rap ddp dda ppq apq sppq sapq semitone semitones hammarberg sma voicing voiced
-    unvoiced wav2vec hubert wavlm xvector"""
+    tonnetz zcr tqwt tkeo teager glottal naq rap ddp dda ppq apq sppq sapq semitone semitones hammarberg sma
+    voicing voiced unvoiced wav2vec hubert wavlm xvector"""
 )
 # These also name questionnaire items or a listener's ratings, which are told apart by their values.
 _MEASURES_OR_RATINGS = _vocabulary("pitch loudness ppe dfa fo fhi flo")
@@ -65,7 +65,9 @@ def acoustic(headers: Sequence[str], values_of: Callable[[str], np.ndarray]) -> 
             (terms <= _MEASURES_OR_RATINGS and (terms or formants))
             or _WHOLE_NAMES.fullmatch(words)
             or (re.fullmatch(r"sample \d+", words) and "sample 100" in present)
-            or any(re.fullmatch(code, words) for code, mate in _CODES_AND_COMPANIONS.items() if mate in present)
+            or any(
+                re.fullmatch(code, words) for code, mate in _CODES_AND_COMPANIONS.items() if mate in present
+            )
         )
         return bool(plausible) and ("pulses" in words or not could_be_ratings(values_of(header)))
 

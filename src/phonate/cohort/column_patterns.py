@@ -37,7 +37,9 @@ def patterns_for(table: Table, wanted: Collection[str], avoided: Collection[str]
     """Names and ranges that take in all of `wanted` and none of `avoided`."""
     wanted, patterns = set(wanted), []
     relevant = wanted | set(avoided)
-    for is_wanted, run in itertools.groupby(filter(relevant.__contains__, table.columns), wanted.__contains__):
+    for is_wanted, run in itertools.groupby(
+        filter(relevant.__contains__, table.columns), wanted.__contains__
+    ):
         first, *others = run
         if is_wanted:
             patterns.append(f"{first}:{others[-1]}" if others else first)

@@ -18,7 +18,7 @@ from phonate.core.progress import log
 from phonate.core.wording import first_few
 from phonate.features.names import PROBLEM, is_feature_name
 
-IGNORED = "ignored"
+IGNORED, NOT_NAMED, NOT_PHONATES = "ignored", "not among the predictors named", "not measured by phonate"
 
 _MEASURE_MARKS = {"result", "reason", "message"}
 _RECORDING_FACT = "recording."
@@ -61,7 +61,7 @@ def choose_predictors(
         if not why and header.startswith(_RECORDING_FACT):
             why = "about the recording"
         if not why and from_phonate and not patterns and not is_feature_name(header):
-            why = "not measured by phonate"
+            why = NOT_PHONATES
         if why := why or _why_not_a_measure(table, header, lines):
             unused[header] = why
     numeric = [header for header in table.columns if header not in unused]
@@ -71,13 +71,17 @@ def choose_predictors(
 
     recognised = set(numeric if from_phonate and not patterns else acoustic(numeric, values_of))
     used = _matched(table, patterns, unused) if patterns else recognised
-    left = [header for header in numeric if header not in used]
+    rows = table.lines.get_indexer(lines)
+    for header in set(numeric) - used:
+        if len(np.unique(values_of(header)[rows])) == 1:
+            unused[header] = "the same in every row"
+    left = [header for header in numeric if header not in used and header not in unused]
     if left and not patterns:
         likely = used or {one for one in numbered_series(left) if not could_be_ratings(values_of(one))}
-        suggested = patterns_for(table, likely, set(numeric) - likely) or [SOME_COLUMN]
+        suggested = patterns_for(table, likely, {*used, *left} - likely) or [SOME_COLUMN]
         checklist.note(_unrecognised(left, len(used)), [("predictors", pattern) for pattern in suggested])
         used = used or set(left)  # so that the later checks can run too
-    unused |= {header: "not among the predictors named" for header in left if header not in used}
+    unused |= {header: NOT_NAMED for header in left if header not in used}
     # In the alphabet's order, so that moving a column changes no figure.
     ordered = sorted(table.columns, key=str.casefold)
     return Selection(

@@ -153,6 +153,8 @@ class StudySettings(Record):
 class Predictors(Record):
     used: list[str]
     unused: dict[str, str]
+    on_trust: list[str] = Field(default_factory=list)
+    """Those used that are not recognisably acoustic, and that the analyst named."""
 
 
 class SavedModel(Record):

@@ -1,10 +1,24 @@
-"""The two sentences that follow the verdict: how accurate the model was, and how many of its flags would be right."""
+"""The sentences beside the verdict: what the model used, how accurate it was, and how many flags would be right."""
 
 import numpy as np
 
-from phonate.core.wording import listed
-from phonate.evaluation.results import Results, Standing
+from phonate.cohort.predictors import NOT_NAMED, NOT_PHONATES
+from phonate.core.wording import first_few, listed
+from phonate.evaluation.results import Predictors, Results, Standing
 from phonate.report.numbers import counted, percent
+
+_NAMED_COLUMNS = 8
+
+
+def predictors_sentence(predictors: Predictors) -> str:
+    """Which of a table's columns were taken for the voice, and which other numbers were not."""
+    parts = [f"{counted(len(predictors.used), 'predictor')}: {first_few(predictors.used, _NAMED_COLUMNS)}."]
+    if predictors.on_trust:
+        names = first_few(predictors.on_trust, _NAMED_COLUMNS)
+        parts.append(f"Credited to the voice on the analyst’s word, and not recognisably acoustic: {names}.")
+    if left := [name for name, why in predictors.unused.items() if why in (NOT_NAMED, NOT_PHONATES)]:
+        parts.append(f"Not used: {first_few(left, _NAMED_COLUMNS)}.")
+    return " ".join(parts)
 
 
 def accuracy_sentence(results: Results) -> str:

@@ -122,7 +122,9 @@ def run_study(
         findings=found,
         versions=library_versions(),
         settings=settings,
-        predictors=Predictors(used=list(cohort.predictors), unused=cohort.unused)
+        predictors=Predictors(
+            used=list(cohort.predictors), unused=cohort.unused, on_trust=list(cohort.on_trust)
+        )
         if cohort.predictors
         else None,
         model=saved,
