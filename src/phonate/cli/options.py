@@ -64,7 +64,7 @@ Jobs = Annotated[int | None, _work("Worker processes. By default one per core.",
 
 
 @dataclass(frozen=True)
-class CohortOptions:
+class LabelOptions:
     target: Annotated[str | None, _cohort("The column with the label. Required.")] = None
     positive: Annotated[
         list[str] | None, _cohort("A case's label, unless 1, true or yes. Repeatable.", "VALUE")
@@ -72,6 +72,12 @@ class CohortOptions:
     negative: Annotated[
         list[str] | None, _cohort("A control's label, if there are others. Repeatable.", "VALUE")
     ] = None
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """All that reads a table, but for its labels."""
+
     person: Annotated[str | None, _cohort("The column that says whose recording it is.")] = None
     person_pattern: Annotated[
         str | None, _cohort("Its first group finds the person in that column.", "REGEX")
@@ -87,6 +93,15 @@ class CohortOptions:
     age: Annotated[str | None, _cohort("The column with age in years.")] = None
     sex: Annotated[str | None, _cohort("The column with sex.")] = None
     device: Annotated[str | None, _cohort("The column with the device or site.")] = None
+    visit: Annotated[
+        str | None, _cohort("The column with the visit: a label, a date or a number of days.")
+    ] = None
+    time: Annotated[str | None, _cohort("The column with the date or day, if visits are labels.")] = None
+    task: Annotated[str | None, _cohort("The column that says which task was recorded.")] = None
+    visit_order: Annotated[
+        list[str] | None, _cohort("The visits' labels from first to last, if not plain. Repeatable.", "LABEL")
+    ] = None
+    date_order: Annotated[str | None, _cohort("How to read 03/04/2024.", "day-first|month-first")] = None
     predictors: Annotated[
         list[str] | None,
         _cohort("The columns that measure the voice: a name, a glob or FIRST:LAST. Repeatable.", "PATTERN"),
@@ -128,7 +143,13 @@ class CohortOptions:
                 raise UsageError(f"--where takes COL=VALUE, not {condition!r}.")
             where.setdefault(column.strip(), []).append(value)
         chosen: dict[str, Any] = {**vars(self), "where": where}
-        return read_cohort(table, **chosen, ready_features=ready_features, extra=extra)
+        labelled = isinstance(self, LabelOptions)
+        return read_cohort(table, **chosen, ready_features=ready_features, extra=extra, labelled=labelled)
+
+
+@dataclass(frozen=True)
+class CohortOptions(TableOptions, LabelOptions):
+    """The labels' options come first in the help, since a dataclass takes its last base's fields first."""
 
 
 @dataclass(frozen=True)

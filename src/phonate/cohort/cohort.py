@@ -32,14 +32,19 @@ class Exclusion:
 class Cohort:
     """A visit is what gets predicted. `outcome`, `covariates`, `extra` and `features` have one entry per visit.
 
-    Each line of a table is one visit with one recording, so `visits` and `recordings` have the same order and
-    are both indexed by that line. Their columns are phonate's own; `rows` shows everything in one table.
+    Each line of a table is one row of `visits` and one of `recordings`, so both have the same order and are
+    indexed by that line. `occasions` says which rows were recorded at one sitting.
+     Their columns are phonate's own; `rows` shows everything in one table.
     """
 
     visits: pd.DataFrame
-    """`person`; and `linked`, equal for ids that may be one person, once such ids have been found."""
+    """`person`; and `linked`, equal for ids that may be one person, once such ids have been found.
+
+    With a visit column: `visit`, its label; `order`, its place among the person's visits from 0; and `time`, in
+    days, or NaN where the table does not give them.
+    """
     recordings: pd.DataFrame
-    """`visit` and `file` (as the table gives it); with audio, `path`, any `room_path`, and the gate's figures."""
+    """`visit`, `file` (as the table gives it), any `task`; with audio, `path`, any `room_path`, the gate's figures."""
     outcome: Binary
     columns: Columns
     covariates: Mapping[str, Covariate] = field(default_factory=dict)
@@ -71,6 +76,13 @@ class Cohort:
         return pd.factorize(self.visits.get("linked", self.visits["person"]), sort=True)[0]
 
     @property
+    def occasions(self) -> np.ndarray:
+        """A number that the rows of one person's one visit share. A row that names no visit has its own."""
+        visits = self.visits.get("visit", pd.Series("", self.visits.index))
+        alone = np.where(visits == "", np.arange(len(visits)), -1)
+        return self.visits.groupby([self.visits["person"], visits, alone]).ngroup().to_numpy()
+
+    @property
     def people_count(self) -> int:
         return int(self.visits["person"].nunique())
 
@@ -81,7 +93,7 @@ class Cohort:
 
     @property
     def rows(self) -> pd.DataFrame:
-        """A copy with one row per recording: `file`, `person`, `label`, the covariates, any `path`, and `extra`.
+        """A copy with one row per recording: `file`, `person`, `label`, covariates, `extra`, any `visit` and `path`.
 
         An extra column whose name is taken gets "table." in front.
         """
@@ -90,6 +102,8 @@ class Cohort:
         )
         rows.insert(1, "person", self.visits["person"])
         rows.insert(2, "label", self.outcome.values)
+        if "visit" in self.visits:
+            rows.insert(2, "visit", self.visits["visit"])
         for name, values in self.extra.items():
             while name in rows:
                 name = f"table.{name}"

@@ -67,19 +67,24 @@ class Columns:
     device: str | None = None
     severity: str | None = None
     room: str | None = None
+    visit: str | None = None
+    time: str | None = None
+    task: str | None = None
 
     def roles(self) -> dict[str, str]:
         return {role.name: header for role in fields(self) if (header := getattr(self, role.name))}
 
 
-def assign_columns(table: Table, given: Columns, ignored: set[str], checklist: Checklist) -> Columns:
+def assign_columns(
+    table: Table, given: Columns, ignored: set[str], checklist: Checklist, *, labelled: bool = True
+) -> Columns:
     """The columns that the user named, and those whose headers leave no doubt.
 
     Where the checklist notes a doubt, the likeliest column stands in, so that later checks can run too.
     """
     named = {role: find_column(table, name, role, checklist) for role, name in given.roles().items()}
     found = {role: header for role, header in named.items() if header}
-    if not given.target:
+    if labelled and not given.target:
         found |= _suggested(table, "target", _LIKELY_TARGET, "Name the column with the label", checklist)
     for role, header in found.items():
         if role != "target" and header == found.get("target"):
@@ -101,10 +106,8 @@ def assign_columns(table: Table, given: Columns, ignored: set[str], checklist: C
         with checklist.item():
             found[role] = table.column(best, argument(role))
     if "person" not in (*named, *found):
-        request = (
-            "No column is plainly named for the person, and each person must stay on one side of every split. "
-            "Name the column that says whose recording it is"
-        )
+        reason = ", and each person must stay on one side of every split" * labelled
+        request = f"No column is plainly named for the person{reason}. Name the column that says whose recording it is"
         found |= _suggested(table, "person", _LIKELY_PERSON, request, checklist, otherwise=found.get("file"))
     return Columns(**{"target": ""} | found)
 

@@ -48,10 +48,13 @@ def choose_predictors(
     taken: Mapping[str, str],
     patterns: Sequence[str],
     checklist: Checklist,
+    *,
+    acoustic_only: bool = True,
 ) -> Selection:
     """The columns that `patterns` name or, without any, those that are recognisably acoustic.
 
-    `taken` says of each column that has a role, or is ignored, what it is.
+    `taken` says of each column that has a role, or is ignored, what it is. Where each column is reported
+    under its own name and nothing is credited to the voice, the choice need not be `acoustic_only`.
     """
     from_phonate = is_from_phonate(table, {header for header, why in taken.items() if why == IGNORED})
     named = {exactly(table, pattern) for pattern in patterns}
@@ -69,7 +72,8 @@ def choose_predictors(
     def values_of(header: str) -> np.ndarray:
         return table.parse_numbers(header, units=True)[0]
 
-    recognised = set(numeric if from_phonate and not patterns else acoustic(numeric, values_of))
+    take_all = (from_phonate and not patterns) or not acoustic_only
+    recognised = set(numeric if take_all else acoustic(numeric, values_of))
     used = _matched(table, patterns, unused) if patterns else recognised
     rows = table.lines.get_indexer(lines)
     for header in set(numeric) - used:

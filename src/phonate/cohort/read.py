@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import pandas as pd
 
-from phonate.cohort import fields, people, recordings
+from phonate.cohort import fields, people, recordings, visits
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.columns import Columns, assign_columns, find_column
+from phonate.cohort.dates import DATE_ORDERS
 from phonate.cohort.missing_codes import MissingCodes
 from phonate.cohort.predictors import is_from_phonate
 from phonate.cohort.reader import Reader
 from phonate.cohort.repeats import in_one_order, without_repeats
 from phonate.cohort.sheet_choice import choose_sheet
 from phonate.cohort.sheets import read_sheets
-from phonate.cohort.table import Table
+from phonate.cohort.table import Table, name_key
 from phonate.core.arguments import argument
 from phonate.core.calls import Checklist, Option
 from phonate.core.errors import UsageError
@@ -44,6 +45,11 @@ def read_cohort(
     age: str | None = None,
     sex: str | None = None,
     device: str | None = None,
+    visit: str | None = None,
+    time: str | None = None,
+    task: str | None = None,
+    visit_order: Values = None,
+    date_order: str | None = None,
     predictors: str | Sequence[str] | None = None,
     ignore: Values = None,
     missing: Values = None,
@@ -52,12 +58,17 @@ def read_cohort(
     sheet: str | None = None,
     ready_features: bool | Sequence[str] | None = None,
     extra: Sequence[str] = (),
+    labelled: bool = True,
 ) -> Cohort:
     """Read a cohort from a CSV, TSV, workbook, Parquet file or data frame with one row per recording.
 
     `target`, `person`, `file`, `severity`, `age`, `sex` and `device` name columns; all but the target are
     recognised under their usual names. `positive` and `negative` are the labels of cases and controls.
     `audio` is the recordings' folder, by default the table's. `where` keeps the rows with given values.
+
+    `visit` names a column of labels, dates or numbers of days, and `time` one that dates such labels.
+    `visit_order` lists labels whose order is not plain, and `date_order` is "day-first" or "month-first".
+    With `labelled=False` the cohort is one for `track`: it needs visits, and no target.
 
     What could be read in two ways is an error, and one error names all of it. `missing` and `real` settle
     values such as 999 or "shimmer=999". `similar_ids` says whether 007 and 7 are the "same" person or
@@ -71,10 +82,11 @@ def read_cohort(
     """
     _require_choice("similar_ids", similar_ids, people.SIMILAR_IDS)
     _require_choice("conflicting_ids", conflicting_ids, people.CONFLICTING_IDS)
+    _require_choice("date_order", date_order, DATE_ORDERS)
     checklist = Checklist()
     filters = {name: _listed(values) for name, values in (where or {}).items()}
-    given = Columns(target or "", person, file, age, sex, device, severity)
-    sheets = read_sheets(table, expect=_listed(target), sheet=sheet)
+    given = Columns(target or "", person, file, age, sex, device, severity, visit=visit, time=time, task=task)
+    sheets = read_sheets(table, expect=_listed(target or visit), sheet=sheet)
     of_model = [] if isinstance(ready_features, bool | None) else ready_features
     patterns = _listed(predictors)
     if patterns and (audio or ready_features is False):
@@ -83,7 +95,11 @@ def read_cohort(
         )
     cells = choose_sheet(sheets, [*given.roles().values(), *of_model], bool(audio or file), checklist)
     ignored = {find_column(cells, name, "ignore", checklist) or "" for name in _listed(ignore)} - {""}
-    columns = assign_columns(cells, given, ignored, checklist)
+    columns = assign_columns(cells, given, ignored, checklist, labelled=labelled)
+    spoken_for = {*ignored, *cells.named([name_key(name) for name in (*extra, *of_model, *patterns)])}
+    columns = visits.with_usual_columns(cells, columns, spoken_for, needed=not labelled)
+    if not (labelled or visit):
+        visits.require_visit_column(columns, checklist)
     site = find_column(cells, person_within, "person_within", checklist) if person_within else None
     if ready_features is None:
         names_recordings = audio or file or (columns.file and not is_from_phonate(cells, ignored))
@@ -95,9 +111,12 @@ def read_cohort(
             with checklist.item():
                 columns = replace(columns, file=recordings.find_file_column(cells, folder))
         codes = MissingCodes(cells, _listed(missing), _listed(real), ids=(columns.person, columns.file))
-        reader = Reader(cells, columns, ignored, codes, checklist)
+        reader = Reader(cells, columns, ignored, codes, checklist, labelled)
         cohort = reader.labelled(_listed(positive), _listed(negative), filters)
         cohort = reader.with_people(cohort, person_pattern, site, similar_ids)
+        with checklist.item():
+            visit_reader = visits.VisitReader(cells, given, _listed(visit_order), date_order)
+            cohort = visit_reader.with_visits(cohort, needed=not labelled)
         cohort = reader.with_covariates(cohort, extra, given)
         cohort = reader.without_conflicts(cohort, conflicting_ids)
         with checklist.item():
@@ -109,7 +128,8 @@ def read_cohort(
     needs_overview = not _OPTIONS_THAT_NEED_AN_OVERVIEW.isdisjoint(dict(checklist.added))
     checklist.require_clear(cells.overview(*columns.roles().values()) if needs_overview else "")
 
-    fields.warn_of_unused_demographics(cells, columns, ignored)
+    if labelled:
+        fields.warn_of_unused_demographics(cells, columns, ignored)
     settings: dict[str, Values] = {role: getattr(columns, role) for role in given.roles()}
     settings |= {
         "positive": positive,
@@ -118,6 +138,8 @@ def read_cohort(
         "person_within": site,
         "similar_ids": similar_ids,
         "conflicting_ids": conflicting_ids,
+        "visit_order": visit_order,
+        "date_order": date_order,
         "predictors": patterns,
         "ignore": sorted(ignored),
         "missing": missing,

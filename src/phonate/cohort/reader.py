@@ -29,6 +29,7 @@ class Reader:
     ignored: set[str]
     codes: MissingCodes
     checklist: Checklist
+    has_labels: bool = True
 
     def labelled(self, positive: list[str], negative: list[str], where: Mapping[str, list[str]]) -> Cohort:
         table, columns = self.table, self.columns
@@ -75,6 +76,8 @@ class Reader:
                 cohort = cohort.with_visits(person=people.settle_similar_ids(table, column, ids, similar))
         cohort = cohort.without(cohort.visits["person"] == "", "missing-person", "The row names no person.")
         if cohort.visits.empty:
+            if not self.columns.target:
+                raise UsageError(f"No row of {table.name} names a person. Check {argument('person')}.")
             raise UsageError(
                 f"No row of {table.name} has both a label and a person. Check {argument('target')} and "
                 f"{argument('person')}."
@@ -136,7 +139,9 @@ class Reader:
         else:
             taken = dict.fromkeys(self.ignored, IGNORED)
             taken |= {header: role for role, header in self.columns.roles().items()}
-            chosen = choose_predictors(table, lines, taken, patterns, self.checklist)
+            chosen = choose_predictors(
+                table, lines, taken, patterns, self.checklist, acoustic_only=self.has_labels
+            )
         if not chosen.used:
             raise recordings.no_recordings(table, folder)
         features = read_features(table, lines, chosen.used, self.codes)

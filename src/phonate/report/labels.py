@@ -12,6 +12,7 @@ REASONS = {
     "missing-label": "No label",
     "other-label": "Neither case nor control",
     "missing-person": "No person named",
+    "missing-visit": "No visit named",
     "conflicting-id": "One id, two people",
     "missing-severity": "No usable severity score",
     "not-diagnosed": "Not known to have Parkinson’s",

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from phonate.cohort.dates import DAY_S
 from phonate.cohort.mpower import schema
-from phonate.cohort.mpower.times import DAY_S
 from phonate.simulation.voices import Person
 
 APP_VERSION = f"version 1.0, {schema.SIMULATED} by phonate"

@@ -16,11 +16,13 @@ RESTATING_AUC = 0.99
 _FLOAT32_ROUNDING = 1e-6
 
 
-def require_cohort(cohort: object) -> None:
+def require_cohort(cohort: object, *, labelled: bool = True) -> None:
     if not isinstance(cohort, Cohort):
         raise UsageError(
             f"Expected a cohort, not {type(cohort).__name__}. Make one with phonate.read_cohort."
         )
+    if labelled and not cohort.columns.target:
+        raise UsageError(f"This cohort has no labels. Read it with a {argument('target')}.")
 
 
 def require_people(cohort: Cohort, folds: int) -> None:

@@ -63,12 +63,13 @@ def library_versions() -> dict[str, str]:
 
 def predictions_of(cohort: Cohort, held_out: Mapping[str, HeldOut], split: Split) -> pd.DataFrame:
     """One row per method, repeat and recording."""
-    rows = cohort.rows[["person", "file", "label"]]
+    visit = ["visit"] * ("visit" in cohort.visits)
+    rows = cohort.rows[["person", "file", "label", *visit]]
     tables = [
         rows.assign(method=name, repeat=repeat, fold=assignment, score=held.scores[repeat])
         for name, held in held_out.items()
         for repeat, assignment in enumerate(split.folds)
     ]
     return pd.concat(tables, ignore_index=True)[
-        ["method", "repeat", "fold", "person", "file", "label", "score"]
+        ["method", "repeat", "fold", "person", "file", "label", "score", *visit]
     ]

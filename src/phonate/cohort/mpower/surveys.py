@@ -2,11 +2,12 @@
 
 import pandas as pd
 
+from phonate.cohort.dates import DAY_S
 from phonate.cohort.mpower import schema
 from phonate.cohort.mpower.cells import read_answers
 from phonate.cohort.mpower.tables import read_records
 from phonate.cohort.mpower.tally import Tally
-from phonate.cohort.mpower.times import DAY_S, read_times
+from phonate.cohort.mpower.times import read_times
 from phonate.cohort.table import Table
 
 _SCORES = {str(score): float(score) for score in range(schema.MAX_ANSWER + 1)}
