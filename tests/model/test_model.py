@@ -11,7 +11,7 @@ import pytest
 
 import phonate
 from phonate.audio.encode import encode
-from phonate.methods.familiarity import fit_familiarity
+from phonate.methods.timbre_range import fit_timbre_range
 from phonate.simulation.voices import draw_person, record
 from tests.mutation import mutated
 
@@ -71,7 +71,7 @@ def test_about_two_in_a_hundred_new_people_are_unfamiliar():
     random = np.random.default_rng(0)
     mixing = random.normal(size=(8, 8))
     fresh = random.standard_t(6, (5000, 8)) @ mixing
-    limits = [fit_familiarity(random.standard_t(6, (100, 8)) @ mixing, np.arange(100), 0) for _ in range(40)]
+    limits = [fit_timbre_range(random.standard_t(6, (100, 8)) @ mixing, np.arange(100), 0) for _ in range(40)]
     assert np.mean([one.distance(fresh) > one.limit for one in limits]) == pytest.approx(0.02, abs=0.008)
 
 

@@ -51,7 +51,7 @@ class Answers:
     def _pitch(self) -> dict[str, Any] | None:
         assert isinstance(self._recording, Recording)
         analysis = self._recording.analysis
-        held = Recipe.plan("dysphonia", rate=analysis.audio.rate).prepared(analysis).of(phonation)
+        held = Recipe.plan("dysphonia", rate=analysis.audio.rate).longest(analysis).of(phonation)
         return (
             None if held is None else {"step_s": 1 / FRAME_RATE_HZ, "f0_hz": plain(np.round(held.f0_hz, 1))}
         )

@@ -33,7 +33,7 @@ _MAX_THREADS = 4  # more would only wait for the interpreter's lock
 Question = Callable[[Answers], Any]
 
 
-class Desk:
+class UploadQueue:
     """Takes a bounded number of uploads, and analyses them on a few threads in order of arrival."""
 
     def __init__(self, model: Model | None) -> None:
@@ -87,13 +87,13 @@ class Desk:
 def create_app(model: Model | None, access: Access | None = None) -> FastAPI:
     """With no `model`, it only measures. Raises `UsageError` for a model that cannot screen audio."""
     if model:
-        _ = model.jobs
-    desk = Desk(model)
+        model.require_audio()
+    uploads = UploadQueue(model)
     app = FastAPI(
         title="phonate",
         summary="Screening from a held vowel. A research tool, not a medical device.",
         version=__version__,
-        lifespan=desk.opened,
+        lifespan=uploads.opened,
         # The interactive pages would load scripts from a third party.
         docs_url=None,
         redoc_url=None,
@@ -113,17 +113,17 @@ def create_app(model: Model | None, access: Access | None = None) -> FastAPI:
     @app.post("/api/screen", responses=schema.responses(Screening), openapi_extra=schema.UPLOAD_BODY)
     async def screen(request: Request) -> Response:
         """The JSON of `phonate screen`."""
-        return await desk.answer(request, Answers.screening) if model else refusal(no_model)
+        return await uploads.answer(request, Answers.screening) if model else refusal(no_model)
 
     @app.post("/api/measure", responses=schema.responses(Measurement), openapi_extra=schema.UPLOAD_BODY)
     async def measure(request: Request) -> Response:
         """The JSON of `phonate measure`."""
-        return await desk.answer(request, Answers.measurement)
+        return await uploads.answer(request, Answers.measurement)
 
     @app.post("/api/report", responses=schema.responses(schema.Report), openapi_extra=schema.UPLOAD_BODY)
     async def report(request: Request) -> Response:
         """Both, and the pitch trace, from one analysis."""
-        return await desk.answer(request, Answers.report)
+        return await uploads.answer(request, Answers.report)
 
     @app.get("/api/model", name="model")
     async def describe_model() -> Response:

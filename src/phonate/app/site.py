@@ -13,9 +13,9 @@ import numpy as np
 
 from phonate.app.answers import MAX_RECORDING_S
 from phonate.app.upload import MAX_UPLOAD_BYTES
-from phonate.audio import limits
 from phonate.core.jsonable import plain
 from phonate.features.clinical.glossary import GLOSSARY
+from phonate.graph import limits
 from phonate.model.card import Card
 
 INDEX, SERVICE_WORKER = "index.html", "service-worker.js"

@@ -17,20 +17,27 @@ AudioSource = Audio | PathLike | bytes | BinaryIO
 _INT16_SCALE = 32768
 
 
-def load_audio(source: AudioSource, *, max_duration_s: int = MAX_DURATION_S) -> Audio:
-    """Decode a recording from a path, a file's bytes or an open binary file, at its own rate, mixed to mono.
+def load_audio(
+    source: AudioSource, *, max_duration_s: int = MAX_DURATION_S, channel: int | None = None
+) -> Audio:
+    """Decode a recording from a path, a file's bytes or an open binary file, at its own rate.
 
+    Of several channels it keeps the microphone's, or number `channel`, counting from 1.
     An open file is read from its start, and left open where it was.
     Raises `AudioError` when the file is missing, empty, damaged, not audio or longer than `max_duration_s`.
     """
     if isinstance(source, Audio):
+        if channel not in (None, source.channel or 1):
+            raise AudioError(
+                "no-channel", "An Audio holds one channel. Choose it with Audio(..., channel=N)."
+            )
         return source
     if isinstance(source, bytes | bytearray | memoryview):
-        return _decode(io.BytesIO(source), max_duration_s)
+        return _decode(io.BytesIO(source), max_duration_s, channel)
     if isinstance(source, np.ndarray):
         raise AudioError("not-audio", "An array needs its sample rate: pass phonate.Audio(samples, rate).")
     if hasattr(source, "read") and not isinstance(source, str | os.PathLike):
-        return _decode_open_file(source, max_duration_s)
+        return _decode_open_file(source, max_duration_s, channel)
     if not isinstance(source, str | os.PathLike):
         raise AudioError(
             "not-audio",
@@ -41,7 +48,7 @@ def load_audio(source: AudioSource, *, max_duration_s: int = MAX_DURATION_S) -> 
         if not path.is_file():
             raise AudioError("missing", f"{path} is not a file. Check the path.")
         with path.open("rb") as file:
-            return _decode(file, max_duration_s)
+            return _decode(file, max_duration_s, channel)
     except OSError as error:
         raise AudioError("unreadable", f"{path} cannot be read: {error.strerror}.") from error
 
@@ -57,22 +64,22 @@ def stated_length(path: Path) -> tuple[int, float] | None:
         return None
 
 
-def _decode_open_file(file: BinaryIO, max_duration_s: int) -> Audio:
+def _decode_open_file(file: BinaryIO, max_duration_s: int, channel: int | None) -> Audio:
     try:
         if isinstance(file.read(0), str):
             raise AudioError("not-audio", 'The file was opened as text. Open it with "rb".')
         if not (hasattr(file, "seekable") and file.seekable()):
-            return _decode(io.BytesIO(file.read()), max_duration_s)
+            return _decode(io.BytesIO(file.read()), max_duration_s, channel)
         position = file.tell()
         try:
-            return _decode(file, max_duration_s)
+            return _decode(file, max_duration_s, channel)
         finally:
             file.seek(position)
     except (OSError, ValueError) as error:
         raise AudioError("unreadable", f"The open file cannot be read: {error}") from error
 
 
-def _decode(file: BinaryIO, max_duration_s: int) -> Audio:
+def _decode(file: BinaryIO, max_duration_s: int, channel: int | None) -> Audio:
     """The one place where a file's channels, from whichever decoder, become `Audio`."""
     file.seek(0)
     if not file.read(1):
@@ -86,4 +93,4 @@ def _decode(file: BinaryIO, max_duration_s: int) -> Audio:
     # Some programs store 16-bit values as floats without scaling them.
     if channels.dtype.kind == "f" and MAX_AMPLITUDE < max(channels.max(), -channels.min()) <= _INT16_SCALE:
         channels = channels / np.float32(_INT16_SCALE)
-    return Audio(channels, rate, codec=codec)
+    return Audio(channels, rate, codec=codec, channel=channel)

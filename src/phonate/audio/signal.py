@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from phonate.core.errors import AudioError
 from phonate.core.options import RANGES
+from phonate.graph.run import microphone_merit
 
 MAX_DURATION_S = 600
 MIN_RATE_HZ, MAX_RATE_HZ = map(int, RANGES["rate"])
@@ -15,24 +16,25 @@ MAX_CHANNELS = 8
 
 # Above this, floats are integer sample values that were never scaled, or damage.
 MAX_AMPLITUDE = 16.0
-# A channel this far below the strongest (in power) is a dead input, not a second microphone.
-_DEAD_CHANNEL_POWER = 0.01
 
 
 class Audio:
     """Mono float32 `samples`, full scale ±1, at `rate` Hz.
 
-    Integer samples are scaled by their type's range. Several channels, along either axis, are mixed.
+    Integer samples are scaled by their type's range. Of several channels, along either axis, it keeps the one
+    that sounds most like a microphone, or number `channel`, counting from 1.
 
     >>> Audio(np.zeros((8000, 2), np.int16), 16000).duration
     0.5
     """
 
-    __slots__ = ("codec", "rate", "samples")
+    __slots__ = ("channel", "codec", "rate", "samples")
 
-    def __init__(self, samples: ArrayLike, rate: float, *, codec: str = "pcm") -> None:
+    def __init__(
+        self, samples: ArrayLike, rate: float, *, codec: str = "pcm", channel: int | None = None
+    ) -> None:
         self.rate = checked_rate(rate)
-        self.samples = _mono(_full_scale(np.asarray(samples)))
+        self.samples, self.channel = _mono(_full_scale(np.asarray(samples)), self.rate, channel)
         self.codec = codec
         check_duration(len(self.samples), self.rate)
 
@@ -94,22 +96,18 @@ def _full_scale(samples: np.ndarray) -> np.ndarray:
     return samples.astype(np.float32, copy=False)
 
 
-def _mono(samples: np.ndarray) -> np.ndarray:
-    if samples.ndim == 2:
-        channels = samples if samples.shape[0] <= samples.shape[1] else samples.T
-        if len(channels) > MAX_CHANNELS:
-            raise AudioError(
-                "not-audio", f"The recording has more than {MAX_CHANNELS} channels. Export it as mono."
-            )
-        samples = channels[0] if len(channels) == 1 else _mix(channels)
-    return np.require(samples, np.float32, ["C", "W", "A"])
-
-
-def _mix(channels: np.ndarray) -> np.ndarray:
-    """Average the live channels, each in the polarity of the first, so that none cancels another."""
-    centred = channels - channels.mean(axis=1, keepdims=True)
-    products = centred @ centred.T
-    power = np.diag(products)
-    live = np.flatnonzero(power >= _DEAD_CHANNEL_POWER * power.max())
-    polarity = np.where(products[live[0], live] < 0, -1, 1).astype(np.float32)
-    return (polarity @ channels[live]) / np.float32(len(live))
+def _mono(samples: np.ndarray, rate: int, wanted: int | None) -> tuple[np.ndarray, int | None]:
+    """The samples of one channel, and its number if the channels differ."""
+    channels = np.atleast_2d(samples if samples.shape[0] <= samples.shape[-1] else samples.T)
+    if len(channels) > MAX_CHANNELS:
+        raise AudioError(
+            "not-audio", f"The recording has more than {MAX_CHANNELS} channels. Export it as mono."
+        )
+    if wanted is not None and not 1 <= wanted <= len(channels):
+        has = "only one channel" if len(channels) == 1 else f"channels 1 to {len(channels)}"
+        raise AudioError("no-channel", f"The recording has {has}, so it has no channel {wanted}.")
+    if len(channels) == 1 or (wanted is None and (channels[1:] == channels[0]).all()):
+        return np.require(channels[0], np.float32, ["C", "W", "A"]), None
+    channels = np.require(channels, np.float32, ["C", "W", "A"])
+    chosen = wanted or 1 + int(np.argmax([microphone_merit(channel, rate) for channel in channels]))
+    return channels[chosen - 1].copy(), chosen

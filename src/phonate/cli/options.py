@@ -43,8 +43,8 @@ Methods = Annotated[
 Trim = Annotated[
     str | None,
     Option(
-        help="What to cut. By default the ends, but nothing for sets of fixed length.",
-        metavar="ends|sohn|none",
+        help="What to keep. A study keeps the take; see the manual for each set's default.",
+        metavar="take|ends|sohn|none",
     ),
 ]
 Rate = Annotated[

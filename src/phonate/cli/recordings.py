@@ -26,6 +26,13 @@ if TYPE_CHECKING:
 
 SOME_UNANSWERED = 1
 
+Channel = Annotated[
+    int | None,
+    Option(
+        help="The channel to measure, counting from 1. By default, the microphone's is found.", metavar="N"
+    ),
+]
+
 
 def measure(
     sources: Annotated[
@@ -36,6 +43,7 @@ def measure(
         Path | None,
         Option("--output", "-o", help="Write a table with one row per recording.", metavar="OUT.csv"),
     ] = None,
+    channel: Channel = None,
     as_json: options.Json = False,
     plot: Annotated[
         Path | None,
@@ -45,12 +53,12 @@ def measure(
     """Judge each recording's quality, and give its clinical voice measures."""
     from phonate.workflows.measure import find_recordings, measure_files, write_measures
 
-    batch = _uncached(work)
+    batch = _uncached(work, channel)
     if plot:
         sources = find_recordings(sources, batch)
-        _plot(sources, plot)
+        _plot(sources, plot, channel)
     measurements = (
-        write_measures(sources, output, jobs=work.jobs, scheduler=work.scheduler)
+        write_measures(sources, output, channel=channel, jobs=work.jobs, scheduler=work.scheduler)
         if output
         else measure_files(find_recordings(sources, batch), batch)
     )
@@ -80,12 +88,22 @@ def features(
     audio: options.AudioFolder = None,
     file: options.FileColumn = None,
     sheet: options.Sheet = None,
+    channel: Channel = None,
 ) -> None:
     """Write a table with one row of features per recording."""
     from phonate.workflows.features import write_features
 
     counts = write_features(
-        sources, sets, output, trim=trim, rate=rate, audio=audio, file=file, sheet=sheet, **work.arguments
+        sources,
+        sets,
+        output,
+        trim=trim,
+        rate=rate,
+        audio=audio,
+        file=file,
+        sheet=sheet,
+        channel=channel,
+        **work.arguments,
     )
     _log_rows(counts, output)
 
@@ -106,6 +124,7 @@ def screen(
     severity: Annotated[
         float | None, Option(help="The person's severity score, if the model needs it.", metavar="N")
     ] = None,
+    channel: Channel = None,
     as_json: options.Json = False,
 ) -> None:
     """Screen recordings with a saved model."""
@@ -115,7 +134,7 @@ def screen(
     if severity is not None and screener.card.severity is None:
         log.warning("This model does not use severity.")
     unanswered = False
-    for screening in screener.screen_files(paths, severity=severity, batch=_uncached(work)):
+    for screening in screener.screen_files(paths, severity=severity, batch=_uncached(work, channel)):
         unanswered |= screening.score is None
         if as_json:
             print(json.dumps(screening.to_json()), flush=True)
@@ -145,7 +164,8 @@ def print_screening(screening: "Screening", card: "Card") -> None:
         else screening.reason
     )
     say(f"{screening.file}: {screening.result} ({detail})")
-    say(screening.message, indent=2)
+    for words in (screening.message, *screening.notes):
+        say(words, indent=2)
 
 
 def _print_record(card: "Card") -> None:
@@ -161,13 +181,13 @@ def _print_record(card: "Card") -> None:
     print_findings(card.findings)
 
 
-def _plot(paths: list[Path], output: Path) -> None:
+def _plot(paths: list[Path], output: Path, channel: int | None) -> None:
     from phonate.audio.decode import load_audio
     from phonate.report.voice import plot_voice
 
     if len(paths) > 1:
         raise UsageError(f"--plot draws one recording, but {len(paths)} were given.")
-    plot_voice(load_audio(paths[0]), output)
+    plot_voice(load_audio(paths[0], channel=channel), output)
 
 
 def _print_measurement(measurement: "Measurement") -> None:
@@ -201,6 +221,6 @@ def _existing_files(files: list[Path]) -> list[Path]:
     return paths
 
 
-def _uncached(work: WorkOptions) -> "Batch":
+def _uncached(work: WorkOptions, channel: int | None) -> "Batch":
     """A person's one-off recording leaves nothing behind."""
-    return replace(work.batch, cache=False)
+    return replace(work.batch, cache=False, channel=channel)

@@ -106,7 +106,7 @@ def validate(
     require_no_model(output)
     REPORT.require_room(output, inputs=[table])
     screener = load_model(model)
-    rows = cohort.read(table, ready_features=None if screener.card.hearing else screener.card.predictors)
+    rows = cohort.read(table, ready_features=None if screener.card.input_limits else screener.card.predictors)
     done = workflow.validate(
         screener, rows, per_person=per_person, prevalence=prevalence, seed=seed, **work.arguments
     )

@@ -11,8 +11,10 @@ T = TypeVar("T")
 class Analysis:
     """Lets several feature sets share work: each step runs once for each set of arguments."""
 
-    def __init__(self, audio: Audio) -> None:
+    def __init__(self, audio: Audio, f0_hz: float | None = None) -> None:
         self.audio = audio
+        self.f0_hz = f0_hz
+        """The pitch that the take finder heard, if this is one of its takes."""
         self._done: dict[Hashable, Any] = {}
 
     def of(self, step: Callable[..., T], *arguments: Hashable) -> T:

@@ -31,6 +31,8 @@ class Batch:
     cache: bool = True
     timeout_s: float = 300
     """For one file. It allows for the longest recording and a first compilation on a slow machine."""
+    channel: int | None = None
+    """The channel to take from every file, counting from 1; by default, each one's microphone."""
     _digests: dict[Path, str | None] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def run(self, paths: Sequence[Path], jobs: Sequence[Job], description: str) -> Iterator[list[JobResult]]:
@@ -67,11 +69,11 @@ class Batch:
     def _outcomes(
         self, paths: list[Path], digests: Sequence[str | None], jobs: tuple[Job, ...]
     ) -> Iterator[list[JobResult]]:
-        store = FeatureCache()
+        store = FeatureCache(self.channel)
         lacking = [
             tuple(job for job in jobs if not (digest and store.has(digest, job))) for digest in digests
         ]
-        orders = [(path, wanted) for path, wanted in zip(paths, lacking, strict=True) if wanted]
+        orders = [(path, wanted, self.channel) for path, wanted in zip(paths, lacking, strict=True) if wanted]
         with closing(cast(Any, self._compute(orders))) as computed:
             for path, digest, wanted in zip(paths, digests, lacking, strict=True):
                 known = {job: store.get(digest, job) for job in jobs if digest and job not in wanted}
@@ -79,7 +81,7 @@ class Batch:
                 if None in known.values() or (known and seen and seen != digest):
                     # An entry is damaged, or the file changed after it was looked up.
                     known, wanted = {}, jobs
-                    seen, fresh = run_jobs((path, jobs))
+                    seen, fresh = run_jobs((path, jobs, self.channel))
                 if digest and seen == digest:
                     for job, outcome in zip(wanted, fresh, strict=True):
                         store.put(digest, job, outcome)
@@ -87,14 +89,14 @@ class Batch:
                 yield [cast(JobResult, outcomes[job]) for job in jobs]
 
     def _compute(
-        self, orders: list[tuple[Path, tuple[Job, ...]]]
+        self, orders: list[tuple[Path, tuple[Job, ...], int | None]]
     ) -> Iterator[tuple[str | None, list[JobResult]]]:
         if not orders:
             return
         results: Iterator[Any] = self.workers.map_guarded(
             run_jobs, orders, timeout_s=self.timeout_s, on_loss=str
         )
-        for result, (path, jobs) in zip(results, orders, strict=True):
+        for result, (path, jobs, _) in zip(results, orders, strict=True):
             if isinstance(result, str):
                 yield None, [JobResult(reason=result, message=_LOSSES[result])] * len(jobs)
                 continue

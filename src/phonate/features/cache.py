@@ -13,9 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from phonate.audio.advice import NOTES, REFUSALS
 from phonate.core.files import atomic_file, cache_directory, sweep_leftovers
 from phonate.core.progress import log
+from phonate.graph.run import graph_path
 
+# Goes up when decoding, trimming, the fingerprint, the copies or the facts of a job change.
+_READING_VERSION = 2
 _SHARD, _ENTRY = "[0-9a-f]" * 2, "[0-9a-f]" * 62
 
 
@@ -32,7 +36,8 @@ class JobResult:
 class FeatureCache:
     """One checksummed file per entry, renamed into place: a crash or a second run cannot leave half of one."""
 
-    def __init__(self) -> None:
+    def __init__(self, channel: int | None = None) -> None:
+        self._channel = channel
         self.folder = cache_directory() / "features"
         self._writable = True
 
@@ -89,7 +94,7 @@ class FeatureCache:
         return [path for path in self.folder.glob(f"{_SHARD}/{_ENTRY}") if path.is_file()]
 
     def _path(self, digest: str, job: object) -> Path:
-        key = hashlib.sha256(f"{_code_digest()} {digest} {job!r}".encode()).hexdigest()
+        key = hashlib.sha256(f"{_shared_key()} {digest} {self._channel} {job!r}".encode()).hexdigest()
         return self.folder / f"{key[:2]}/{key[2:]}"
 
 
@@ -98,13 +103,10 @@ def _checksum(path: Path, body: bytes) -> bytes:
 
 
 @cache
-def _code_digest() -> str:
-    """Changes with the code and the decoder, so that neither an upgrade nor an edit meets stale values."""
+def _shared_key() -> str:
+    """What decides every job's result, beside the job itself, which names its feature set's version."""
     from importlib.metadata import version
 
-    package = Path(__file__).parents[1]
-    digest = hashlib.sha256(" ".join(map(version, ("av", "soundfile", "soxr"))).encode())
-    for layer in ("dsp", "audio", "features"):
-        for source in sorted((package / layer).rglob("*.py")):
-            digest.update(source.read_bytes())
-    return digest.hexdigest()
+    graphs = [zlib.crc32(graph_path(name).read_bytes()) for name in ("voice", "microphone")]
+    parts = (_READING_VERSION, *map(version, ("av", "soundfile", "soxr")), graphs, REFUSALS, NOTES)
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

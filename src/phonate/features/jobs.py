@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -11,20 +11,24 @@ import numpy as np
 
 from phonate.audio.decode import AudioSource, load_audio, stated_length
 from phonate.audio.fingerprint import fingerprint
-from phonate.audio.quality import assess
 from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError
 from phonate.core.progress import log
 from phonate.features.analysis import Analysis
 from phonate.features.cache import JobResult
-from phonate.features.recipe import Recipe, voice_of
+from phonate.features.default.copies import features_of_copies
+from phonate.features.recipe import Recipe
+from phonate.features.tasks import TASKS
 
 
 class Recording:
     """Audio, decoded when first needed and only once."""
 
-    def __init__(self, source: AudioSource, room: AudioSource | None = None) -> None:
+    def __init__(
+        self, source: AudioSource, room: AudioSource | None = None, channel: int | None = None
+    ) -> None:
         self.source = source
+        self._channel = channel
         self._room = room
 
     @property
@@ -42,7 +46,7 @@ class Recording:
     @cached_property
     def _decoded(self) -> Analysis | AudioError:
         try:
-            return Analysis(load_audio(self.source))
+            return Analysis(load_audio(self.source, channel=self._channel))
         except AudioError as error:
             return error
 
@@ -65,17 +69,16 @@ class Probe:
 
 @dataclass(frozen=True)
 class Inspect:
-    """The quality verdict and the recording's conditions as facts, and its fingerprint as values."""
+    """The gate's verdict and the recording's conditions as facts, and its fingerprint as values."""
+
+    task: str = "vowel"
+    fingerprint: bool = True
 
     def __call__(self, recording: Recording) -> JobResult:
         audio = recording.analysis.audio
-        voice = recording.analysis.of(voice_of)
-        quality = assess(audio, room=recording.room, voice=voice)
-        if quality.reason:
-            return JobResult(reason=quality.reason, message=quality.message)
         facts = {"rate": audio.rate, "duration_s": audio.duration, "codec": audio.codec}
-        facts |= {"voice_start_s": voice.start / audio.rate, "voice_stop_s": voice.stop / audio.rate}
-        return JobResult(fingerprint(audio), facts | asdict(quality))
+        facts |= TASKS[self.task].gate(recording.analysis, recording.room)
+        return JobResult(fingerprint(audio) if self.fingerprint else None, facts)
 
 
 @dataclass(frozen=True)
@@ -96,14 +99,24 @@ class Extract:
 
 
 @dataclass(frozen=True)
-class Measure:
-    """The clinical measures, at the recording's own rate."""
+class ExtractCopies:
+    """The default features of copies of the recording in simulated rooms, one copy after another."""
 
     def __call__(self, recording: Recording) -> JobResult:
-        return Extract(Recipe.plan("dysphonia", rate=recording.analysis.audio.rate))(recording)
+        return JobResult(features_of_copies(recording.analysis.audio).ravel())
 
 
-Job = Probe | Inspect | RoomLevel | Extract | Measure
+@dataclass(frozen=True)
+class ClinicalMeasures:
+    """The task's clinical measures, at the recording's own rate."""
+
+    task: str = "vowel"
+
+    def __call__(self, recording: Recording) -> JobResult:
+        return Extract(Recipe.plan(TASKS[self.task].measures, rate=recording.analysis.audio.rate))(recording)
+
+
+Job = Probe | Inspect | RoomLevel | Extract | ExtractCopies | ClinicalMeasures
 
 
 def content_digest(path: Path) -> str | None:
@@ -124,10 +137,10 @@ def attempt(job: Job, recording: Recording) -> JobResult:
         return JobResult(reason=error.reason, message=error.message)
 
 
-def run_jobs(order: tuple[Path, tuple[Job, ...]]) -> tuple[str | None, list[JobResult]]:
+def run_jobs(order: tuple[Path, tuple[Job, ...], int | None]) -> tuple[str | None, list[JobResult]]:
     """Run in a worker: the digest of the file as it was once the outcomes were made, and the outcomes."""
-    path, jobs = order
-    recording = Recording(path)
+    path, jobs, channel = order
+    recording = Recording(path, channel=channel)
     log.addFilter(_first_of_its_kind)
     try:
         outcomes = [attempt(job, recording) for job in jobs]

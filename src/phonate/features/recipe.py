@@ -1,28 +1,27 @@
 """Everything that decides a feature set's values, and the one path from a recording to them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, cast, get_args
+from typing import cast, get_args
 
 import numpy as np
 
-from phonate.audio.signal import MIN_RATE_HZ
-from phonate.audio.trim import Trim, Voice, find_voice, trim
+from phonate.audio.gate import require_vowel
+from phonate.audio.trim import Trim
 from phonate.core.arguments import argument
-from phonate.core.errors import AudioError, UsageError
+from phonate.core.errors import UsageError
 from phonate.core.options import require_within
 from phonate.dsp.framing import sample_count
+from phonate.features import preparation
 from phonate.features.analysis import Analysis
+from phonate.features.preparation import SHORTEST_S, voice_of
 from phonate.features.sets import feature_set
+from phonate.graph.limits import RATE_HZ
 
 MAX_WINDOW_S = 10.0
 # The share of a cohort that may fall short of its rate or its window.
 SHORTFALL_SHARE = 0.05
-LEVELLED_RMS = 0.05  # −26 dBFS leaves room for a voice's peaks
-# The top of the band shows the resampler or codec that a recording went through, more than the voice.
-_SHARED_BAND = 0.9
-_SHORTEST_S = 0.06
 
 
 @dataclass(frozen=True)
@@ -35,10 +34,15 @@ class Recipe:
     window_s: float | None = None
     """The fixed length of a windowed set's input: longer clips are cut, shorter ones repeated."""
     levelled: bool = False
-    """Whether the audio is first brought to one level and band edge, so that a phone's gain and rate cannot matter."""
+    """Whether the audio is first brought to one level and band edge, as it is for `auto` in models of format 1."""
     frame_s: float = 0.02
     stride_s: float = 0.01
     """The frames of `mfcc`. Other sets define their own."""
+    takes: bool = False
+    """Whether the takes are found first and measured apart, without other sounds, hum or an offset."""
+    least_voiced_share: float = 0.0
+    """With no trimming, the quiet before and after a take is cut if the voice would fill less than this."""
+    version: int = 1
 
     def __post_init__(self) -> None:
         if self.trim not in get_args(Trim):
@@ -46,9 +50,9 @@ class Recipe:
                 f"{argument('trim')} must be one of {', '.join(get_args(Trim))}, not {self.trim!r}."
             )
         require_within(rate=self.rate)
-        if feature_set(self.features).windowed and not _SHORTEST_S <= (self.window_s or 0) <= MAX_WINDOW_S:
+        if feature_set(self.features).windowed and not SHORTEST_S <= (self.window_s or 0) <= MAX_WINDOW_S:
             raise UsageError(
-                f"The window must be from {_SHORTEST_S} to {MAX_WINDOW_S:g} s, not {self.window_s}."
+                f"The window must be from {SHORTEST_S} to {MAX_WINDOW_S:g} s, not {self.window_s}."
             )
         if not all(0.005 <= seconds <= 0.075 for seconds in (self.frame_s, self.stride_s)):
             raise UsageError("Frames and strides must be from 0.005 to 0.075 s.")
@@ -61,23 +65,21 @@ class Recipe:
         rate: int,
         durations: Sequence[float] = (),
         trim: str | None = None,
-        levelled: bool = False,
+        takes: bool = False,
     ) -> "Recipe":
         """The set's defaults for recordings of these `durations`."""
         entry = feature_set(features)
-        mode = cast(Trim, ("none" if entry.windowed else "ends") if trim is None else trim)
-        return cls(entry.name, rate, mode, common_window(durations) if entry.windowed else None, levelled)
+        usual = "take" if takes or entry.of_vowel else "none" if entry.windowed else "ends"
+        mode = cast(Trim, usual if trim is None else trim)
+        window_s = common_window(durations) if entry.windowed else None
+        recipe = cls(entry.name, rate, mode, window_s, takes=takes or mode == "take", version=entry.version)
+        return (
+            cls(entry.name, RATE_HZ, "take", takes=True, version=entry.version) if entry.in_graph else recipe
+        )
 
     @property
     def window_samples(self) -> int:
         return sample_count(self.window_s or 0, self.rate)
-
-    def voiced_share(self, facts: Mapping[str, Any]) -> float:
-        """How much of what the set hears lies between the voice's start and its end, by a recording's facts."""
-        if self.trim != "none":
-            return 1.0
-        heard_s = min(self.window_s or math.inf, facts["duration_s"])
-        return float(max(0, min(facts["voice_stop_s"], heard_s) - facts["voice_start_s"]) / heard_s)
 
     def names(self) -> tuple[str, ...]:
         entry = feature_set(self.features)
@@ -85,22 +87,41 @@ class Recipe:
 
     def compute(self, analysis: Analysis) -> np.ndarray:
         """Float32 values in the order of `names`. Raises `AudioError` where there are none."""
-        values = np.asarray(self._call("compute", analysis), np.float32).ravel()
+        entry = feature_set(self.features)
+        if entry.windowed:  # a mean of frames or of waveforms would be no voice at all
+            values = np.asarray(entry.module.compute(self.longest(analysis), self), np.float32).ravel()
+        else:
+            parts = self.prepared(analysis)
+            each = np.array([entry.module.compute(part) for part in parts], np.float32)
+            values = each[0] if len(parts) == 1 else _combined(each, [part.audio.duration for part in parts])
         return np.where(np.isinf(values), np.float32(np.nan), values)
 
     def contours(self, analysis: Analysis) -> dict[str, np.ndarray]:
-        if not hasattr(feature_set(self.features).module, "contours"):
-            raise UsageError(f"The set {self.features} has no frame-level contours.")
-        return cast(dict[str, np.ndarray], self._call("contours", analysis))
-
-    def prepared(self, analysis: Analysis) -> Analysis:
-        """The audio as the set is given it, with the analyses that the set has made of it."""
-        return analysis.of(_prepared, self.trim, self.rate, self.levelled, self.window_samples)
-
-    def _call(self, function: str, analysis: Analysis) -> object:
         entry = feature_set(self.features)
-        prepared = self.prepared(analysis)
-        return getattr(entry.module, function)(*((prepared, self) if entry.windowed else (prepared,)))
+        if not hasattr(entry.module, "contours"):
+            raise UsageError(f"The set {self.features} has no frame-level contours.")
+        longest = self.longest(analysis)
+        return cast(
+            dict[str, np.ndarray], entry.module.contours(*((longest, self) if entry.windowed else (longest,)))
+        )
+
+    def prepared(self, analysis: Analysis) -> list[Analysis]:
+        """The audio as the set is given it, take by take, with the analyses that the set has made of it."""
+        entry = feature_set(self.features)
+        if self.takes:
+            require_vowel(analysis.of(voice_of), speech_too=not entry.of_vowel)
+        if entry.in_graph:
+            return [analysis]
+        # Version 1 of dysphonia followed a subharmonic where the voice had a strong one.
+        with_pitch = self.version > 1
+        cutting = preparation.Cutting(self.trim, self.takes, self.least_voiced_share, self.window_s)
+        return analysis.of(
+            preparation.prepared, cutting, self.rate, self.levelled, self.window_samples, with_pitch
+        )
+
+    def longest(self, analysis: Analysis) -> Analysis:
+        parts = self.prepared(analysis)
+        return parts[int(np.diff(analysis.of(voice_of).takes).argmax()) if len(parts) > 1 else 0]
 
 
 def feature_names(recipes: Sequence[Recipe]) -> list[str]:
@@ -118,39 +139,19 @@ def common_rate(rates: Sequence[int]) -> int:
 
 def common_window(durations: Sequence[float]) -> float:
     """The longest window, in whole hundredths of a second, that 95% of the recordings fill."""
-    return min(MAX_WINDOW_S, max(_SHORTEST_S, math.floor(100 * _low_end(durations) + 1e-6) / 100))
+    return min(MAX_WINDOW_S, max(SHORTEST_S, math.floor(100 * _low_end(durations) + 1e-6) / 100))
 
 
 def common_bandwidth(bandwidths_hz: Sequence[float]) -> float:
     return _low_end(bandwidths_hz)
 
 
-def voice_of(analysis: Analysis) -> Voice:
-    return find_voice(analysis.audio)
-
-
 def _low_end(values: Sequence[float]) -> float:
     return sorted(values)[int(SHORTFALL_SHARE * len(values))]
 
 
-def _prepared(analysis: Analysis, mode: Trim, rate: int, levelled: bool, window: int) -> Analysis:
-    audio = analysis.of(_trimmed, mode, rate).audio
-    if levelled:
-        audio = audio.resampled(max(MIN_RATE_HZ, round(_SHARED_BAND * rate))).resampled(rate)
-        rms = float(np.std(audio.samples))
-        gain = min(LEVELLED_RMS / rms, 1 / float(np.abs(audio.samples).max())) if rms > 0 else 1.0
-        audio = audio.with_samples(audio.samples * np.float32(gain))
-    if window:
-        # Repetition, since silence would tell a model the clip's duration.
-        fills = len(audio.samples) >= window
-        audio = audio.with_samples(audio.samples[:window] if fills else np.resize(audio.samples, window))
-    return Analysis(audio)
-
-
-def _trimmed(analysis: Analysis, mode: Trim, rate: int) -> Analysis:
-    audio = analysis.audio
-    if mode != "none":
-        audio = trim(audio, mode, analysis.of(voice_of))
-    if audio.duration < _SHORTEST_S:
-        raise AudioError("too-short", f"The recording is under {_SHORTEST_S} s long. Record ten seconds.")
-    return Analysis(audio.resampled(rate))
+def _combined(each_take: np.ndarray, seconds: Sequence[float]) -> np.ndarray:
+    """The mean over the takes that have a value, each counting by its length."""
+    weights = np.array(seconds)[:, np.newaxis] * np.isfinite(each_take)
+    with np.errstate(invalid="ignore"):
+        return ((np.nan_to_num(each_take) * weights).sum(axis=0) / weights.sum(axis=0)).astype(np.float32)

@@ -19,9 +19,13 @@ class FeatureSet:
     home: str
     """Its module, within this package."""
     version: int
-    """Goes up whenever the values change, so that a model is never fed other numbers than it learnt from."""
+    """Goes up whenever the values change. Models and the cache name it, and `Recipe` still computes the older ones."""
     summary: str
     windowed: bool = False
+    of_vowel: bool = False
+    """Its values mean something only for a held vowel, so by default it measures the takes and refuses speech."""
+    in_graph: bool = False
+    """The voice graph computes it from the whole recording, at its own rate and with its own trimming."""
 
     @property
     def module(self) -> ModuleType:
@@ -44,8 +48,25 @@ FEATURE_SETS = {
         FeatureSet(
             "dysphonia",
             "clinical.dysphonia",
-            1,
+            2,
             "clinical measures: pitch, jitter, shimmer, HNR, CPPS, formants, tremor",
+            of_vowel=True,
+        ),
+        FeatureSet(
+            "pitch-swings",
+            "default.pitch_swings",
+            1,
+            "the pitch and its swings at six rates, 8 values",
+            of_vowel=True,
+            in_graph=True,
+        ),
+        FeatureSet(
+            "sound-swings",
+            "default.sound_swings",
+            1,
+            "the same for level, clarity and 11 cepstra, 111 values",
+            of_vowel=True,
+            in_graph=True,
         ),
         FeatureSet(
             "waveform-image",
@@ -57,9 +78,10 @@ FEATURE_SETS = {
         FeatureSet("samples", "windowed.samples", 1, "the samples themselves", windowed=True),
         FeatureSet(
             "timbre",
-            "timbre",
-            1,
+            "default.timbre",
+            2,
             "the shares of energy in four broad bands, by which a model knows unfamiliar voices",
+            in_graph=True,
         ),
     )
 }

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 # The blocks that come from the cohort's table. Every other block is named after its feature set.
 TABLE, SEVERITY = "table", "severity"
+COPIES = "copies"
+"""For fitting only: the features of each recording in other rooms, shape (recordings, copies, features)."""
 
 Layout = Mapping[str, slice]
 """Where each block lies in a matrix."""

@@ -69,7 +69,6 @@ class Method:
     counts: tuple[int, ...] = ()
     """Numbers of features for mRMR to choose among."""
     max_rate: int | None = None
-    levelled: bool = False
     max_rows: int | None = None
     """A larger cohort is sampled down to this, evenly over its people."""
     needs_torch: bool = False

@@ -9,8 +9,10 @@ from phonate.core.errors import ModelError
 from phonate.core.statistics import sigmoid
 from phonate.features.recipe import Recipe
 from phonate.features.sets import feature_set
+from phonate.graph.limits import MAX_ECHO
+from phonate.graph.names import TIMBRE_BANDS_HZ
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Calibration:
 
 
 @dataclass(frozen=True)
-class Familiarity:
+class TimbreRange:
     """A voice whose timbre lies further than `limit` from the training cohort's is inconclusive."""
 
     centre: list[float]
@@ -46,15 +48,15 @@ class Familiarity:
 
 
 @dataclass(frozen=True)
-class Hearing:
+class InputLimits:
     """What a model of recordings needs of a new one."""
 
     rate: int
     bandwidth_hz: float
     """The training cohort's cut-off. A recording with clearly less is refused."""
-    familiarity: Familiarity
-    least_voiced_share: float
-    """Untrimmed features would score quiet as voice, so more of it than the cohort had is inconclusive."""
+    timbre: TimbreRange
+    max_echo: float
+    """A recording with more is refused."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ class Card:
     condition: Condition
     recipes: tuple[Recipe, ...]
     predictors: tuple[str, ...]
-    hearing: Hearing | None
+    input_limits: InputLimits | None
     severity: Severity | None
     calibration: Calibration
     cohort: dict[str, Any]
@@ -104,31 +106,34 @@ class Card:
     phonate_version: str
 
     def to_json(self) -> dict[str, Any]:
-        recipes = [
-            asdict(recipe) | {"version": feature_set(recipe.features).version} for recipe in self.recipes
-        ]
-        return {"format": FORMAT, **asdict(self), "recipes": recipes, "threshold": self.calibration.threshold}
+        fields = asdict(self)
+        if limits := fields.pop("input_limits"):
+            limits["familiarity"] = limits.pop("timbre")
+        return {"format": FORMAT, **fields, "hearing": limits, "threshold": self.calibration.threshold}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Card":
         """Raises `ModelError` for a card of another version, and Python's own errors for a malformed one."""
+        if data["format"] == 1:
+            data = _from_format_1(data)
         if data["format"] != FORMAT:
             raise ModelError(
-                f"The model has format {data['format']!r:.20}, but this phonate reads format {FORMAT}. Upgrade phonate."
+                f"The model has format {data['format']!r:.20}, but this phonate reads up to format {FORMAT}. "
+                "Upgrade phonate."
             )
-        hearing, severity = data["hearing"], data["severity"]
+        limits, severity = data["hearing"], data["severity"]
         return cls(
             method=str(data["method"]),
             summary=str(data["summary"]),
             condition=Condition(data["condition"]["kind"], str(data["condition"]["name"])),
             recipes=tuple(_recipe(**recipe) for recipe in data["recipes"]),
             predictors=tuple(map(str, data["predictors"])),
-            hearing=hearing
-            and Hearing(
-                int(hearing["rate"]),
-                float(hearing["bandwidth_hz"]),
-                _familiarity(**hearing["familiarity"]),
-                float(hearing["least_voiced_share"]),
+            input_limits=limits
+            and InputLimits(
+                int(limits["rate"]),
+                float(limits["bandwidth_hz"]),
+                _timbre_range(**limits["familiarity"]),
+                float(limits["max_echo"]),
             ),
             severity=severity
             and Severity(str(severity["name"]), float(severity["low"]), float(severity["high"])),
@@ -144,21 +149,30 @@ class Card:
         )
 
 
-def _recipe(version: int, **fields: Any) -> Recipe:
+def _from_format_1(data: dict[str, Any]) -> dict[str, Any]:
+    """Such a model keeps its features and its trimming, and gains the take finder and the check for echo."""
+    if not (limits := data["hearing"]):
+        return data | {"format": 2}
+    gained = {"takes": True, "least_voiced_share": limits["least_voiced_share"]}
+    recipes = [recipe | gained for recipe in data["recipes"]]
+    return data | {"format": 2, "recipes": recipes, "hearing": limits | {"max_echo": MAX_ECHO}}
+
+
+def _recipe(**fields: Any) -> Recipe:
     current = feature_set(fields["features"])
-    if version != current.version:
+    if fields["version"] not in range(1, current.version + 1):
         raise ModelError(
-            f"The model needs version {version!r:.20} of {current.name}, but this phonate has version "
+            f"The model needs version {fields['version']!r:.20} of {current.name}, but this phonate has version "
             f"{current.version}. Upgrade phonate."
         )
-    fields["rate"] = int(fields["rate"])
+    fields |= {"rate": int(fields["rate"]), "least_voiced_share": float(fields["least_voiced_share"])}
     return Recipe(**fields)
 
 
-def _familiarity(centre: list[float], whitening: list[list[float]], limit: float) -> Familiarity:
-    size = len(feature_set("timbre").module.NAMES)
+def _timbre_range(centre: list[float], whitening: list[list[float]], limit: float) -> TimbreRange:
+    size = len(TIMBRE_BANDS_HZ)
     shaped = np.array(centre, float).reshape(size), np.array(whitening, float).reshape(size, size)
-    return Familiarity(shaped[0].tolist(), shaped[1].tolist(), float(limit))
+    return TimbreRange(shaped[0].tolist(), shaped[1].tolist(), float(limit))
 
 
 def _estimate(figure: dict[str, Any]) -> dict[str, float | None]:

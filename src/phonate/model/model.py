@@ -1,14 +1,13 @@
 """A saved screener: ONNX Runtime and NumPy, with no training library."""
 
 import math
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Real
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
+from phonate.audio.advice import REFUSALS
 from phonate.audio.decode import AudioSource
 from phonate.core.arguments import argument
 from phonate.core.errors import ModelError, UsageError
@@ -16,10 +15,11 @@ from phonate.core.files import PathLike, existing_path
 from phonate.features.batch import Batch
 from phonate.features.cache import JobResult
 from phonate.features.jobs import Extract, Inspect, Job, Recording, attempt
-from phonate.features.recipe import Recipe, feature_names
+from phonate.features.recipe import feature_names
+from phonate.graph.run import open_session
 from phonate.model import screening
 from phonate.model.archive import read_archive, write_archive
-from phonate.model.card import Card, Hearing
+from phonate.model.card import Card, InputLimits
 from phonate.model.screening import Screening
 
 GRAPH_INPUT, GRAPH_OUTPUT = "features", "margin"
@@ -33,18 +33,13 @@ def load_model(path: PathLike) -> "Model":
     return Model(*read_archive(existing_path(path)))
 
 
-def timbre_recipe(rate: int) -> Recipe:
-    return Recipe("timbre", rate, "none")
-
-
 def narrow_band(bandwidth_hz: float, cohort_hz: float) -> JobResult | None:
     """The refusal of a recording with clearly less bandwidth than its cohort."""
     if not bandwidth_hz < LEAST_BANDWIDTH_SHARE * cohort_hz:
         return None
     message = (
         f"The sound ends at {bandwidth_hz / 1000:.1f} kHz, but the cohort's recordings reach "
-        f"{cohort_hz / 1000:.1f} kHz. "
-        "Use the phone's own microphone, not a headset or a call, at a higher quality setting."
+        f"{cohort_hz / 1000:.1f} kHz. {REFUSALS['narrow-band'].advice}"
     )
     return JobResult(reason="narrow-band", message=message)
 
@@ -56,15 +51,8 @@ class Model:
         self.card = card
         self.graph = graph
         width = len(feature_names(card.recipes)) + len(card.predictors) + bool(card.severity)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        # A graph may name files to take its weights from. Under this folder there are none to take.
-        options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
         try:
-            self._session = onnxruntime.InferenceSession(
-                graph, options, ["CPUExecutionProvider"], enable_fallback=False
-            )
+            self._session = open_session(graph)
             self.margins(np.zeros((1, width), np.float32))
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise ModelError(
@@ -81,14 +69,20 @@ class Model:
         return np.concatenate(outputs).reshape(len(features))
 
     def screen(
-        self, audio: AudioSource, *, severity: float | None = None, room: AudioSource | None = None
+        self,
+        audio: AudioSource,
+        *,
+        severity: float | None = None,
+        room: AudioSource | None = None,
+        channel: int | None = None,
     ) -> Screening:
         """Screen one recording: a path, a file's bytes or `Audio`. Unusable audio is a refusal, not an error.
 
         `severity` is required if `card.severity` is set. `room` is the same place with nobody speaking.
+        `channel` counts from 1; by default the microphone's is taken.
         """
         self.check_severity(severity)
-        recording = Recording(audio, room)
+        recording = Recording(audio, room, channel)
         return self.decide(recording.name, (attempt(job, recording) for job in self.jobs), severity)
 
     def screen_files(
@@ -100,33 +94,38 @@ class Model:
 
     @property
     def jobs(self) -> list[Job]:
-        """What must be known of a recording: its quality, its timbre, then its features."""
-        return [Inspect(), *map(Extract, (timbre_recipe(self._hearing.rate), *self.card.recipes))]
+        """What must be known of a recording: the gate's verdict, then its features."""
+        self.require_audio()
+        return [Inspect(fingerprint=False), *map(Extract, self.card.recipes)]
 
-    def decide(self, file: str | None, outcomes: Iterable[JobResult], severity: float | None) -> Screening:
-        """The answer from the outcomes of `jobs`. It stops taking them at the first refusal."""
-        values, facts = [], {}
-        for outcome in outcomes:
-            if outcome.facts:
-                facts = outcome.facts
-                outcome = narrow_band(outcome.facts["bandwidth_hz"], self._hearing.bandwidth_hz) or outcome
-            if outcome.values is None:
-                return screening.refused(self.card, file, str(outcome.reason), str(outcome.message))
-            values.append(outcome.values)
-        _, timbre, *features = values
-        familiarity = self._hearing.familiarity
-        if features and not familiarity.distance(timbre) <= familiarity.limit:
-            return screening.inconclusive(self.card, file)
-        if any(recipe.voiced_share(facts) < self._hearing.least_voiced_share for recipe in self.card.recipes):
-            return screening.inconclusive(self.card, file, screening.TOO_MUCH_QUIET)
-        row = np.concatenate([*features, np.array([severity] if self.card.severity else [], np.float32)])
-        return self.answer(file, float(self.margins(row[np.newaxis])[0]))
+    def decide(self, file: str | None, results: Iterable[JobResult], severity: float | None) -> Screening:
+        """The answer from the results of `jobs`. It stops taking them at the first refusal."""
+        limits, results = self.require_audio(), iter(results)
+        inspected = next(results)
+        if inspected.facts is None:
+            return screening.refused(self.card, file, str(inspected.reason), str(inspected.message))
+        facts = inspected.facts
+        notes = tuple(facts["notes"])
+        if narrow := narrow_band(facts["bandwidth_hz"], limits.bandwidth_hz):
+            return screening.refused(self.card, file, str(narrow.reason), str(narrow.message), notes)
+        if self.card.recipes and facts["echo"] > limits.max_echo:
+            return screening.refused(self.card, file, "echo", REFUSALS["echo"].message, notes)
+        if self.card.recipes and not limits.timbre.distance(np.array(facts["timbre"])) <= limits.timbre.limit:
+            return screening.inconclusive(self.card, file, notes)
+        row = []
+        for result in results:
+            if result.values is None:
+                return screening.refused(self.card, file, str(result.reason), str(result.message), notes)
+            row.append(result.values)
+        row.append(np.array([severity] if self.card.severity else [], np.float32))
+        return self.answer(file, float(self.margins(np.concatenate(row)[np.newaxis])[0]), notes)
 
-    def answer(self, file: str | None, margin: float) -> Screening:
+    def answer(self, file: str | None, margin: float, notes: tuple[str, ...] = ()) -> Screening:
         if not math.isfinite(margin):
-            return screening.inconclusive(self.card, file)
+            return screening.inconclusive(self.card, file, notes)
         score = float(self.card.calibration.scores(np.array(margin)))
-        return screening.scored(self.card, file, flagged=margin > self.card.calibration.cutoff, score=score)
+        flagged = margin > self.card.calibration.cutoff
+        return screening.scored(self.card, file, notes, flagged=flagged, score=score)
 
     def check_severity(self, severity: float | None) -> None:
         needed = self.card.severity
@@ -143,14 +142,13 @@ class Model:
                 f"A severity of {severity:g} is off the model's scale ({described}). Check the total."
             )
 
-    @property
-    def _hearing(self) -> Hearing:
-        if self.card.hearing is None:
+    def require_audio(self) -> InputLimits:
+        if self.card.input_limits is None:
             raise UsageError(
                 "This model was fitted on a table of ready features, so it cannot screen audio. "
                 "Use `phonate validate` with such a table, or study the recordings themselves."
             )
-        return self.card.hearing
+        return self.card.input_limits
 
     def __repr__(self) -> str:
         return f"Model({self.card.method}, for {self.card.condition.name})"

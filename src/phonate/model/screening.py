@@ -6,6 +6,7 @@ from typing import Any, Literal
 from phonate.model.card import Card
 
 Result = Literal["flagged", "not-flagged", "inconclusive", "refused"]
+Notes = tuple[str, ...]
 RESULTS: tuple[Result, ...] = ("flagged", "not-flagged", "inconclusive", "refused")
 
 SIMULATED_NOTICE = (
@@ -15,10 +16,6 @@ UNFAMILIAR_REASON = "unfamiliar-voice"
 UNFAMILIAR = (
     "This recording is too unlike those the model learnt from, in its vowel, voice or microphone, "
     "to be scored. That says nothing about health."
-)
-TOO_MUCH_QUIET = (
-    "This recording has more quiet before or after the voice than those the model learnt from, and the model "
-    "would take it for voice. Cut the quiet off, or start at once and record again."
 )
 _HEADLINE_METRICS = ("auc", "sensitivity", "specificity")
 
@@ -36,12 +33,14 @@ class Screening:
     simulated: bool
     validated: dict[str, dict[str, float | None]]
     findings: tuple[dict[str, str], ...]
+    notes: tuple[str, ...] = ()
+    """What was left out of the recording, and faults too slight to refuse it for."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
 
-def scored(card: Card, file: str | None, *, flagged: bool, score: float) -> Screening:
+def scored(card: Card, file: str | None, notes: Notes, *, flagged: bool, score: float) -> Screening:
     basis = (
         "This voice"
         if card.severity is None
@@ -54,20 +53,26 @@ def scored(card: Card, file: str | None, *, flagged: bool, score: float) -> Scre
         f"{basis} scores {side} the threshold of a model that screens for {card.condition.name}. "
         "This is a screening result, not a diagnosis."
     )
-    return _screening(card, file, "flagged" if flagged else "not-flagged", score, None, message)
+    return _screening(card, file, "flagged" if flagged else "not-flagged", score, None, message, notes)
 
 
-def inconclusive(card: Card, file: str | None, message: str = UNFAMILIAR) -> Screening:
-    return _screening(card, file, "inconclusive", None, UNFAMILIAR_REASON, message)
+def inconclusive(card: Card, file: str | None, notes: Notes) -> Screening:
+    return _screening(card, file, "inconclusive", None, UNFAMILIAR_REASON, UNFAMILIAR, notes)
 
 
-def refused(card: Card, file: str | None, reason: str, message: str) -> Screening:
-    return _screening(card, file, "refused", None, reason, message)
+def refused(card: Card, file: str | None, reason: str, message: str, notes: Notes = ()) -> Screening:
+    return _screening(card, file, "refused", None, reason, message, notes)
 
 
 def _screening(
-    card: Card, file: str | None, result: Result, score: float | None, reason: str | None, message: str
+    card: Card,
+    file: str | None,
+    result: Result,
+    score: float | None,
+    reason: str | None,
+    message: str,
+    notes: Notes,
 ) -> Screening:
     validated = {name: card.validated[name] for name in _HEADLINE_METRICS if name in card.validated}
     words = f"{message} {SIMULATED_NOTICE}" if card.simulated else message
-    return Screening(file, result, score, reason, words, card.simulated, validated, card.findings)
+    return Screening(file, result, score, reason, words, card.simulated, validated, card.findings, notes)

@@ -30,6 +30,11 @@ REASONS = {
     "not-a-vowel": "Not a held vowel",
     "noisy": "Loud background",
     "narrow-band": "Too little bandwidth",
+    "several-voices": "More than one held voice",
+    "glitches": "Repeated blocks of sound",
+    "faded": "Faded by a noise filter",
+    "echo": "Too much echo",
+    "no-channel": "No such channel",
     "duplicate-audio": "Also filed under another person or label",
     "unfamiliar-voice": "Unlike the training voices (inconclusive)",
 }

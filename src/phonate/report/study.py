@@ -7,7 +7,7 @@ from phonate.evaluation.binary.audit import ALPHA, LEAST_CONFOUNDING_AUC
 from phonate.evaluation.binary.metrics import LEAST_SUBGROUP_PEOPLE
 from phonate.evaluation.bootstrap import RESAMPLES, TRAINING_INFLATION
 from phonate.evaluation.results import Results
-from phonate.methods.familiarity import INCONCLUSIVE_SHARE
+from phonate.methods.timbre_range import INCONCLUSIVE_SHARE
 from phonate.methods.fitting.tuning import INNER_FOLDS
 from phonate.report import labels
 from phonate.report.accuracy_figures import accuracy_figures

@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from phonate.audio.gate import analyse
 from phonate.audio.signal import Audio
-from phonate.audio.trim import find_voice
 from phonate.core.errors import UsageError
 from phonate.core.files import atomic_file
 from phonate.core.outputs import require_replaceable
 from phonate.dsp.framing import sample_count
 from phonate.dsp.spectra.short_time import hann, power_spectra
-from phonate.features.extract import contours
+from phonate.graph.limits import FRAME_RATE_HZ
 
 _FORMATS = (".png", ".svg", ".pdf")
 _SIGNATURE = "phonate measure --plot"
@@ -23,7 +23,7 @@ _INK = "#1f4e79"
 
 
 def plot_voice(audio: Audio, path: Path) -> None:
-    """Waveform, spectrogram and pitch on one time axis, with the part that was measured marked."""
+    """Waveform, spectrogram and pitch on one time axis, with the takes that were measured marked."""
     if path.suffix.lower() not in _FORMATS:
         raise UsageError(f"The plot's name must end in {', '.join(_FORMATS)}, not {path.name!r}.")
     require_replaceable(path, lambda plot: _SIGNATURE.encode() in plot.read_bytes())
@@ -45,13 +45,15 @@ def plot_voice(audio: Audio, path: Path) -> None:
     )
     spectrum.set(ylabel="Frequency (kHz)")
 
-    voice = find_voice(audio)
-    if voice.found:
-        start_s, stop_s = voice.start / audio.rate, voice.stop / audio.rate
-        f0_hz = contours(audio, "dysphonia")["f0_hz"]
-        pitch.plot(f0_hz.index + start_s, f0_hz, color=_INK, linewidth=1.2)
-        wave.axvspan(start_s, stop_s, color=_INK, alpha=0.08, linewidth=0, label="measured")
-        wave.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderpad=0)
+    voice = analyse(audio)
+    pitch.plot(np.arange(len(voice.f0_hz)) / FRAME_RATE_HZ, voice.f0_hz, color=_INK, linewidth=1.2)
+    if not voice.fault:
+        spans = [
+            wave.axvspan(*take, color=_INK, alpha=0.08, linewidth=0) for take in voice.takes / audio.rate
+        ]
+        wave.legend(
+            spans[:1], ["measured"], loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderpad=0
+        )
     pitch.set(ylabel="Pitch (Hz)", xlabel="Time (s)")
     figure.align_ylabels()
     with atomic_file(path) as scratch:

@@ -14,14 +14,17 @@ from phonate.cohort.cohort import Cohort
 from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.progress import log
+from phonate.core.statistics import turns
 from phonate.features.batch import Batch
 from phonate.features.cache import JobResult
-from phonate.features.jobs import Inspect, RoomLevel
+from phonate.features.default.copies import DIRECT_DB
+from phonate.features.jobs import ExtractCopies, Inspect, RoomLevel
 from phonate.features.recipe import Recipe, common_bandwidth, common_rate, feature_names
 from phonate.features.table import describe_recipes
-from phonate.methods.inputs import SEVERITY, TABLE, Inputs, as_block
+from phonate.graph.names import FEATURES
+from phonate.methods.inputs import COPIES, SEVERITY, TABLE, Inputs, as_block
 from phonate.methods.method import Method
-from phonate.model.model import narrow_band, timbre_recipe
+from phonate.model.model import narrow_band
 
 FACTS = (
     "rate",
@@ -33,7 +36,12 @@ FACTS = (
     "level_dbfs",
     "noise_dbfs",
     "bandwidth_hz",
+    "longest_take_s",
+    "echo",
+    "timbre",
 )
+# What rooms do to the features is known well enough from this many recordings.
+_COPIED_RECORDINGS = 400
 # Two rows that agree on this many different numbers are one recording, not a coincidence.
 _IDENTIFYING_VALUES = 8
 
@@ -46,6 +54,7 @@ class MeasuredCohort:
     recipes: dict[str, tuple[Recipe, ...]] = field(default_factory=dict)
     rates: dict[str, int] = field(default_factory=dict)
     values: dict[Recipe, np.ndarray] = field(default_factory=dict)
+    copies: np.ndarray | None = None
 
     def inputs(self, method: Method) -> Inputs:
         return Inputs.of(
@@ -56,6 +65,9 @@ class MeasuredCohort:
     def _block(self, method: Method, name: str) -> np.ndarray:
         if name == SEVERITY:
             return as_block(self.cohort.severity)
+        if name == COPIES:
+            assert self.copies is not None
+            return self.copies
         if name == TABLE:
             assert self.cohort.features is not None
             return self.cohort.features
@@ -77,15 +89,35 @@ class MeasuredCohort:
         """With these recipes' values too, less any recording that cannot give them."""
         fresh, problems = batch.matrices(self.cohort.recordings["path"].tolist(), wanted)
         values = self.values | fresh
+        copies = self.copies
         if any(problems):
             usable = np.array([problem is None for problem in problems])
             values = {recipe: rows[usable] for recipe, rows in values.items()}
-        return replace(self, cohort=without_problems(self.cohort, problems), values=values)
+            copies = None if copies is None else copies[usable]
+        return replace(self, cohort=without_problems(self.cohort, problems), values=values, copies=copies)
+
+    def with_copies(self, batch: Batch) -> "MeasuredCohort":
+        """With the default features of copies in other rooms, for recordings drawn evenly over people."""
+        paths = self.cohort.recordings["path"].tolist()
+        rows = np.sort(turns(self.cohort.people, 0).argsort()[:_COPIED_RECORDINGS])
+        copies = np.full((len(paths), len(DIRECT_DB), len(FEATURES)), np.nan, np.float32)
+        results = batch.run([paths[row] for row in rows], [ExtractCopies()], "Simulating rooms")
+        for row, (result,) in zip(rows, results, strict=True):
+            if result.values is not None:
+                copies[row] = result.values.reshape(copies.shape[1:])
+        return replace(self, copies=copies)
 
 
 def measure_cohort(
-    cohort: Cohort, methods: Sequence[Method], *, trim: str | None, rate: int | None, batch: Batch
+    cohort: Cohort,
+    methods: Sequence[Method],
+    *,
+    trim: str | None,
+    rate: int | None,
+    batch: Batch,
+    takes: bool = True,
 ) -> MeasuredCohort:
+    """Without `takes`, each recording is measured whole, as the papers did."""
     if not cohort.has_audio:
         return MeasuredCohort(without_repeated_rows(cohort))
     for method in methods:  # report a wrong option before the slow reading of files
@@ -96,19 +128,22 @@ def measure_cohort(
     rates = {method.name: min(run_rate, method.max_rate or run_rate) for method in methods}
     cut_off = _bandwidth_hz(cohort, max(rates.values()))
     cohort = without_problems(cohort, [narrow_band(hz, cut_off) for hz in cohort.recordings["bandwidth_hz"]])
-    durations = cohort.recordings["duration_s" if trim in (None, "none") else "voice_s"].tolist()
+    untrimmed = trim == "none" or (trim is None and not takes)
+    durations = cohort.recordings["duration_s" if untrimmed else "longest_take_s"].tolist()
     recipes = {
         method.name: tuple(
-            Recipe.plan(
-                name, rate=rates[method.name], durations=durations, trim=trim, levelled=method.levelled
-            )
+            Recipe.plan(name, rate=rates[method.name], durations=durations, trim=trim, takes=takes)
             for name in method.features
         )
         for method in methods
     }
-    wanted = [timbre_recipe(rates[methods[0].name]), *(recipe for own in recipes.values() for recipe in own)]
-    log.info(describe_recipes(wanted))
-    return MeasuredCohort(cohort, recipes, rates).with_values(wanted, batch)
+    wanted = [recipe for own in recipes.values() for recipe in own]
+    if wanted:
+        log.info(describe_recipes(wanted))
+    measured = MeasuredCohort(cohort, recipes, rates).with_values(wanted, batch)
+    return (
+        measured.with_copies(batch) if any(COPIES in method.fitting_only for method in methods) else measured
+    )
 
 
 def inspected(cohort: Cohort, batch: Batch) -> Cohort:

@@ -32,6 +32,7 @@ def write_features(
     audio: PathLike | None = None,
     file: str | None = None,
     sheet: str | None = None,
+    channel: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: bool = True,
@@ -53,7 +54,7 @@ def write_features(
             f"{target} is also an input, and would be overwritten. Choose another name for the output."
         )
     require_replaceable(target, _is_feature_table)
-    batch = Batch(Workers(jobs, scheduler), cache)
+    batch = Batch(Workers(jobs, scheduler), cache, channel=channel)
     parts = [_recordings(path, audio, file, sheet, batch) for path in paths]
     named = [entry for entries, _ in parts for entry in entries]
     found = [path for _, path in named if isinstance(path, Path)]

@@ -1,10 +1,12 @@
 """The model that a study keeps: its first method, fitted on everyone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from phonate.cohort.cohort import Cohort
 from phonate.core.errors import ModelError
 from phonate.core.jsonable import plain
 from phonate.core.progress import log
@@ -12,18 +14,23 @@ from phonate.core.version import __version__
 from phonate.evaluation.crossvalidation import Protocol
 from phonate.evaluation.folds import Trial
 from phonate.evaluation.results import Evaluation, SavedModel, TrainingCohort, WordedFinding
+from phonate.features.preparation import voiced_share
+from phonate.features.recipe import Recipe
+from phonate.graph.limits import MAX_ECHO
 from phonate.methods.export.converters import holds_training_rows, to_onnx
-from phonate.methods.familiarity import fit_familiarity
 from phonate.methods.fitting.base import margins
 from phonate.methods.method import Fitted, Method
-from phonate.model.card import Card, Hearing, Severity
-from phonate.model.model import Model, timbre_recipe
+from phonate.methods.timbre_range import fit_timbre_range
+from phonate.model.card import Card, InputLimits, Severity
+from phonate.model.model import Model
 from phonate.workflows.cohort_inputs import MeasuredCohort
 
 _CHECKED_ROWS = 256
 _SCORE_TOLERANCE = 1e-4
 # A new recording may hold this much more silence than all but this share of the cohort's recordings.
 _QUIET_SLACK, _QUIETEST_SHARE = 0.05, 0.01
+# A model of a cohort that was itself recorded with much echo allows as much as this share of it had.
+_USUAL_ECHO_SHARE = 0.9
 
 
 def final_model(
@@ -53,9 +60,9 @@ def final_model(
         method=method.name,
         summary=method.summary,
         condition=evaluation.condition,
-        recipes=measured.recipes.get(method.name, ()),
+        recipes=tuple(_with_quiet_limit(recipe, cohort) for recipe in measured.recipes.get(method.name, ())),
         predictors=cohort.predictors if method.features else (),
-        hearing=_hearing(method, measured, protocol.seed) if cohort.has_audio else None,
+        input_limits=_input_limits(method, measured, protocol.seed) if cohort.has_audio else None,
         severity=None
         if severity is None
         else Severity(str(cohort.columns.severity), float(severity.min()), float(severity.max())),
@@ -76,19 +83,22 @@ def final_model(
     )
 
 
-def _hearing(method: Method, measured: MeasuredCohort, seed: int) -> Hearing:
-    rate = measured.rates[method.name]
-    familiarity = fit_familiarity(measured.values[timbre_recipe(rate)], measured.cohort.people, seed)
-    rows = measured.cohort.recordings.to_dict("records")
+def _input_limits(method: Method, measured: MeasuredCohort, seed: int) -> InputLimits:
+    rate, recordings = measured.rates[method.name], measured.cohort.recordings
+    timbre = fit_timbre_range(np.array(recordings["timbre"].tolist()), measured.cohort.people, seed)
+    max_echo = max(MAX_ECHO, float(recordings["echo"].quantile(_USUAL_ECHO_SHARE)))
+    return InputLimits(rate, measured.bandwidth_hz(rate), timbre, max_echo)
+
+
+def _with_quiet_limit(recipe: Recipe, cohort: Cohort) -> Recipe:
+    """An untrimmed set would take quiet for voice, so a new recording may keep only as much as the cohort had."""
+    if recipe.trim != "none":
+        return recipe
+    times = cohort.recordings[["voice_start_s", "voice_stop_s", "duration_s"]].to_numpy()
     shares = [
-        min((one.voiced_share(row) for one in measured.recipes[method.name]), default=1) for row in rows
+        voiced_share(start_s, stop_s, duration_s, recipe.window_s) for start_s, stop_s, duration_s in times
     ]
-    return Hearing(
-        rate,
-        measured.bandwidth_hz(rate),
-        familiarity,
-        float(np.quantile(shares, _QUIETEST_SHARE)) - _QUIET_SLACK,
-    )
+    return replace(recipe, least_voiced_share=float(np.quantile(shares, _QUIETEST_SHARE)) - _QUIET_SLACK)
 
 
 def _check_graph(model: Model, fitted: Fitted, X: np.ndarray) -> None:

@@ -17,7 +17,7 @@ from phonate.core.spreadsheet import column_names, write_csv
 from phonate.features.batch import Batch
 from phonate.features.cache import JobResult
 from phonate.features.clinical.glossary import GLOSSARY
-from phonate.features.jobs import Inspect, Job, Measure, Recording, attempt
+from phonate.features.jobs import ClinicalMeasures, Inspect, Job, Recording, attempt
 from phonate.workflows.folders import recordings_in
 
 _VERDICT_COLUMNS = ["file", "result", "reason", "message", "notes"]
@@ -44,12 +44,17 @@ class Measurement:
         return plain({"file": self.file, "result": self.result} | asdict(self))
 
 
-JOBS: tuple[Job, ...] = (Inspect(), Measure())
+JOBS: tuple[Job, ...] = (Inspect(fingerprint=False), ClinicalMeasures())
 
 
-def measure(audio: AudioSource, *, room: AudioSource | None = None) -> Measurement:
-    """Judge and measure one recording. `room` is the same place with nobody speaking."""
-    recording = Recording(audio, room)
+def measure(
+    audio: AudioSource, *, room: AudioSource | None = None, channel: int | None = None
+) -> Measurement:
+    """Judge and measure one recording. `room` is the same place with nobody speaking.
+
+    `channel` counts from 1; by default the microphone's is taken.
+    """
+    recording = Recording(audio, room, channel)
     return measurement_of(recording.name, (attempt(job, recording) for job in JOBS))
 
 
@@ -57,6 +62,7 @@ def write_measures(
     sources: PathLike | Sequence[PathLike],
     output: PathLike,
     *,
+    channel: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> list[Measurement]:
@@ -67,7 +73,7 @@ def write_measures(
     if target.suffix.lower() != ".csv":
         raise UsageError(f"The output must be a file that ends in .csv, not {target}.")
     require_replaceable(target, lambda path: column_names(path)[: len(_VERDICT_COLUMNS)] == _VERDICT_COLUMNS)
-    batch = Batch(Workers(jobs, scheduler), cache=False)
+    batch = Batch(Workers(jobs, scheduler), cache=False, channel=channel)
     paths = find_recordings([sources] if isinstance(sources, str | os.PathLike) else sources, batch)
     measurements = list(measure_files(paths, batch))
     if len({one.recording["rate"] for one in measurements if not one.reason}) > 1:
@@ -99,18 +105,17 @@ def measure_files(paths: Sequence[Path], batch: Batch) -> Iterator[Measurement]:
         yield measurement_of(str(path), outcomes)
 
 
-def measurement_of(file: str | None, outcomes: Iterable[JobResult]) -> Measurement:
-    """From the outcomes of `JOBS`. It stops taking them at the first refusal."""
+def measurement_of(file: str | None, results: Iterable[JobResult]) -> Measurement:
+    """From the results of `JOBS`. It stops taking them at the first refusal."""
     facts: dict[str, Any] = {}
-    for outcome in outcomes:
-        if outcome.values is None:
-            return Measurement(file, outcome.reason, outcome.message)
-        facts |= outcome.facts or {}
-        values = outcome.values
-    figures = {name: value for name, value in facts.items() if name not in ("reason", "message", "notes")}
+    for result in results:
+        if result.reason:
+            return Measurement(file, result.reason, result.message)
+        facts |= result.facts or {}
+    assert result.values is not None
     return Measurement(
         file,
         notes=tuple(facts["notes"]),
-        recording=figures,
-        measures=dict(zip(GLOSSARY, values.tolist(), strict=True)),
+        recording={name: value for name, value in facts.items() if name not in ("notes", "timbre")},
+        measures=dict(zip(GLOSSARY, result.values.tolist(), strict=True)),
     )

@@ -133,7 +133,7 @@ def _screened(model: Model, cohort: Cohort, batch: Batch) -> tuple[Cohort, list[
 
 def _scored(model: Model, cohort: Cohort) -> tuple[Cohort, list[Screening]]:
     card = model.card
-    if card.hearing:
+    if card.input_limits:
         raise UsageError(
             f"This model screens recordings, but the table names none. Give them with {argument('audio')} and "
             f"{argument('file')}."

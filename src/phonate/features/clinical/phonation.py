@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phonate.audio import limits
-from phonate.audio.trim import Voice, find_voice
+from phonate.audio.ends import MAX_F0_HZ, MIN_F0_HZ, TrackedVoice, find_voice
 from phonate.dsp.framing import frames, sample_count
 from phonate.dsp.pitch.periodicity import autocorrelation_peaks
 from phonate.dsp.pitch.track import FRAME_RATE_HZ, PITCH_RATE_HZ, SILENCE_DBFS, high_passed
@@ -66,7 +65,7 @@ class Phonation:
 def phonation(analysis: Analysis) -> Phonation | None:
     """None if the recording holds no voice."""
     audio = analysis.audio
-    voice = find_voice(audio)
+    voice = find_voice(audio, analysis.f0_hz)
     voiced = _voiced(voice)
     if not voiced.any():
         return None
@@ -80,7 +79,7 @@ def phonation(analysis: Analysis) -> Phonation | None:
     )
 
 
-def _voiced(voice: Voice) -> np.ndarray:
+def _voiced(voice: TrackedVoice) -> np.ndarray:
     track = voice.track
     voiced = voice.kept & (track.periodicity >= _VOICED_PERIODICITY)
     voiced &= track.level_dbfs >= voice.level_dbfs - _VOICED_RANGE_DB
@@ -128,7 +127,7 @@ def hnr_db(held: Phonation) -> np.ndarray:
 
 def cpps_db(held: Phonation) -> np.ndarray:
     """Unvoiced frames count too: measuring them is what CPPS is for."""
-    prominence = cepstral_prominence_db(held.band, PITCH_RATE_HZ, _HOP, limits.MIN_F0_HZ, limits.MAX_F0_HZ)
+    prominence = cepstral_prominence_db(held.band, PITCH_RATE_HZ, _HOP, MIN_F0_HZ, MAX_F0_HZ)
     return np.where(held.sounding, prominence, np.nan)
 
 

@@ -23,6 +23,7 @@ from phonate.methods.fitting.tuning import Tuned
 from phonate.methods.fusion.blend import Blend
 from phonate.methods.fusion.severity import SeverityRule, SeverityThreshold
 from phonate.methods.inputs import take_columns
+from phonate.methods.preparation.rooms import RoomWhitening
 from phonate.methods.preparation.scaling import Scale
 from phonate.model.model import GRAPH_INPUT, GRAPH_OUTPUT
 
@@ -73,6 +74,11 @@ def _scale(estimator: Scale, graph: Graph, x: str) -> str:
         return scaled
     limit = float(estimator.limit)
     return graph.add("Mul", graph.add("Tanh", graph.add("Div", scaled, limit)), limit)
+
+
+@emit.register
+def _room_whitening(estimator: RoomWhitening, graph: Graph, x: str) -> str:
+    return graph.add("MatMul", emit(estimator.scale_, graph, x), estimator.whitening_)
 
 
 @emit.register

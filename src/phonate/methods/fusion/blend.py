@@ -1,13 +1,14 @@
 """A weighted mean of classifiers that see different blocks."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 
 from phonate.methods.fitting.base import BinaryClassifier, fit_by_person, margins, seeded
-from phonate.methods.inputs import SEVERITY, Layout, take_columns
+from phonate.methods.inputs import SEVERITY, Blocks, Layout, take_columns
 
 
 class Blend(BinaryClassifier):
@@ -15,6 +16,8 @@ class Blend(BinaryClassifier):
 
     A member that names none sees everything. Severity is left out where the method has none. `Method` sets `layout`.
     """
+
+    _allows_nan = True  # the members decide
 
     def __init__(
         self,
@@ -28,12 +31,20 @@ class Blend(BinaryClassifier):
         self.random_state = random_state
         self.layout = layout
 
-    def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, fitting_only: Blocks | None = None
+    ) -> Self:
+        """The last axis of each `fitting_only` block runs along the columns of `X`, and is shared out like them."""
+        values, labels, people = self._validated(X, y, groups)
         self.members_ = []
         for member, blocks in self.members:
             spans = self._spans(blocks)
             unfitted = seeded(clone(member), self.random_state)
-            self.members_.append((fit_by_person(unfitted, take_columns(X, spans), labels, people), spans))
+            own = {name: take_columns(block, spans) for name, block in (fitting_only or {}).items()}
+            self.members_.append(
+                (fit_by_person(unfitted, take_columns(values, spans), labels, people, own), spans)
+            )
+        return self
 
     def _spans(self, blocks: Sequence[str]) -> list[slice]:
         layout = self.layout or {}
@@ -41,20 +52,6 @@ class Blend(BinaryClassifier):
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
         return np.average(self._member_margins(X), axis=0, weights=self.weights)
-
-    def margins_over_grid(
-        self,
-        grid: Sequence[Mapping[str, Any]],
-        X: np.ndarray,
-        labels: np.ndarray,
-        people: np.ndarray,
-        test: np.ndarray,
-    ) -> np.ndarray:
-        """The margins of `test` under each setting of the weights, from one fit of the members."""
-        each = clone(self).fit(X, labels, people)._member_margins(test)
-        return np.array(
-            [np.average(each, axis=0, weights=setting.get("weights", self.weights)) for setting in grid]
-        )
 
     def _member_margins(self, X: np.ndarray) -> np.ndarray:
         return np.array([margins(member, take_columns(X, spans)) for member, spans in self.members_])

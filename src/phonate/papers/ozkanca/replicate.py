@@ -91,7 +91,7 @@ def replicate_ozkanca(
     cohort = with_severity(cohort)
     require_people(cohort, FOLDS)
     cohort = eligible(_one_usable_each(cohort, batch, seed), chosen, None, seed)
-    measured = measure_cohort(cohort, chosen, trim=trim, rate=rate, batch=batch)
+    measured = measure_cohort(cohort, chosen, trim=trim, rate=rate, batch=batch, takes=False)
     cohort = measured.cohort
     require_people(cohort, FOLDS)
 

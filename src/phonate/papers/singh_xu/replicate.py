@@ -110,7 +110,7 @@ def replicate_singh_xu(
     require_people(cohort, FOLDS)
     batch = Batch(Workers(jobs, scheduler), cache)
     measured, framings = _with_framings(
-        measure_cohort(cohort, chosen, trim=None, rate=rate, batch=batch), batch
+        measure_cohort(cohort, chosen, trim=None, rate=rate, batch=batch, takes=False), batch
     )
     require_people(measured.cohort, FOLDS)
 

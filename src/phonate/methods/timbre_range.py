@@ -3,13 +3,13 @@
 import numpy as np
 
 from phonate.core.statistics import person_folds, person_weights, weighted_quantile
-from phonate.model.card import Familiarity
+from phonate.model.card import TimbreRange
 
 INCONCLUSIVE_SHARE = 0.02
 _FOLDS = 10
 
 
-def fit_familiarity(timbres: np.ndarray, people: np.ndarray, seed: int) -> Familiarity:
+def fit_timbre_range(timbres: np.ndarray, people: np.ndarray, seed: int) -> TimbreRange:
     """A Mahalanobis distance, and the limit that 2% of the cohort's own people pass while held out."""
     folds = person_folds(np.zeros(len(people), int), people, _FOLDS, np.random.default_rng(seed))
     weights = person_weights(people)
@@ -20,7 +20,7 @@ def fit_familiarity(timbres: np.ndarray, people: np.ndarray, seed: int) -> Famil
     return _ellipsoid(timbres, weights, weighted_quantile(distances, weights, 1 - INCONCLUSIVE_SHARE))
 
 
-def _ellipsoid(timbres: np.ndarray, weights: np.ndarray, limit: float = np.inf) -> Familiarity:
+def _ellipsoid(timbres: np.ndarray, weights: np.ndarray, limit: float = np.inf) -> TimbreRange:
     centre = np.average(timbres, axis=0, weights=weights)
     covariance = np.cov(timbres, rowvar=False, aweights=weights, bias=True)
     # Shrunk towards a sphere as if by one more person per dimension, so that few people still span it.
@@ -28,4 +28,4 @@ def _ellipsoid(timbres: np.ndarray, weights: np.ndarray, limit: float = np.inf) 
     share = size / (size + weights.sum())
     sphere = np.eye(size) * max(np.trace(covariance) / size, 1e-6)
     whitening = np.linalg.inv(np.linalg.cholesky((1 - share) * covariance + share * sphere)).T
-    return Familiarity(centre.tolist(), whitening.tolist(), limit)
+    return TimbreRange(centre.tolist(), whitening.tolist(), limit)

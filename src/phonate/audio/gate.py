@@ -1,0 +1,58 @@
+"""The voice graph on a recording: its takes, whether they can be used, and the sound without hum."""
+
+import numpy as np
+import soxr
+
+from phonate.audio.advice import NOTES, REFUSALS
+from phonate.audio.signal import Audio
+from phonate.core.errors import AudioError
+from phonate.graph.limits import RATE_HZ
+from phonate.graph.run import Room, Voice, analyse_room, analyse_voice
+
+_NO_VOICE = ("silence", "not-a-voice")
+_NO_VOWEL = (*_NO_VOICE, "speech", "not-a-vowel", "several-voices")
+
+
+def analyse(audio: Audio, room: Audio | None = None) -> Voice:
+    """Give `audio` as it was decoded: resampling hides clipping, and trimming hides the background.
+
+    `room` is a recording of the same place with nobody speaking.
+
+    >>> analyse(Audio(np.zeros(8000), 8000)).fault
+    'silence'
+    """
+    heard = Room() if room is None else analyse_room(room.samples, _band(room))
+    return analyse_voice(audio.samples, audio.rate, _band(audio), heard)
+
+
+def require_usable(voice: Voice) -> None:
+    """Raises `AudioError`, with what to do about it, for a recording that the gate refuses."""
+    if voice.fault:
+        raise AudioError(REFUSALS[voice.fault].reason, REFUSALS[voice.fault].message)
+
+
+def require_vowel(voice: Voice, *, speech_too: bool = False) -> None:
+    """Like `require_usable`, but only for a recording in which there is nothing to measure."""
+    if voice.fault in (_NO_VOICE if speech_too else _NO_VOWEL):
+        require_usable(voice)
+
+
+def notes_on(audio: Audio, voice: Voice) -> list[str]:
+    """What was left out, and the faults too slight to refuse the recording for."""
+    numbers = ({"channel": audio.channel} if audio.channel else {}) | voice.notes
+    return [NOTES[name].worded(number) for name, number in numbers.items()]
+
+
+def without_hum(audio: Audio, voice: Voice) -> Audio:
+    """Less any offset too. A recording with neither comes back as it is."""
+    if not (voice.offset or voice.hum.any()):
+        return audio
+    samples = audio.samples - np.float32(voice.offset)
+    hum = soxr.resample(voice.hum, RATE_HZ, audio.rate)[: len(samples)]
+    samples[: len(hum)] -= hum
+    return audio.with_samples(samples)
+
+
+def _band(audio: Audio) -> np.ndarray:
+    band = audio.samples if audio.rate == RATE_HZ else soxr.resample(audio.samples, audio.rate, RATE_HZ)
+    return band if len(band) else np.zeros(1, np.float32)

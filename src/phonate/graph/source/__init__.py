@@ -1,0 +1,1 @@
+"""The array code behind the graphs. It runs only when they are built, and needs ndonnx."""
