@@ -78,7 +78,7 @@ def draw(kind, people, random):
     ]
     covariates = [one.with_values(person[one.name]) for one in (AGE, SEX, DEVICE)]
     covariates += [recording_condition(name, values) for name, values in conditions.items()]
-    return X, labels, covariates + [form.pooled(np.arange(people)) for form in name_forms("id", ids)]
+    return X, labels, covariates + name_forms("id", ids)
 
 
 def one_cohort(kind, seed):

@@ -8,7 +8,7 @@ import phonate
 from phonate.cohort.covariate import AGE, DEVICE, SEX, Covariate, Role
 from phonate.cohort.outcome import Binary
 from phonate.evaluation.binary.adjustment import adjusted_auc, matched_rows
-from phonate.evaluation.binary.baselines import association
+from phonate.evaluation.binary.baselines import separation
 from phonate.evaluation.binary.metrics import predictive_values
 from phonate.evaluation.bootstrap import Bootstrap, Estimate
 from phonate.evaluation.splits import fitted_elsewhere
@@ -48,7 +48,7 @@ def test_without_ages_added_value_is_not_claimed():
 
 
 @pytest.mark.parametrize(
-    ("column", "levels", "code"), [("sex", "mf", "sex-confounding"), ("site", "AB", "device-confounding")]
+    ("column", "levels", "code"), [("sex", "mf", "sex-confounding"), ("site", "AB", "site-confounding")]
 )
 def test_a_category_that_is_the_label_cannot_be_adjusted_away(column, levels, code):
     table = feature_table(80, effect=2)
@@ -97,7 +97,7 @@ def test_repeated_recordings_do_not_make_chance_significant(categorical):
         0.01
         < np.mean(
             [
-                association(DEVICE.with_values(values[people]), Binary(people % 2), people).p < 0.05
+                separation(DEVICE.with_values(values[people]), Binary(people % 2), people).p < 0.05
                 for values in draws
             ]
         )

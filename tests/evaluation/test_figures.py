@@ -127,9 +127,7 @@ def test_adjusting_for_a_site_weighs_each_sites_auc_by_its_cases(validation):
         [roc_auc_score(site["label"], site["score"]) for site in sites],
         weights=[site["label"].sum() for site in sites],
     )
-    assert results["details"][METHOD]["adjusted"]["device"]["adjusted_auc"]["value"] == pytest.approx(
-        expected
-    )
+    assert results["details"][METHOD]["adjusted"]["site"]["adjusted_auc"]["value"] == pytest.approx(expected)
 
 
 def test_a_covariate_is_described_and_tested_as_a_statistics_package_would(validation):

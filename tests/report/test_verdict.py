@@ -87,6 +87,34 @@ def test_a_baseline_that_does_as_well_is_named(run):
     assert "no higher than that of age and sex alone (0.99)" in verdict_of(results).grounds
 
 
+def test_the_voice_is_said_to_add_only_where_the_gain_shows_it(run):
+    results = copy.deepcopy(run("clean").results)
+    results["details"]["table-logistic"]["added_value"]["gain"] = {"value": 0.05, "low": -0.04, "high": 0.13}
+    found = verdict_of(results)
+    assert found.standing == "qualified"
+    assert "+0.05 (−0.04 to +0.13), may be nothing" in found.grounds
+    assert "adds" not in found.grounds
+
+
+@pytest.mark.parametrize(
+    ("figure", "words"),
+    [("sensitivity", "misses 80% of cases"), ("specificity", "flags 80% of controls"), ("auc", "too low")],
+)
+def test_a_poor_figure_is_named(run, figure, words):
+    results = copy.deepcopy(run("clean").results)
+    results["methods"]["table-logistic"][figure]["value"] = 0.2
+    assert words in verdict_of(results).grounds
+
+
+def test_a_severity_rule_that_never_asks_the_voice_says_so(tmp_path):
+    rows = table(effect=0).assign(scale=lambda rows: 10 * rows["parkinsons"] + rows.index % 11)
+    study = run_study(cohort(rows, severity="scale"), "table-logistic+severity", repeats=1, jobs=1)
+    assert "never uses the voice" in study.record.verdict.grounds
+    page = study.save(tmp_path).read_text(encoding="utf-8")
+    assert "by voice and severity" not in page
+    assert "AUC, severity alone" in page
+
+
 def test_severity_alone_can_lead_a_confounded_study():
     rows = table(age_gap=16).assign(scale=lambda rows: rows["age"] // 4)
     study = run_study(cohort(rows, severity="scale"), "severity", repeats=1, jobs=1)

@@ -3,9 +3,9 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, is_dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from typer import Argument, Option
 
@@ -57,6 +57,10 @@ Prevalence = Annotated[
     float | None,
     Option(help="The share of cases (0 to 1) at which to give predictive values.", metavar="SHARE"),
 ]
+HoldOut = Annotated[
+    str | None,
+    Option(help="Give figures with each level of this column held out. By default the site.", metavar="COL"),
+]
 AudioFolder = Annotated[Path | None, _cohort("The recordings' folder. By default the table's.", "DIR")]
 FileColumn = Annotated[str | None, _cohort("The column with each recording's path, name or stem.")]
 Sheet = Annotated[str | None, _cohort("The workbook's sheet.", "NAME")]
@@ -92,7 +96,9 @@ class TableOptions:
     severity: Annotated[str | None, _cohort("The column with a severity score.")] = None
     age: Annotated[str | None, _cohort("The column with age in years.")] = None
     sex: Annotated[str | None, _cohort("The column with sex.")] = None
-    device: Annotated[str | None, _cohort("The column with the device or site.")] = None
+    device: Annotated[list[str] | None, _cohort("The column with the device. Repeatable.")] = None
+    site: Annotated[list[str] | None, _cohort("The column with the site. Repeatable.")] = None
+    covariate: Annotated[list[str] | None, _cohort("A further column to audit. Repeatable.")] = None
     visit: Annotated[
         str | None, _cohort("The column with the visit: a label, a date or a number of days.")
     ] = None
@@ -115,6 +121,10 @@ class TableOptions:
     ] = None
     where: Annotated[list[str] | None, _cohort("Keep only such rows. Repeatable.", "COL=VALUE")] = None
     sheet: Sheet = None
+
+    def auditing(self, *columns: str | None) -> Self:
+        """With these columns among the covariates."""
+        return replace(self, covariate=[*(self.covariate or ()), *filter(None, columns)])
 
     def require_output(self, table: Path, output: Path | None) -> Path:
         """The output folder. If there is none, one error names that and all else that the call lacks."""

@@ -8,10 +8,11 @@ from typer import Option
 from phonate.cli import options
 from phonate.cli.options import CohortOptions, WorkOptions
 from phonate.cli.printing import print_cohort, print_findings, print_table, say
-from phonate.cli.recordings import print_screening
+from phonate.cli.recordings import Channel, print_screening
 from phonate.core.files import existing_path
 
 if TYPE_CHECKING:
+    from phonate.evaluation.binary.hold_out import HoldOut
     from phonate.evaluation.results import Results
 
 _SHOWN = {
@@ -54,11 +55,18 @@ def study(
         str | None, Option(help="What a case has, in the words of results.", metavar="NAME")
     ] = None,
     permutations: Annotated[int, Option(help="Add the permutation tests, with this many refits each.")] = 0,
+    hold_out: options.HoldOut = None,
+    adjust: Annotated[
+        list[str] | None,
+        Option(help="Train so that the model cannot lean on this column. Repeatable.", metavar="COL"),
+    ] = None,
+    channel: Channel = None,
 ) -> None:
     """Cross-validate by person, audit the result, and write a report and a model."""
     from phonate.core.parallel import Workers
     from phonate.workflows.report_folder import REPORT
 
+    cohort = cohort.auditing(hold_out, *(adjust or ()))
     output = cohort.require_output(table, output)
     REPORT.require_room(output, inputs=[existing_path(table)])
     names = method or ["auto"]
@@ -80,6 +88,9 @@ def study(
         prevalence=prevalence,
         condition=condition,
         permutations=permutations,
+        hold_out=hold_out,
+        adjust=adjust or (),
+        channel=channel,
         **work.arguments,
     )
     _print_results(done.record, done.save(output))
@@ -157,6 +168,8 @@ def _print_results(results: "Results", report: Path) -> None:
     ]
     print_table([["", *_SHOWN.values()], *rows])
     say()
+    if results.audit.hold_out:
+        _print_hold_out(results.audit.hold_out)
     print_findings(finding.to_json() for finding in results.findings)
     say()
     if verdict := results.verdict:
@@ -166,6 +179,25 @@ def _print_results(results: "Results", report: Path) -> None:
         )
         say()
     say(f"Report: {report}")
+
+
+def _print_hold_out(held: "HoldOut") -> None:
+    from phonate.report.numbers import interval
+
+    shown = ("auc", "sensitivity", "specificity")
+    lines = [(one.level, one) for one in held.levels if one.sensitivity or one.specificity]
+    rows = [
+        [
+            name,
+            *(
+                interval(figure) if (figure := getattr(one, key)) and figure.measured else "–"
+                for key in shown
+            ),
+        ]
+        for name, one in (*lines, (f"mean of {held.level_count - held.untested:,}", held))
+    ]
+    print_table([[f"each {held.by} held out", *(_SHOWN[key] for key in shown)], *rows])
+    say()
 
 
 def _baseline_name(name: str, results: "Results") -> str:

@@ -48,6 +48,8 @@ class Cohort:
     outcome: Binary
     columns: Columns
     covariates: Mapping[str, Covariate] = field(default_factory=dict)
+    unnamed: tuple[Covariate, ...] = ()
+    """The columns that have no part in the study, which it tests in case one could explain its result."""
     extra: Mapping[str, np.ndarray] = field(default_factory=dict)
     """Further columns that the user asked for. A study never looks at them."""
     excluded: tuple[Exclusion, ...] = ()
@@ -118,6 +120,7 @@ class Cohort:
             recordings=self.recordings.iloc[visits],
             outcome=self.outcome.take(visits),
             covariates={name: covariate.take(visits) for name, covariate in self.covariates.items()},
+            unnamed=tuple(column.take(visits) for column in self.unnamed),
             extra={name: values[visits] for name, values in self.extra.items()},
             features=None if self.features is None else self.features[visits],
         )

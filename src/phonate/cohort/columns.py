@@ -29,7 +29,8 @@ _RECOGNISED = {
     "file": FILE_NAMES,
     "age": _spellings(_WHOSE, ["age"], _WHEN, ["", "y", "yr", "yrs", "years", "inyears"]),
     "sex": _spellings(_WHOSE, ["sex", "gender"], ["", "mf", "fm", "atbirth"]),
-    "device": ("device", "phone", "phoneinfo", "phonemodel", "microphone", "site", "centre", "center"),
+    "device": ("device", "phone", "phoneinfo", "phonemodel", "microphone"),
+    "site": ("site", "centre", "center"),
     "severity": ("severity",),
     "room": ("roomfile",),
 }
@@ -70,6 +71,7 @@ class Columns:
     visit: str | None = None
     time: str | None = None
     task: str | None = None
+    site: str | None = None
 
     def roles(self) -> dict[str, str]:
         return {role.name: header for role in fields(self) if (header := getattr(self, role.name))}
@@ -164,6 +166,7 @@ def _suggested(
 def why_not_voice(header: str) -> str | None:
     """What a column is, if its header shows that it is no measure of the voice."""
     words = " ".join(name_words(header))
-    if name_key(header) in _RECOGNISED["device"]:
-        return "device"
+    for role in ("device", "site"):
+        if name_key(header) in _RECOGNISED[role]:
+            return role
     return next((kind for kind, pattern in _NOT_VOICE.items() if pattern.fullmatch(words)), None)

@@ -23,6 +23,8 @@ class Role(Flag):
     """It says how a recording was made. These are tested together, and any that differs becomes a rival."""
     NAME_FORM = auto()
     """It says how an id is formed. It is tested with the conditions but never shown, as it may be part of an id."""
+    UNNAMED = auto()
+    """It is a column that was given no part. It is only tested against the outcome, and its values are never shown."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,10 @@ class Covariate:
     """Other covariates in which such a pair must agree."""
     chosen: bool = False
     """Whether the user named its column, as opposed to its header being recognised."""
+    column: str = ""
+    """Its header in the table."""
+    untested: tuple[str, ...] = ()
+    """Levels that follow from the outcome itself. They are shown, but say nothing of confounding."""
 
     def with_values(self, values: np.ndarray) -> "Covariate":
         return replace(self, values=values)
@@ -64,8 +70,14 @@ class Covariate:
     def varies(self) -> bool:
         return len(pd.unique(self.values[self.present])) > 1
 
+    def as_levels(self) -> "Covariate":
+        """With each number as a level of its own."""
+        if not self.is_numeric:
+            return self
+        return self.with_values(np.where(self.present, np.char.mod("%.12g", self.values), "").astype(object))
+
     def pooled(self, people: np.ndarray) -> "Covariate":
-        """With rare levels as "other": they tell a model little, and might identify someone."""
+        """For display only, with rare levels as "other", since they might identify someone."""
         if self.is_numeric:
             return self
         sizes = pd.Series(people).groupby(self.values).nunique().sort_values(ascending=False, kind="stable")
@@ -78,5 +90,10 @@ _AUDITED = Role.RIVAL | Role.CONFOUNDER
 AGE = Covariate("age", _AUDITED | Role.ESSENTIAL, baseline="age-sex", matched_within=5, matched_with=("sex",))
 SEX = Covariate("sex", _AUDITED | Role.ESSENTIAL, baseline="age-sex")
 DEVICE = Covariate("device", _AUDITED, baseline="device")
+SITE = Covariate("site", _AUDITED, baseline="site")
 SEVERITY = Covariate("severity", Role.RIVAL, baseline="severity")
-STANDARD = (AGE, SEX, DEVICE, SEVERITY)
+STANDARD = (AGE, SEX, DEVICE, SITE, SEVERITY)
+FURTHER = Covariate("", _AUDITED, baseline="covariates")
+"""The part of any other column that is audited."""
+# mPower's import writes these. In a study of Parkinson's, taking no medication comes close to the label itself.
+SMOKED, MEDICATION_TIMING, UNMEDICATED = "smoked", "medication_timing", "none"

@@ -104,7 +104,7 @@ def require_no_conflict(table: Table, rows: pd.DataFrame, columns: Columns) -> N
     if found.empty:
         return
     sites = [header for header in table.columns if _LIKELY_SITE.search(name_key(header))]
-    qualifiers = filter(None, [*sites, columns.device, columns.target])
+    qualifiers = filter(None, [*sites, columns.site, columns.device, columns.target])
     qualified = ((name, within(rows["person"], table.values(name)[rows.index])) for name in qualifiers)
     guess = next((name for name, ids in qualified if conflicts(rows.assign(person=ids)).empty), SOME_COLUMN)
     first, second = (_described(rows.loc[line], line) for line in sorted(found.iloc[0]))

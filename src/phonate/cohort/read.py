@@ -22,9 +22,10 @@ from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 
 Values = str | float | bool | Sequence[str | float | bool] | None
+Names = str | Sequence[str] | None
 
 _OPTIONS_THAT_NEED_AN_OVERVIEW = set(Columns.__annotations__) | {
-    *("positive", "negative", "ignore", "audio", "person_within")
+    *("positive", "negative", "ignore", "audio", "person_within", "covariate")
 }
 
 
@@ -44,7 +45,9 @@ def read_cohort(
     severity: str | None = None,
     age: str | None = None,
     sex: str | None = None,
-    device: str | None = None,
+    device: Names = None,
+    site: Names = None,
+    covariate: Names = None,
     visit: str | None = None,
     time: str | None = None,
     task: str | None = None,
@@ -62,8 +65,9 @@ def read_cohort(
 ) -> Cohort:
     """Read a cohort from a CSV, TSV, workbook, Parquet file or data frame with one row per recording.
 
-    `target`, `person`, `file`, `severity`, `age`, `sex` and `device` name columns; all but the target are
-    recognised under their usual names. `positive` and `negative` are the labels of cases and controls.
+    `target`, `person`, `file`, `severity`, `age`, `sex`, `device` and `site` name columns; all but the target
+    are recognised under their usual names. `covariate` names further columns to audit, and `device` and `site`
+    may name several. `positive` and `negative` are the labels of cases and controls.
     `audio` is the recordings' folder, by default the table's. `where` keeps the rows with given values.
 
     `visit` names a column of labels, dates or numbers of days, and `time` one that dates such labels.
@@ -85,7 +89,21 @@ def read_cohort(
     _require_choice("date_order", date_order, DATE_ORDERS)
     checklist = Checklist()
     filters = {name: _listed(values) for name, values in (where or {}).items()}
-    given = Columns(target or "", person, file, age, sex, device, severity, visit=visit, time=time, task=task)
+    devices, sites = _listed(device), _listed(site)
+    first_device, first_site = (next(iter(names), None) for names in (devices, sites))
+    given = Columns(
+        target or "",
+        person,
+        file,
+        age,
+        sex,
+        first_device,
+        severity,
+        site=first_site,
+        visit=visit,
+        time=time,
+        task=task,
+    )
     sheets = read_sheets(table, expect=_listed(target or visit), sheet=sheet)
     of_model = [] if isinstance(ready_features, bool | None) else ready_features
     patterns = _listed(predictors)
@@ -100,7 +118,11 @@ def read_cohort(
     columns = visits.with_usual_columns(cells, columns, spoken_for, needed=not labelled)
     if not (labelled or visit):
         visits.require_visit_column(columns, checklist)
-    site = find_column(cells, person_within, "person_within", checklist) if person_within else None
+    within = find_column(cells, person_within, "person_within", checklist) if person_within else None
+    further = {
+        option: _covariate_headers(cells, names, option, columns, ignored, checklist)
+        for option, names in (("device", devices[1:]), ("site", sites[1:]), ("covariate", _listed(covariate)))
+    }
     if ready_features is None:
         names_recordings = audio or file or (columns.file and not is_from_phonate(cells, ignored))
         ready_features = bool(patterns) or not names_recordings
@@ -113,11 +135,12 @@ def read_cohort(
         codes = MissingCodes(cells, _listed(missing), _listed(real), ids=(columns.person, columns.file))
         reader = Reader(cells, columns, ignored, codes, checklist, labelled)
         cohort = reader.labelled(_listed(positive), _listed(negative), filters)
-        cohort = reader.with_people(cohort, person_pattern, site, similar_ids)
+        cohort = reader.with_people(cohort, person_pattern, within, similar_ids)
         with checklist.item():
             visit_reader = visits.VisitReader(cells, given, _listed(visit_order), date_order)
             cohort = visit_reader.with_visits(cohort, needed=not labelled)
         cohort = reader.with_covariates(cohort, extra, given)
+        cohort = reader.with_further(cohort, further["covariate"], [*further["device"], *further["site"]])
         cohort = reader.without_conflicts(cohort, conflicting_ids)
         with checklist.item():
             if ready_features:
@@ -130,12 +153,14 @@ def read_cohort(
 
     if labelled:
         fields.warn_of_unused_demographics(cells, columns, ignored)
+        cohort = reader.with_unnamed(cohort, extra)
     settings: dict[str, Values] = {role: getattr(columns, role) for role in given.roles()}
+    settings |= {option: [*_listed(settings.get(option)), *headers] for option, headers in further.items()}
     settings |= {
         "positive": positive,
         "negative": negative,
         "person_pattern": None if person_pattern is None else "PATTERN",
-        "person_within": site,
+        "person_within": within,
         "similar_ids": similar_ids,
         "conflicting_ids": conflicting_ids,
         "visit_order": visit_order,
@@ -150,6 +175,25 @@ def read_cohort(
     options: list[Option] = [(name, value) for name, values in settings.items() for value in _listed(values)]
     simulated = any(cells.values(header).isin(fields.YES).any() for header in cells.named(["simulated"]))
     return replace(without_repeats(in_one_order(cohort), cells), options=tuple(options), simulated=simulated)
+
+
+def _covariate_headers(
+    table: Table, names: Sequence[str], option: str, columns: Columns, ignored: set[str], checklist: Checklist
+) -> list[str]:
+    """A name may also be that of a part, such as "age", which some column already has."""
+    roles, headers = columns.roles(), []
+    barred = {header: role for role, header in roles.items() if role in ("target", "person", "file")}
+    barred |= dict.fromkeys(ignored, "ignore")
+    for name in names:
+        is_role = name_key(name) in roles and not table.named([name_key(name)])
+        header = roles[name_key(name)] if is_role else find_column(table, name, option, checklist)
+        if header in barred:
+            checklist.note(
+                f"The column {header!r} cannot be both {argument(barred[header])} and a covariate."
+            )
+        elif header:
+            headers.append(header)
+    return list(dict.fromkeys(headers))
 
 
 def _require_choice(option: str, answer: str | None, choices: Sequence[str]) -> None:

@@ -1,6 +1,6 @@
 """The steps from a table's cells to a cohort's rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,8 +8,9 @@ import pandas as pd
 
 from phonate.cohort import fields, people, recordings
 from phonate.cohort.cohort import Cohort
-from phonate.cohort.columns import Columns
+from phonate.cohort.columns import Columns, why_not_voice
 from phonate.cohort.covariate import STANDARD
+from phonate.cohort.further import as_further, audited_unasked, read_column, read_levels, unnamed_columns
 from phonate.cohort.locate import AudioFolder
 from phonate.cohort.missing_codes import MissingCodes
 from phonate.cohort.outcome import Binary
@@ -99,17 +100,57 @@ class Reader:
                 self.codes.check(columns.age, lines, ages, also=[0] * bool(among_adults))
         if columns.sex:
             read["sex"] = fields.read_sexes(table, columns.sex, lines).to_numpy(object)
-        if columns.device:
-            read["device"] = table.values(columns.device)[lines].to_numpy(object)
+        for name, column in (("device", columns.device), ("site", columns.site)):
+            if column:
+                read[name] = read_levels(table, column, lines)
         if columns.severity:
             with self.checklist.item():
                 read["severity"] = self._scores(columns.severity, lines)
         covariates = {
-            one.name: replace(one, values=read[one.name], chosen=one.name in given.roles())
+            one.name: replace(
+                one, values=read[one.name], chosen=one.name in given.roles(), column=columns.roles()[one.name]
+            )
             for one in STANDARD
             if one.name in read
         }
         return replace(cohort, covariates=covariates, extra=further)
+
+    @property
+    def _spoken_for(self) -> set[str]:
+        """The columns with a role. Those of the visit, its time and the task may be audited like any other."""
+        return {
+            header for role, header in self.columns.roles().items() if role not in ("visit", "time", "task")
+        }
+
+    def with_further(self, cohort: Cohort, named: Collection[str], categories: Collection[str]) -> Cohort:
+        """With the covariates that have no part of their own. Those in `categories` are levels even if numbered."""
+        table, lines = self.table, cohort.visits.index
+        covariates = {
+            name: replace(one, chosen=one.chosen or one.column in named)
+            for name, one in cohort.covariates.items()
+        }
+        unasked = set(audited_unasked(table)) - self.ignored
+        for header in sorted({*named, *categories, *unasked} - self._spoken_for):
+            with self.checklist.item():
+                column = read_column(table, header, lines)
+                if header in categories or why_not_voice(header) in ("device", "site"):
+                    column = column.with_values(read_levels(table, header, lines))
+                elif (
+                    column.is_numeric and np.isfinite(table.parse_numbers(header, lines, units=True)[0]).any()
+                ):
+                    self._scores(header, lines)  # stops at a stray word, or a code for a missing value
+                added = as_further(column, chosen=header in (*named, *categories))
+                covariates[added.name] = added
+        return replace(cohort, covariates=covariates)
+
+    def with_unnamed(self, cohort: Cohort, extra: Sequence[str]) -> Cohort:
+        taken = {*self._spoken_for, *self.ignored, *cohort.predictors}
+        taken |= {
+            *(one.column for one in cohort.covariates.values()),
+            *self.table.named(set(map(name_key, extra))),
+        }
+        columns = unnamed_columns(self.table, cohort.visits.index, taken, self.columns.person)
+        return replace(cohort, unnamed=tuple(columns))
 
     def without_conflicts(self, cohort: Cohort, answer: str | None) -> Cohort:
         """Stop at ids whose age or sex shows two people, unless the user has said what to do with them."""
@@ -138,6 +179,7 @@ class Reader:
             chosen = Selection([table.column(name, "a predictor of the model") for name in of_model])
         else:
             taken = dict.fromkeys(self.ignored, IGNORED)
+            taken |= {one.column: "a covariate" for one in cohort.covariates.values()}
             taken |= {header: role for role, header in self.columns.roles().items()}
             chosen = choose_predictors(
                 table, lines, taken, patterns, self.checklist, acoustic_only=self.has_labels

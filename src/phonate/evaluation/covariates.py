@@ -1,14 +1,18 @@
 """The covariates that a study audits, and their form as a regression's columns."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from phonate.cohort.cohort import Cohort
-from phonate.cohort.covariate import SEVERITY, Covariate, Role
+from phonate.cohort.columns import why_not_voice
+from phonate.cohort.covariate import MEDICATION_TIMING, SEVERITY, UNMEDICATED, Covariate, Role
+from phonate.cohort.table import name_key
 from phonate.model.card import Condition
 
 # Each recording condition, and the quality gate's figure for it.
@@ -20,15 +24,16 @@ _CONDITIONS = {
     "level": "level_dbfs",
     "noise floor": "noise_dbfs",
     "room noise": "room_dbfs",
+    "echo": "echo",
 }
+_WHOLE_NUMBER_SPREAD = 2  # a number that varies this much is cut at whole values
 
 
 def audited_covariates(cohort: Cohort, condition: Condition) -> list[Covariate]:
-    """The table's covariates, how the recordings were made, and how ids and file names are formed."""
-    own = dict(cohort.covariates)
-    if condition.kind == "parkinsons" and SEVERITY.name in own and not own[SEVERITY.name].chosen:
-        # A screen for a disease need not add to a rating of that disease, unless the user asks for that.
-        del own[SEVERITY.name]
+    """The table's columns, how the recordings were made, and how ids and file names are formed."""
+    own = [*cohort.covariates.values(), *cohort.unnamed]
+    if condition.kind == "parkinsons":
+        own = list(_apart_from_the_diagnosis(own))
     rows = cohort.recordings
     conditions = [
         recording_condition(name, _values(rows[fact])) for name, fact in _CONDITIONS.items() if fact in rows
@@ -38,8 +43,19 @@ def audited_covariates(cohort: Cohort, condition: Condition) -> list[Covariate]:
         forms += name_forms(
             "file name", (PurePosixPath(file.replace("\\", "/")).stem for file in rows["file"])
         )
-    people = cohort.people
-    return [one.pooled(people) for one in (*own.values(), *conditions, *forms)]
+    return [*own, *conditions, *forms]
+
+
+def _apart_from_the_diagnosis(covariates: Iterable[Covariate]) -> Iterator[Covariate]:
+    """A screen for Parkinson's need not add to its ratings or its treatment, unless the user asks for that."""
+    for one in covariates:
+        if one.chosen:
+            yield one
+        elif name_key(one.name) == name_key(MEDICATION_TIMING):
+            untested = tuple(level for level in one.levels if level.casefold() == UNMEDICATED)
+            yield replace(one, roles=Role.CONFOUNDER, baseline=None, untested=untested)
+        elif why_not_voice(one.name) != SEVERITY.name:
+            yield one
 
 
 def _values(figures: pd.Series) -> np.ndarray:
@@ -70,15 +86,25 @@ def with_role(covariates: Iterable[Covariate], roles: Role) -> list[Covariate]:
 
 
 def subgroupings(covariates: Sequence[Covariate], people: np.ndarray) -> list[Covariate]:
-    """The confounders as levels: the categories, then each number cut into thirds of the people."""
+    """The confounders as levels: the categories as displayed, then each number cut into thirds of the people."""
     confounders = with_role(covariates, Role.CONFOUNDER)
     numbers = [one for one in confounders if one.is_numeric and one.present.any()]
-    return [one for one in confounders if not one.is_numeric] + [_thirds(one, people) for one in numbers]
+    categories = [one.pooled(people) for one in confounders if not one.is_numeric]
+    return categories + [_thirds(one, people) for one in numbers]
 
 
 def _thirds(number: Covariate, people: np.ndarray) -> Covariate:
-    low, high = np.ceil(pd.Series(number.values).groupby(people).mean().quantile([1 / 3, 2 / 3])).astype(int)
-    bands = np.array([f"{low - 1} and under", f"{low} to {high - 1}", f"{high} and over"], object)
+    cuts = pd.Series(number.values).groupby(people).mean().quantile([1 / 3, 2 / 3])
+    if np.nanstd(number.values) >= _WHOLE_NUMBER_SPREAD:
+        low, high = np.ceil(cuts).astype(int)
+        # A third or more may share the least value, such as no dose. They then make the first band.
+        low += low <= np.nanmin(number.values)
+        high = max(low, high)
+        names = [f"{low - 1} and under", f"{low} to {high - 1}", f"{high} and over"]
+    else:
+        low, high = (float(f"{cut:.3g}") for cut in cuts)
+        names = [f"under {low:g}", f"{low:g} to under {high:g}", f"{high:g} and over"]
+    bands = np.array(names, object)
     return number.with_values(np.where(number.present, bands[np.digitize(number.values, [low, high])], ""))
 
 
@@ -91,6 +117,13 @@ def design_matrix(covariates: Iterable[Covariate], rows: int) -> np.ndarray:
         else:
             columns += [np.where(one.present, one.values == level, np.nan) for level in one.levels]
     return np.column_stack(columns).astype(np.float64) if columns else np.empty((rows, 0))
+
+
+def indicators(category: Covariate) -> sparse.csr_array:
+    """One column per level, for any number of levels. A row whose level is unknown has none."""
+    rows = np.flatnonzero(category.present)
+    codes, levels = pd.factorize(category.values[rows], sort=True)
+    return sparse.csr_array((np.ones(len(rows)), (rows, codes)), (len(category.values), len(levels)))
 
 
 def standardised(columns: np.ndarray, train: np.ndarray | slice) -> np.ndarray:

@@ -63,6 +63,21 @@ def cross_validate(
     return {name: _held_out(by_fold, split) for name, by_fold in results.items()}
 
 
+def held_out_together(
+    trial: Trial, outcome: Outcome, people: np.ndarray, tests: Sequence[np.ndarray], protocol: Protocol
+) -> HeldOut:
+    """For the rows in any of the masks `tests`, what each got from a fit without its mask's people."""
+    left_out = [np.isin(people, people[test]) for test in tests]
+    folds = [Fold(rows, outcome.values[~rows], people[~rows], protocol.seed) for rows in left_out]
+    fit = partial(_fit_family, sensitivity=protocol.sensitivity)
+    (results,) = fit_in_folds(fit, [trial], folds, protocol.workers, activity="Holding out").values()
+    found = np.zeros((3, 1, len(people)))
+    for test, rows, result in zip(tests, left_out, results, strict=True):
+        found[:, 0, test] = result.margins[test], result.scores[test[rows]], result.flagged[test[rows]]
+    held_margins, scores, flagged = found[..., np.any(tests, axis=0)]
+    return HeldOut(held_margins, scores, flagged.astype(bool))
+
+
 def _fit_family(family: Sequence[Trial], fold: Fold, sensitivity: float | None) -> list[_FoldResult]:
     results = []
     voice: Fitted | None = None

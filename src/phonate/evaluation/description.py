@@ -13,7 +13,7 @@ from phonate.cohort.outcome import Binary
 from phonate.core.records import Number, Record
 from phonate.core.statistics import person_weights
 from phonate.evaluation.binary.audit import ALPHA
-from phonate.evaluation.binary.baselines import association
+from phonate.evaluation.binary.baselines import separation
 
 # Reasons for which a row was never wanted, as opposed to wanted but unusable.
 CHOSEN_EXCLUSIONS = (
@@ -85,7 +85,7 @@ class Losses(Record):
 def describe(cohort: Cohort, covariates: Sequence[Covariate]) -> CohortDescription:
     """The two classes side by side. Each person counts once."""
     outcome, people = cohort.outcome, cohort.people
-    shown = [one for one in covariates if Role.NAME_FORM not in one.roles]
+    shown = [one.pooled(people) for one in covariates if not one.roles & (Role.NAME_FORM | Role.UNNAMED)]
 
     def side(rows: np.ndarray) -> ClassDescription:
         summaries = {one.name: _summary(one.take(rows), people[rows]) for one in shown}
@@ -126,7 +126,7 @@ def losses(cohort: Cohort) -> Losses:
         name: np.average(dropped[rows], weights=weights[rows]) if rows.any() else math.nan
         for name, rows in wanted.classes.items()
     }
-    p = association(Covariate("dropped", Role.CONDITION, dropped), wanted, people).p
+    p = separation(Covariate("dropped", Role.CONDITION, dropped), wanted, people).p
     return Losses(**shares, p=p, unequal=p < ALPHA)
 
 

@@ -5,15 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from phonate.evaluation.binary.audit import AddedValue, Adjustment
+from phonate.evaluation.binary.evenness import Evenness
+from phonate.evaluation.binary.hold_out import HoldOut
 from phonate.evaluation.binary.identity import Inflation
 from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.description import Losses
 from phonate.evaluation.results import Evaluation
+from phonate.evaluation.twins import Twins
 
 # Half the width of an AUC's interval: what a study should aim for, and what makes it a small one.
 USEFUL_REACH, _WIDE_REACH = 0.05, 0.1
 _FEW_PEOPLE = 30
 _NOTABLE_INFLATION = 0.02
+# For the AUC at levels that were held out: what is as good as chance, and a fall that matters.
+_NEAR_CHANCE, _NOTABLE_FALL = 0.55, 0.1
 
 
 class Finding:
@@ -32,6 +37,38 @@ class Confounding(Finding):
     auc: Estimate
     adjustment: Adjustment
     added_value: AddedValue | None
+
+
+@dataclass(frozen=True)
+class UnnamedColumns(Finding):
+    aucs: dict[str, float]
+    """Each column that tells cases from controls, with its AUC."""
+
+
+@dataclass(frozen=True)
+class UnequalGaps(Finding):
+    covariates: list[str]
+
+
+@dataclass(frozen=True)
+class UnevenErrors(Finding):
+    covariates: dict[str, Evenness]
+
+
+@dataclass(frozen=True)
+class NotCarriedOver(Finding):
+    """The model does worse, or is not shown to work, on levels that it did not learn from."""
+
+    figures: HoldOut
+    pooled_auc: Estimate
+    failing_levels: list[str]
+    is_lost: bool
+    """Whether nothing is left of the result."""
+
+
+@dataclass(frozen=True)
+class RepeatedPeople(Finding):
+    figures: Twins
 
 
 @dataclass(frozen=True)
@@ -84,6 +121,16 @@ def findings(evaluation: Evaluation) -> Iterator[Finding]:
             conditions={name: test.auc for name, test in differing.items() if test.people},
             name_forms=[name for name, test in differing.items() if not test.people],
         )
+    if aucs := {name: test.auc for name, test in audit.unnamed.items() if test.confounds}:
+        yield UnnamedColumns(aucs)
+    if gaps := [name for name, test in audit.gaps.items() if test.confounds]:
+        yield UnequalGaps(gaps)
+    if audit.twins and audit.twins.suspected:
+        yield RepeatedPeople(audit.twins)
+    if audit.hold_out and auc.low > 0.5:
+        yield from _not_carried_over(audit.hold_out, auc)
+    if uneven := {name: one for name, one in audit.evenness.items() if one.uneven}:
+        yield UnevenErrors(uneven)
     if audit.identity and audit.identity.inflation.value >= _NOTABLE_INFLATION:
         yield IdentityInflation(audit.identity)
     if details.added_value and not details.added_value.shown:
@@ -95,6 +142,16 @@ def findings(evaluation: Evaluation) -> Iterator[Finding]:
             yield DuplicateAudio(step.recordings)
     if auc.measured:
         yield from _small_sample(auc, evaluation)
+
+
+def _not_carried_over(held: HoldOut, pooled: Estimate) -> Iterator[NotCarriedOver]:
+    aucs = {one.level: one.auc for one in held.levels if one.auc}
+    failing = [level for level, auc in aucs.items() if auc.low <= 0.5 and auc.high < pooled.low]
+    # Two or three sites leave the mean's interval wide however well each does, so each may speak for itself.
+    works_at_each = len(aucs) == held.level_count and all(auc.low > 0.5 for auc in aucs.values())
+    fell = held.auc.value < pooled.value - _NOTABLE_FALL
+    if failing or fell or not (held.auc.low > 0.5 or works_at_each):
+        yield NotCarriedOver(held, pooled, failing, is_lost=held.auc.value <= _NEAR_CHANCE)
 
 
 def _small_sample(auc: Estimate, evaluation: Evaluation) -> Iterator[SmallSample]:

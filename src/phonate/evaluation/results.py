@@ -12,12 +12,15 @@ from phonate.cohort.cohort import Exclusion
 from phonate.core.records import Number, Record
 from phonate.evaluation.binary.audit import AddedValue, Adjustment, CovariateTest
 from phonate.evaluation.binary.curves import CalibrationPoint, NetBenefit, Roc
+from phonate.evaluation.binary.evenness import Evenness
+from phonate.evaluation.binary.hold_out import HoldOut
 from phonate.evaluation.binary.identity import Inflation
 from phonate.evaluation.binary.metrics import Metrics, PredictiveValues, Subgroup, TwoByTwo
 from phonate.evaluation.binary.permutations import Permutations
 from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.description import CohortDescription, Flow, Losses, Size
 from phonate.evaluation.features import LeadingFeature
+from phonate.evaluation.twins import Twins
 from phonate.features.recipe import Recipe
 from phonate.methods.method import Choices
 from phonate.model.card import Condition
@@ -65,6 +68,12 @@ class CohortChecks(Record):
     covariates: dict[str, CovariateTest]
     conditions: dict[str, CovariateTest]
     exclusion: Losses
+    gaps: dict[str, CovariateTest] = Field(default_factory=dict)
+    """For each covariate with unknown values, whether having one tells cases from controls."""
+    unnamed: dict[str, CovariateTest] = Field(default_factory=dict)
+    """The table's columns that were given no part."""
+    evenness: dict[str, Evenness] = Field(default_factory=dict)
+    """Of the first method's errors."""
 
 
 class ModelChecks(Record):
@@ -72,6 +81,8 @@ class ModelChecks(Record):
 
     identity: Inflation | None = None
     permutations: Permutations | None = None
+    hold_out: HoldOut | None = None
+    twins: Twins | None = None
     training_cohort: bool = False
 
 
@@ -147,6 +158,9 @@ class StudySettings(Record):
     prevalence: float | None
     condition: str | None
     permutations: int | None
+    hold_out: str | None = None
+    adjust: list[str] = Field(default_factory=list)
+    channel: int | None = None
     command: str
 
 

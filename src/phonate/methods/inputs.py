@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 TABLE, SEVERITY = "table", "severity"
 COPIES = "copies"
 """For fitting only: the features of each recording in other rooms, shape (recordings, copies, features)."""
+COVARIATES = "covariates"
+"""For fitting only: the columns that the model must not lean on."""
 
 Layout = Mapping[str, slice]
 """Where each block lies in a matrix."""

@@ -19,6 +19,7 @@ from phonate.methods.fitting.calibration import fit_calibration, for_sensitivity
 from phonate.methods.fitting.tuning import Tuned
 from phonate.methods.fusion.severity import SeverityRule, SeverityThreshold
 from phonate.methods.inputs import SEVERITY, Inputs, Layout
+from phonate.methods.preparation.adjustment import RemoveCovariates
 from phonate.model.card import Calibration
 
 Choices = dict[str, object]
@@ -76,6 +77,8 @@ class Method:
     """How the method uses severity."""
     fitting_only: tuple[str, ...] = ()
     """Blocks that reach the steps whose `fit` takes `fitting_only`, and are no input of the saved model."""
+    adjusted: bool = False
+    """Whether it first removes what the block `COVARIATES`, which only fitting has, does to the features."""
 
     @property
     def blocks(self) -> tuple[str, ...]:
@@ -104,7 +107,8 @@ class Method:
     def pipeline(self, layout: Layout, seed: int = 0) -> Pipeline:
         """The steps, unfitted and untuned. Those with the parameter `layout` are told where each block lies."""
         own = {name: layout[name] for name in self.voice_only.blocks}
-        return set_throughout(seeded(make_pipeline(*self.steps()), seed), "layout", own)
+        steps = [RemoveCovariates(), *self.steps()] if self.adjusted else self.steps()
+        return set_throughout(seeded(make_pipeline(*steps), seed), "layout", own)
 
     def fit(
         self,

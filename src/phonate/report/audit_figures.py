@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from phonate.evaluation.binary.audit import AddedValue, Adjustment, CovariateTest
 from phonate.evaluation.binary.bins import Bin
+from phonate.evaluation.binary.hold_out import HoldOut
 from phonate.evaluation.binary.permutations import PermutationTest
 from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.results import Results
@@ -17,6 +18,7 @@ from phonate.report.drawing import BLUE, INK, MUTED, VERMILION, Drawing, finishe
 from phonate.report.numbers import counted, number
 
 _HEIGHT_PT = 115
+_MOST_PLOTTED_LEVELS = 24
 _LEVEL_LETTERS = 44  # how many fit side by side under a chart
 
 
@@ -32,8 +34,10 @@ def audit_figures(results: Results, method: str) -> dict[str, Drawing | None]:
         "adjusted-auc": _adjusted(results.methods[method]["auc"], details.adjusted),
         "added-value": _added_value(details.added_value),
     }
-    for name, tested in pictured(results).items():
-        slug = name.replace(" ", "-")
+    if audit.hold_out:
+        figures["hold-out"] = _hold_out(audit.hold_out, results.methods[method]["auc"])
+    shown = pictured(results)
+    for (name, tested), slug in zip(shown.items(), labels.covariate_slugs(shown).values(), strict=True):
         figures[f"people-by-{slug}"] = _people(name, tested.people or [])
         if name in details.adjusted:
             figures[f"score-by-{slug}"] = _scores(name, details.adjusted[name].scores)
@@ -46,6 +50,16 @@ def audit_figures(results: Results, method: str) -> dict[str, Drawing | None]:
     for name, test in audit.permutations or ():
         figures[f"permuted-{name}"] = test and _permuted(test)
     return figures
+
+
+def _hold_out(held: HoldOut, pooled: Estimate) -> Drawing | None:
+    rows = [Row(one.level, one.auc) for one in held.levels if one.auc]
+    if not (rows or held.auc.measured):
+        return None
+    # The table beside the plot has every level.
+    rows = rows if len(rows) <= _MOST_PLOTTED_LEVELS else []
+    rows += [Row(f"Mean of {held.compared} held out", held.auc, VERMILION), Row("All mixed", pooled, MUTED)]
+    return forest(rows, "AUC (0.5 is chance)")
 
 
 def _adjusted(auc: Estimate, adjusted: Mapping[str, Adjustment]) -> Drawing | None:

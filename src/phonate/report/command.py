@@ -24,7 +24,12 @@ def command(verb: str, cohort: "Cohort", settings: Mapping[str, object], methods
         *[("audio", "AUDIO")] * cohort.has_audio,
         *cohort.options,
         *(("methods", name) for name in methods),
-        *((name, str(value)) for name, value in settings.items() if value is not None),
+        *(
+            (name, str(value))
+            for name, given in settings.items()
+            for value in (given if isinstance(given, list) else [given])
+            if value is not None
+        ),
         ("output", "DIR"),
     ]
     return f"phonate {verb} {shlex.join(word for name, value in options for word in (flag(name), value))}"

@@ -5,13 +5,25 @@ from collections.abc import Iterable, Iterator
 from phonate.core.wording import listed
 from phonate.evaluation import findings as found
 from phonate.evaluation.binary.audit import ALPHA, AddedValue
+from phonate.evaluation.binary.evenness import Evenness
 from phonate.evaluation.results import WordedFinding
-from phonate.report.numbers import interval
+from phonate.report.command import flag
+from phonate.report.labels import sentence_case
+from phonate.report.numbers import interval, p_value
+
+_LISTED_COLUMNS = 6
 
 TITLES = {
     "age-confounding": "Cases and controls differ in age",
     "sex-confounding": "Cases and controls differ in sex",
-    "device-confounding": "Cases and controls differ in device or site",
+    "device-confounding": "Cases and controls differ in device",
+    "site-confounding": "Cases and controls differ in site",
+    "unnamed-column": "A column that was not named could explain the result",
+    "unequal-gaps": "One class has more unknown values",
+    "repeated-people": "Some people seem to have several ids",
+    "held-out-weaker": "The result is not shown to carry over",
+    "held-out-lost": "The result does not carry over",
+    "uneven-errors": "The errors fall unevenly",
     "recording-confounding": "Cases and controls may have been recorded differently",
     "identity-inflation": "A split by recording would overstate the result",
     "added-value-not-shown": "Added value of the voice is not shown",
@@ -26,10 +38,12 @@ NOT_YET = "Do not rely on this model yet"
 # These make the verdict "unsupported". The first that applies gives its advice and grounds.
 OBJECTIONS = {
     "training-cohort": (CANNOT_VALIDATE, "it appears to be the one that the model learnt from"),
+    "repeated-people": (NOT_YET, "some people seem to be on both sides of its splits, under different ids"),
 }
 # Any other finding makes it "qualified" at best, and adds its clause to the grounds.
 CAVEATS = {
     "recording-confounding": "the two groups may have been recorded differently",
+    "unequal-gaps": "one group has more unknown values than the other",
     "unequal-exclusion": "one group lost more recordings than the other",
     "duplicate-audio": "some recordings were filed twice",
     "small-sample": "the sample is small",
@@ -49,6 +63,29 @@ def _code_and_message(finding: found.Finding) -> tuple[str, str]:
             )
         case found.Confounding():
             return f"{finding.covariate}-confounding", " ".join(_confounding(finding))
+        case found.UnnamedColumns(aucs):
+            shown = [f"“{name}” (AUC {auc:.2f})" for name, auc in list(aucs.items())[:_LISTED_COLUMNS]]
+            more = [f"{len(aucs) - len(shown)} more"] * (len(aucs) > len(shown))
+            return "unnamed-column", (
+                f"Cases and controls also differ in {listed([*shown, *more])}, for which nothing here is adjusted. "
+                f"Name a column with {flag('site')} or {flag('covariate')} to audit it, or with {flag('ignore')} if "
+                "it only follows from the condition."
+            )
+        case found.UnequalGaps(names):
+            return "unequal-gaps", (
+                f"Whether {listed(names)} is known at all tells cases from controls. They may have been recruited "
+                "differently, and the audit cannot compare people whose values it lacks."
+            )
+        case found.RepeatedPeople(twins):
+            return "repeated-people", (
+                f"For {twins.share:.0%} of the ids, the most similar voice under another id has the very same age "
+                f"and sex, where {twins.expected:.0%} would be expected. If these are the same people, the model "
+                f"was tested on voices that it had learnt. Check {flag('person')}."
+            )
+        case found.NotCarriedOver():
+            return f"held-out-{'lost' if finding.is_lost else 'weaker'}", " ".join(_not_carried_over(finding))
+        case found.UnevenErrors(covariates):
+            return "uneven-errors", " ".join(_uneven(name, one) for name, one in covariates.items())
         case found.RecordedDifferently():
             return "recording-confounding", " ".join(_recorded_differently(finding))
         case found.IdentityInflation(figures):
@@ -79,10 +116,10 @@ def _code_and_message(finding: found.Finding) -> tuple[str, str]:
 
 
 def _confounding(finding: found.Confounding) -> Iterator[str]:
-    title = "device or site" if finding.covariate == "device" else finding.covariate
+    title = finding.covariate
     adjustment, added = finding.adjustment, finding.added_value
     yield (
-        f"{title.capitalize()} alone tells cases from controls (AUC {finding.covariate_auc:.2f}), and a voice "
+        f"{sentence_case(title)} alone tells cases from controls (AUC {finding.covariate_auc:.2f}), and a voice "
         "model can hear it."
     )
     if adjustment.adjusted_auc.measured:
@@ -94,6 +131,32 @@ def _confounding(finding: found.Confounding) -> Iterator[str]:
         yield f"No cases and controls are alike in {title}, so its effect cannot be told from the condition's."
     if added and added.given:
         yield f"Adding it to {listed(added.given)} changes the AUC by {interval(added.gain, '+.2f')}."
+
+
+def _not_carried_over(finding: found.NotCarriedOver) -> Iterator[str]:
+    held, pooled = finding.figures, finding.pooled_auc
+    if held.auc.measured:
+        yield (
+            f"Within each level of {held.by}, with none of its people learnt from, the AUC averages "
+            f"{interval(held.auc)} over {held.compared} levels. With all levels mixed it is {pooled.value:.2f}."
+        )
+    else:
+        yield (
+            f"Fewer than two of the {held.level_count} levels of {held.by} could be held out with both cases and "
+            "controls in them, so nothing shows that the model works where it did not learn."
+        )
+    if finding.failing_levels:
+        yield f"It is not shown to beat chance at {listed([f'“{level}”' for level in finding.failing_levels])}."
+
+
+def _uneven(name: str, evenness: Evenness) -> str:
+    ranges = [
+        f"{rate} runs from {one.lowest:.0%} ({one.lowest_in}) to {one.highest:.0%} ({one.highest_in})"
+        for rate, one in (("sensitivity", evenness.sensitivity), ("specificity", evenness.specificity))
+        if one
+    ]
+    figures = f": {listed(ranges)}" if ranges else ""
+    return f"Flags depend on {name} as well as on the condition ({p_value(evenness.p)}){figures}."
 
 
 def _recorded_differently(finding: found.RecordedDifferently) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """What a reader sees in place of the codes in results.json."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 
 from phonate.core.wording import listed
 from phonate.evaluation.results import Evaluation, MethodDescription
@@ -52,7 +53,6 @@ METRICS = {
 }
 PERCENTAGES = ("sensitivity", "specificity", "balanced_accuracy", "accuracy")
 _COVARIATES = {
-    "device": "device/site",
     "id layout": "layout of ids",
     "id prefix": "start of ids",
     "file name layout": "layout of file names",
@@ -89,7 +89,7 @@ def covariate(name: str) -> str:
 def with_unit(name: str) -> str:
     """
     >>> with_unit("age"), with_unit("device")
-    ('Age (years)', 'Device/site')
+    ('Age (years)', 'Device')
     """
     return sentence_case(covariate(name)) + (f" ({_UNITS[name]})" if name in _UNITS else "")
 
@@ -99,6 +99,21 @@ def baseline(name: str, results: Evaluation) -> str:
     if name == "recording-conditions":
         return "Recording conditions"
     return sentence_case(listed([covariate(one) for one in results.baseline_details[name].covariates]))
+
+
+def covariate_slugs(names: Iterable[str]) -> dict[str, str]:
+    """A different word for each, that is safe in a file's name.
+
+    >>> covariate_slugs(["noise floor", "Dose/day", "dose day"])
+    {'noise floor': 'noise-floor', 'Dose/day': 'dose-day', 'dose day': 'dose-day-2'}
+    """
+    slugs: dict[str, str] = {}
+    for name in names:
+        slug = "-".join(re.findall("[a-z0-9]+", name.lower()))[:40] or "covariate"
+        while slug in slugs.values():
+            slug += f"-{len(slugs)}"
+        slugs[name] = slug
+    return slugs
 
 
 def feature(name: str, details: MethodDescription) -> str:

@@ -3,23 +3,26 @@
 from pathlib import Path
 
 from phonate.cohort.covariate import AGE
-from phonate.evaluation.binary.audit import ALPHA, LEAST_CONFOUNDING_AUC
+from phonate.evaluation.binary.audit import ALPHA, LEAST_CONFOUNDING_AUC, STRICT_ALPHA
+from phonate.evaluation.binary.hold_out import MOST_FITS
 from phonate.evaluation.binary.metrics import LEAST_SUBGROUP_PEOPLE
 from phonate.evaluation.bootstrap import RESAMPLES, TRAINING_INFLATION
 from phonate.evaluation.results import Results
-from phonate.methods.timbre_range import INCONCLUSIVE_SHARE
 from phonate.methods.fitting.tuning import INNER_FOLDS
+from phonate.methods.timbre_range import INCONCLUSIVE_SHARE
 from phonate.report import labels
 from phonate.report.accuracy_figures import accuracy_figures
 from phonate.report.audit_figures import audit_figures, pictured
 from phonate.report.drawing import figure_style
 from phonate.report.page import write_page
 from phonate.report.summary import accuracy_sentence, flags_sentence
-from phonate.report.verdict import verdict
+from phonate.report.verdict import uses_voice, verdict
 
 # The text quotes the constants that the computation uses, so that the two cannot drift apart.
 _RULES = {
     "alpha": ALPHA,
+    "strict_alpha": STRICT_ALPHA,
+    "most_fits": MOST_FITS,
     "least_confounding_auc": LEAST_CONFOUNDING_AUC,
     "least_subgroup_people": LEAST_SUBGROUP_PEOPLE,
     "matched_years": AGE.matched_within,
@@ -28,6 +31,13 @@ _RULES = {
     "inconclusive_share": INCONCLUSIVE_SHARE,
     "inner_folds": INNER_FOLDS,
 }
+
+
+def _leading_baseline(results: Results) -> str | None:
+    """The one for the first screen: severity if the model takes it, and otherwise the strongest."""
+    if "+severity" in results.primary and "severity" in results.baselines:
+        return "severity"
+    return max(results.baselines, key=lambda name: results.baselines[name]["auc"].value, default=None)
 
 
 def write_report(results: Results, directory: Path) -> None:
@@ -53,7 +63,10 @@ def write_report(results: Results, directory: Path) -> None:
         "verdict": judged,
         "accuracy_sentence": accuracy_sentence(results),
         "flags_sentence": flags_sentence(results, judged.standing),
-        "pictured": pictured(results),
+        "rival": _leading_baseline(results),
+        "categories": [name for name, one in results.cohort.cases.summaries.items() if one.levels],
+        "uses_voice": uses_voice(results),
+        "pictured": labels.covariate_slugs(pictured(results)),
         "labels": labels,
         "rules": _RULES,
     }

@@ -6,22 +6,24 @@ from typing import TypeVar
 import numpy as np
 
 from phonate.core.wording import listed
-from phonate.evaluation.binary.audit import ALPHA
+from phonate.evaluation.binary.audit import ALPHA, AddedValue
 from phonate.evaluation.binary.metrics import Metrics
 from phonate.evaluation.bootstrap import Estimate
-from phonate.evaluation.results import Results, Standing, Verdict
+from phonate.evaluation.results import Results, Standing, StudyResults, ValidationResults, Verdict
 from phonate.report.findings import CANNOT_VALIDATE, CAVEATS, DO_NOT_SCREEN, NOT_YET, OBJECTIONS
 from phonate.report.labels import baseline, covariate
-from phonate.report.numbers import percent
+from phonate.report.numbers import interval, p_value, percent
 
-AnyResults = TypeVar("AnyResults", bound=Results)
+AnyResults = TypeVar("AnyResults", StudyResults, ValidationResults)
 
 _NOTABLE_UNSCORED_SHARE = 0.1
+_LEAST_USEFUL_AUC = 0.7
+_LEAST_SHOWN_GAIN = 0.005  # anything less is printed as +0.00
 
 
 def with_verdict(results: AnyResults) -> AnyResults:
     """The last step of a run, since the verdict rests on every other part of the results."""
-    return type(results)(**results.fields_given() | {"verdict": verdict(results)})
+    return results.model_copy(update={"verdict": verdict(results)})
 
 
 def verdict(results: Results) -> Verdict:
@@ -33,6 +35,15 @@ def verdict(results: Results) -> Verdict:
             "Do not use this result for patients, since it rests on simulated voices",
         )
     return Verdict(standing=standing, advice=advice, grounds=grounds)
+
+
+def uses_voice(results: Results) -> bool:
+    """A severity rule whose band is empty never asks the voice."""
+    if results.primary == "severity":
+        return False
+    choices = (results.model.model_extra or {}) if results.kind == "study" else {}
+    low, high = choices.get("severity_low"), choices.get("severity_high")
+    return low is None or high is None or bool(low < high)
 
 
 def _judgement(method: str, results: Results) -> tuple[Standing, str, str]:
@@ -48,6 +59,8 @@ def _judgement(method: str, results: Results) -> tuple[Standing, str, str]:
     if method == "severity":
         grounds = _but("the severity score alone tells cases from controls", method, results)
         return "qualified", "Draw no conclusion about the voice, which this rule does not use", grounds
+    if not uses_voice(results):
+        return "unsupported", DO_NOT_SCREEN, "the fitted rule goes by severity alone and never uses the voice"
     if added is None:
         return (
             "unsupported",
@@ -73,12 +86,28 @@ def _judgement(method: str, results: Results) -> tuple[Standing, str, str]:
         )
     if "+severity" in method and "severity" not in added.given:
         return "unsupported", NOT_YET, "its score includes severity, and the voice’s own part was not tested"
-    merit = f"the voice adds to {given}" if given else "it does better than chance"
+    if "held-out-lost" in found and (held := results.audit.hold_out):
+        elsewhere = f"it does no better than chance on a {held.by} that it did not learn from"
+        return "unsupported", DO_NOT_SCREEN, f"{elsewhere} (AUC {held.auc.value:.2f})"
+    merit = _merit(added, given)
     if any(_caveats(method, results)):
         return "qualified", NOT_YET, _but(merit, method, results)
     step = "in an independent cohort" if results.kind == "study" else "prospectively"
     grounds = f"{merit}, and the audit found no confounding in what it could check"
     return "supported", f"Test this model {step} before any clinical use", grounds
+
+
+def _merit(added: AddedValue, given: str) -> str:
+    """The voice is said to add only where the gain that the report prints shows it."""
+    if not given:
+        return "it does better than chance"
+    if _gain_is_shown(added):
+        return f"the voice adds {interval(added.gain)} to the AUC of {given}"
+    return f"a test finds some information in the voice beyond {given} ({p_value(added.p)})"
+
+
+def _gain_is_shown(added: AddedValue) -> bool:
+    return added.gain.low >= _LEAST_SHOWN_GAIN
 
 
 def _one_class(figures: Metrics) -> str:
@@ -98,10 +127,20 @@ def _but(merit: str, method: str, results: Results) -> str:
 
 def _caveats(method: str, results: Results) -> Iterator[str]:
     figures, adjusted = results.methods[method], results.details[method].adjusted
+    added = results.details[method].added_value
+    if added and added.given and not _gain_is_shown(added):
+        yield f"the gain in AUC, {interval(added.gain, '+.2f')}, may be nothing"
+    if figures["auc"].value < _LEAST_USEFUL_AUC:
+        yield f"an AUC of {figures['auc'].value:.2f} is too low for screening"
+    for rate, failing in (("sensitivity", "misses {} of cases"), ("specificity", "flags {} of controls")):
+        if figures[rate].value < 0.5:
+            yield "it " + failing.format(percent(1 - figures[rate].value))
     for name, rival in results.baselines.items():
         if name != method and rival["auc"].value >= figures["auc"].value:
             alone = baseline(name, results).lower()
             yield f"its AUC is no higher than that of {alone} alone ({rival['auc'].value:.2f})"
+    if leader := _leader_on_trust(method, results):
+        yield f"the score mostly follows “{leader}”, which is not recognisably a measure of the voice"
     confounders = [name for name, tested in results.audit.covariates.items() if tested.confounds]
     if confounders:
         yield f"cases and controls also differ in {listed([covariate(name) for name in confounders])}"
@@ -117,14 +156,38 @@ def _caveats(method: str, results: Results) -> Iterator[str]:
         yield f"up to {percent(unscored)} of a group’s recordings got no score"
     # The confounders were named above, and inflation is a fault of other studies that this one avoids.
     covered = {"identity-inflation", *(f"{name}-confounding" for name in confounders)}
+    clauses = CAVEATS | _named_caveats(results)
     for finding in results.findings:
         if finding.code not in covered:
-            yield CAVEATS.get(finding.code, f"the audit reports {finding.code.replace('-', ' ')}")
+            yield clauses.get(finding.code, f"the audit reports {finding.code.replace('-', ' ')}")
     if results.kind == "validation":
         if figures["auc"].high < results.model.validated["auc"].value:
             yield "it does worse here than in its own study"
         if any(finding.code.endswith("-confounding") for finding in results.model.findings):
             yield "its own study was confounded"
+
+
+def _leader_on_trust(method: str, results: Results) -> str | None:
+    """The leading feature, if it stands among acoustic ones on the user's word alone."""
+    predictors = results.predictors if results.kind == "study" else None
+    leading = results.details[method].leading_features
+    if predictors and leading and len(predictors.on_trust) < len(predictors.used):
+        return leading[0].name if leading[0].name in predictors.on_trust else None
+    return None
+
+
+def _named_caveats(results: Results) -> dict[str, str]:
+    """The clauses that name a column, by their finding's code."""
+    audit = results.audit
+    unnamed = [f"“{name}”" for name, test in audit.unnamed.items() if test.confounds]
+    uneven = [name for name, one in audit.evenness.items() if one.uneven]
+    columns = listed(unnamed) if len(unnamed) <= 3 else f"{len(unnamed)} columns"
+    by = audit.hold_out.by if audit.hold_out else ""
+    return {
+        "unnamed-column": f"{columns}, which nobody named, could explain the result",
+        "uneven-errors": f"its errors depend on {listed(uneven)}",
+        "held-out-weaker": f"it is not shown to do as well on a {by} that it did not learn from",
+    }
 
 
 def _beats_chance(estimate: Estimate) -> bool:

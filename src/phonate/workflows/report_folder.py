@@ -13,7 +13,7 @@ from phonate.core.spreadsheet import column_names
 # Every figure that a report can draw, so that a user's file of the same name is noticed before the work.
 FIGURES = (
     *("auc", "roc", "predictive-value", "calibration", "decision", "features", "clinical-features"),
-    *("adjusted-auc", "added-value", "identity", "people-by-*", "score-by-*", "permuted-*"),
+    *("adjusted-auc", "added-value", "identity", "hold-out", "people-by-*", "score-by-*", "permuted-*"),
     *("c-gamma-*", "severity-by-*"),
 )
 _FORMAT_1_PREDICTIONS = ["method", "repeat", "fold", "person", "file", "label", "score"]

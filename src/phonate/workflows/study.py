@@ -12,6 +12,7 @@ from phonate.core.options import require_within
 from phonate.core.parallel import Workers
 from phonate.core.progress import log
 from phonate.evaluation.binary.evaluate import evaluate
+from phonate.evaluation.binary.hold_out import hold_out_levels
 from phonate.evaluation.binary.identity import identity_inflation
 from phonate.evaluation.binary.permutations import permutation_tests
 from phonate.evaluation.bootstrap import Bootstrap
@@ -29,6 +30,7 @@ from phonate.evaluation.results import (
     StudySettings,
 )
 from phonate.evaluation.splits import by_person
+from phonate.evaluation.twins import find_twins
 from phonate.features.batch import Batch
 from phonate.methods.catalogue import find_method
 from phonate.methods.method import Method
@@ -38,6 +40,7 @@ from phonate.report.verdict import with_verdict
 from phonate.workflows.checks import require_cohort, require_honest_predictors, require_people
 from phonate.workflows.cohort_inputs import MeasuredCohort, measure_cohort
 from phonate.workflows.condition import condition_of
+from phonate.workflows.covariates import adjusted, levels_to_hold_out, require_adjustable, with_audited
 from phonate.workflows.final_model import final_model
 from phonate.workflows.results import Study, library_versions, predictions_of
 
@@ -56,6 +59,9 @@ def run_study(
     prevalence: float | None = None,
     condition: str | None = None,
     permutations: int = 0,
+    hold_out: str | None = None,
+    adjust: str | Sequence[str] = (),
+    channel: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: bool = True,
@@ -65,11 +71,17 @@ def run_study(
     `per_person` draws at most that many recordings of each. `sensitivity` (0 to 1) sets the threshold for
     it; by default the threshold balances the two errors. `prevalence` (0 to 1) is the share of cases at which
     predictive values are given, and `condition` names what a case has. `permutations` adds the refitting tests.
+
+    `hold_out` names a column whose levels are also left out one at a time; by default, the site if there are
+    several. `adjust` names columns that the model must not lean on. It will not need them to score.
+    `channel` counts from 1; by default the microphone's is taken.
     """
     require_within(folds=folds, repeats=repeats, seed=seed, per_person=per_person, permutations=permutations)
     require_within(sensitivity=sensitivity, prevalence=prevalence)
     require_cohort(cohort)
     chosen = choose_methods(cohort, methods)
+    adjust = [adjust] if isinstance(adjust, str) else list(adjust)
+    cohort = with_audited(with_audited(cohort, adjust, "adjust"), [hold_out] if hold_out else [], "hold_out")
     arguments: dict[str, Any] = {
         "folds": folds,
         "repeats": repeats,
@@ -81,6 +93,9 @@ def run_study(
         "prevalence": prevalence,
         "condition": condition,
         "permutations": permutations or None,
+        "hold_out": hold_out,
+        "adjust": adjust,
+        "channel": channel,
     }
     settings = StudySettings(
         **arguments, command=command("study TABLE", cohort, arguments, [method.name for method in chosen])
@@ -88,19 +103,26 @@ def run_study(
     cohort = eligible(cohort, chosen, per_person, seed)
     require_people(cohort, folds)
     require_honest_predictors(cohort)
+    require_adjustable(cohort, adjust)
+    levels_to_hold_out(cohort, hold_out)  # so that a mistake stops the study before it measures
     protocol = Protocol(seed, sensitivity, Workers(jobs, scheduler))
-    measured = measure_cohort(cohort, chosen, trim=trim, rate=rate, batch=Batch(protocol.workers, cache))
+    measured = measure_cohort(
+        cohort, chosen, trim=trim, rate=rate, batch=Batch(protocol.workers, cache, channel=channel)
+    )
     cohort = measured.cohort
     require_people(cohort, folds)
 
     outcome = cohort.outcome
-    trials = [Trial(method, measured.inputs(method)) for method in chosen]
+    trials = [adjusted(Trial(method, measured.inputs(method)), cohort, adjust) for method in chosen]
     split = by_person(outcome, cohort.people, folds=folds, repeats=repeats, seed=seed)
     held_out = cross_validate(trials, outcome, split, protocol)
 
     bootstrap, first = Bootstrap(outcome, split), trials[0]
     screened_for = condition_of(outcome, condition)
+    levels = levels_to_hold_out(cohort, hold_out)
     checks = ModelChecks(
+        hold_out=hold_out_levels(first, levels, outcome, cohort.people, protocol) if levels else None,
+        twins=find_twins(cohort, first.inputs.matrix) if first.method.features else None,
         identity=identity_inflation(first, held_out[first.method.name], bootstrap, protocol),
         permutations=permutation_tests(
             first, audited_covariates(cohort, screened_for), bootstrap, permutations, protocol
@@ -108,7 +130,7 @@ def run_study(
         if permutations
         else None,
     )
-    about = {method.name: _description(method, measured, held_out[method.name]) for method in chosen}
+    about = {one.method.name: _description(one.method, measured, held_out[one.method.name]) for one in trials}
     evaluation = evaluate(
         cohort, held_out, bootstrap, about=about, checks=checks, condition=screened_for, prevalence=prevalence
     )

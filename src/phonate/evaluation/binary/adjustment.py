@@ -4,17 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from phonate.cohort.covariate import Covariate
 from phonate.cohort.outcome import Binary
-from phonate.core.statistics import fit_logistic, sigmoid
 from phonate.evaluation.binary.auc import auc_draws, mean_over_folds
 from phonate.evaluation.bootstrap import Bootstrap
-from phonate.evaluation.covariates import design_matrix, standardised, sums_by_person
 
-# A slight penalty keeps the covariates' model finite when they separate the classes.
-_RIDGE = 0.01
 _LEAST_CONTROLS = 3
 
 
@@ -26,7 +22,10 @@ def adjusted_auc(margins: np.ndarray, covariate: Covariate, bootstrap: Bootstrap
 def _stratified_auc(margins: np.ndarray, covariate: Covariate, bootstrap: Bootstrap[Binary]) -> np.ndarray:
     """Within each level that has both classes, weighted by its cases."""
     totals, masses = np.zeros((2, len(bootstrap.total(bootstrap.outcome.values))))
-    for level in covariate.levels:
+    outcome = bootstrap.outcome
+    for level in sorted(
+        set(covariate.values[outcome.cases]) & set(covariate.values[outcome.controls]) - {""}
+    ):
         rows = covariate.values == level
         auc, mass = auc_draws(margins, bootstrap, rows), bootstrap.total(rows * bootstrap.outcome.values)
         totals += np.nan_to_num(auc) * mass
@@ -101,45 +100,13 @@ def matched_rows(
     return np.isin(bootstrap.people, paired), len(paired) // 2
 
 
-def added_value_p(
-    margins: np.ndarray, covariates: Sequence[Covariate], rows: np.ndarray, bootstrap: Bootstrap[Binary]
-) -> float:
-    """One-sided p for the margin in a logistic model of the label that already has the covariates.
-
-    This is the score form of the likelihood-ratio test, which allows people to have many recordings. Its
-    variance is inflated as the intervals' is. Numbers enter with their squares too, so that
-    a curved effect of age is not credited to the voice.
-    """
-    labels, weights, people = bootstrap.outcome.values[rows], bootstrap.weights[rows], bootstrap.people[rows]
-    if len(np.unique(labels)) < 2:
-        return 1.0
-    given = [one.take(rows) for one in covariates]
-    columns = standardised(design_matrix(given, len(labels)), slice(None))
-    numbers = standardised(design_matrix([one for one in given if one.is_numeric], len(labels)), slice(None))
-    columns = np.column_stack([columns, numbers**2])
-    coefficients = fit_logistic(columns, labels, weights, _RIDGE)
-    columns = np.column_stack([np.ones(len(labels)), columns])
-    chance = sigmoid(columns @ coefficients)
-    information = weights * chance * (1 - chance)
-    voice = _aligned_margins(margins, bootstrap)[:, rows].T
-    root = np.sqrt(information)[:, np.newaxis]
-    new = voice - columns @ np.linalg.lstsq(root * columns, root * voice, rcond=1e-8)[0]
-    if new.std() <= 1e-6 * voice.std():
-        return 1.0
-    scores = sums_by_person((weights * (labels - chance))[:, np.newaxis] * new, people)
-    # Where the covariates all but separate the classes the observed variance vanishes, so the model's is a floor.
-    variance = np.maximum((scores**2).sum(axis=0), (weights * information) @ new**2)
-    z = scores.sum(axis=0) / np.sqrt(np.maximum(bootstrap.inflation * variance, 1e-300))
-    return float(ndtr(-z.mean()))
-
-
 def _normal_scores(margins: np.ndarray, bootstrap: Bootstrap[Binary]) -> np.ndarray:
     """Ranks on a normal scale. Like the AUC, they depend on neither the margins' units nor a few wild ones."""
-    ranks = pd.DataFrame(_aligned_margins(margins, bootstrap)).rank(axis=1).to_numpy()
+    ranks = pd.DataFrame(aligned_margins(margins, bootstrap)).rank(axis=1).to_numpy()
     return ndtri((ranks - 0.5) / ranks.shape[1])
 
 
-def _aligned_margins(margins: np.ndarray, bootstrap: Bootstrap[Binary]) -> np.ndarray:
+def aligned_margins(margins: np.ndarray, bootstrap: Bootstrap[Binary]) -> np.ndarray:
     """Margins standardised within each fold, whose model has an intercept and a scale of its own."""
     aligned = margins.astype(np.float64)
     for repeat, test in bootstrap.split.tests():

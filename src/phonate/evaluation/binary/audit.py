@@ -9,9 +9,10 @@ import numpy as np
 from phonate.cohort.covariate import LEAST_LEVEL_PEOPLE, STANDARD, Covariate, Role
 from phonate.cohort.outcome import Binary
 from phonate.core.records import Number, Record
-from phonate.evaluation.binary.adjustment import added_value_p, adjusted_auc, matched_rows
+from phonate.evaluation.binary.added_value import added_value_p
+from phonate.evaluation.binary.adjustment import adjusted_auc, matched_rows
 from phonate.evaluation.binary.auc import auc_draws
-from phonate.evaluation.binary.baselines import association, fit_baseline
+from phonate.evaluation.binary.baselines import fit_baseline, has_many_levels, separation
 from phonate.evaluation.binary.bins import Bin, people_by_bin, scores_by_bin
 from phonate.evaluation.bootstrap import Bootstrap, Estimate
 from phonate.evaluation.covariates import with_role
@@ -20,6 +21,8 @@ from phonate.evaluation.crossvalidation import HeldOut
 ALPHA = 0.05
 # In thousands of people even a trivial imbalance is significant; below this it cannot explain a result.
 LEAST_CONFOUNDING_AUC = 0.55
+# For checks that nobody asked for, so that together they seldom hold back a sound study.
+STRICT_ALPHA = 0.01
 _LEAST_PRESENT_SHARE = 0.5
 
 
@@ -30,7 +33,7 @@ class CovariateTest(Record):
     p: Number
     confounds: bool
     people: list[Bin] | None
-    """None for the form of a name, which is never shown."""
+    """None where the values are never shown, as for the form of a name."""
 
 
 class Adjustment(Record):
@@ -68,9 +71,10 @@ class Audit:
 
     def __init__(self, covariates: Sequence[Covariate], bootstrap: Bootstrap[Binary]) -> None:
         self.bootstrap = bootstrap
-        self._varying = [one for one in covariates if one.varies]
+        self._covariates = covariates
+        self._varying = [one for one in map(_as_tested, covariates) if one.varies]
         self._confounders = with_role(self._varying, Role.CONFOUNDER)
-        recorded = {one.name for one in covariates if _mostly_present(one)}
+        recorded = {one.name for one in with_role(covariates, Role.ESSENTIAL) if _mostly_present(one)}
         self._missing = [one.name for one in with_role(STANDARD, Role.ESSENTIAL) if one.name not in recorded]
 
     @cached_property
@@ -86,13 +90,33 @@ class Audit:
         }
 
     def confounders(self) -> dict[str, CovariateTest]:
-        return {one.name: self._test(one, tests=1) for one in self._confounders}
+        """These share one error rate, so that naming more of them does not raise more false alarms."""
+        return {one.name: self._test(one, len(self._confounders)) for one in self._confounders}
+
+    def gaps(self) -> dict[str, CovariateTest]:
+        """For each confounder with unknown values, whether having one tells cases from controls."""
+        gaps = [_known(one) for one in with_role(self._covariates, Role.CONFOUNDER)]
+        gaps = [one for one in gaps if one.varies]
+        return {one.name: self._test(one, len(gaps), STRICT_ALPHA) for one in gaps}
+
+    def unnamed(self) -> dict[str, CovariateTest]:
+        """Each column that was given no part, under the reading of it that best tells cases from controls."""
+        columns = {one.name: _readings(one) for one in with_role(self._covariates, Role.UNNAMED)}
+        tests = sum(map(len, columns.values()))
+        return {
+            name: min(
+                (self._test(one, tests, STRICT_ALPHA) for one in readings),
+                key=lambda test: (not test.confounds, test.p),
+            )
+            for name, readings in columns.items()
+            if readings
+        }
 
     @cached_property
     def conditions(self) -> dict[str, CovariateTest]:
         """Recording conditions and the forms of names, which share one error rate."""
         tested = with_role(self._varying, Role.CONDITION | Role.NAME_FORM)
-        return {one.name: self._test(one, tests=len(tested)) for one in tested}
+        return {one.name: self._test(one, len(tested)) for one in tested}
 
     def adjusted(self, held: HeldOut, bootstrap: Bootstrap[Binary]) -> dict[str, Adjustment]:
         adjusted = {}
@@ -139,15 +163,38 @@ class Audit:
     def _auc_without_voice(self) -> np.ndarray:
         return auc_draws(fit_baseline(self._rivals, self.bootstrap).margins, self.bootstrap)
 
-    def _test(self, covariate: Covariate, tests: int) -> CovariateTest:
+    def _test(self, covariate: Covariate, tests: int, alpha: float = ALPHA) -> CovariateTest:
         """With Bonferroni's correction for this many `tests`."""
-        found = association(covariate, self.bootstrap.outcome, self.bootstrap.people)
+        found = separation(covariate, self.bootstrap.outcome, self.bootstrap.people)
+        auc = found.auc
+        if has_many_levels(covariate):  # many small levels would fit even random labels
+            auc = float(auc_draws(fit_baseline([covariate], self.bootstrap).margins, self.bootstrap)[0])
+        shown = covariate.roles & (Role.CONFOUNDER | Role.CONDITION)
         return CovariateTest(
-            auc=found.auc,
+            auc=auc,
             p=min(1.0, found.p * tests),
-            confounds=found.p * tests < ALPHA and found.auc >= LEAST_CONFOUNDING_AUC,
-            people=None if Role.NAME_FORM in covariate.roles else people_by_bin(covariate, self.bootstrap),
+            confounds=found.p * tests < alpha and auc >= LEAST_CONFOUNDING_AUC,
+            people=people_by_bin(covariate, self.bootstrap) if shown else None,
         )
+
+
+def _as_tested(covariate: Covariate) -> Covariate:
+    if not covariate.untested:
+        return covariate
+    return covariate.with_values(
+        np.where(np.isin(covariate.values, covariate.untested), "", covariate.values)
+    )
+
+
+def _known(covariate: Covariate) -> Covariate:
+    return Covariate(covariate.name, Role.UNNAMED, covariate.present.astype(np.float64))
+
+
+def _readings(column: Covariate) -> list[Covariate]:
+    """Its values; where it has any; and, for whole numbers that repeat, the levels that they may be codes of."""
+    values = column.values[column.present]
+    is_coded = column.is_numeric and (values % 1 == 0).all() and 2 < len(np.unique(values)) <= len(values) / 2
+    return [one for one in (column, _known(column), *[column.as_levels()] * bool(is_coded)) if one.varies]
 
 
 def _mostly_present(covariate: Covariate) -> bool:

@@ -26,7 +26,7 @@ def people_by_bin(covariate: Covariate, bootstrap: Bootstrap[Binary]) -> list[Bi
     weights, labels = bootstrap.weights, bootstrap.outcome.values
     return [
         Bin(bin=name, cases=weights[rows] @ labels[rows], controls=weights[rows] @ (1 - labels[rows]))
-        for name, rows in _bins(covariate)
+        for name, rows in _bins(covariate.pooled(bootstrap.people))
     ]
 
 
@@ -41,7 +41,7 @@ def scores_by_bin(held: HeldOut, covariate: Covariate, bootstrap: Bootstrap[Bina
     outcome = bootstrap.outcome
     return [
         Bin(bin=name, cases=mean(rows & outcome.cases), controls=mean(rows & outcome.controls))
-        for name, rows in _bins(covariate)
+        for name, rows in _bins(covariate.pooled(bootstrap.people))
     ]
 
 

@@ -7,6 +7,7 @@ from phonate.cohort.outcome import Binary
 from phonate.evaluation.binary import curves
 from phonate.evaluation.binary.auc import auc_draws
 from phonate.evaluation.binary.audit import Audit
+from phonate.evaluation.binary.evenness import evenness
 from phonate.evaluation.binary.metrics import (
     metrics,
     predictive_values,
@@ -83,6 +84,7 @@ def evaluate(
         )
         if place == 0:
             rival_aucs[name] = auc
+    first = next(iter(held_out))
     return Evaluation(
         people=cohort.people_count,
         recordings=len(cohort.recordings),
@@ -98,6 +100,9 @@ def evaluate(
         audit=Checks(
             covariates=audit.confounders() if audit else {},
             conditions=audit.conditions if audit else {},
+            gaps=audit.gaps() if audit else {},
+            unnamed=audit.unnamed() if audit else {},
+            evenness=evenness(held_out[first], bootstrap, covariates, details[first].subgroups),
             exclusion=losses(cohort),
             **checks.fields_given(),
         ),

@@ -23,6 +23,7 @@ from phonate.methods.fitting.tuning import Tuned
 from phonate.methods.fusion.blend import Blend
 from phonate.methods.fusion.severity import SeverityRule, SeverityThreshold
 from phonate.methods.inputs import take_columns
+from phonate.methods.preparation.adjustment import RemoveCovariates
 from phonate.methods.preparation.rooms import RoomWhitening
 from phonate.methods.preparation.scaling import Scale
 from phonate.model.model import GRAPH_INPUT, GRAPH_OUTPUT
@@ -79,6 +80,15 @@ def _scale(estimator: Scale, graph: Graph, x: str) -> str:
 @emit.register
 def _room_whitening(estimator: RoomWhitening, graph: Graph, x: str) -> str:
     return graph.add("MatMul", emit(estimator.scale_, graph, x), estimator.whitening_)
+
+
+@emit.register
+def _adjustment(estimator: RemoveCovariates, graph: Graph, x: str) -> str:
+    scaled, directions = emit(estimator.scale_, graph, x), estimator.directions_
+    if directions.size:
+        along = graph.add("MatMul", graph.add("MatMul", scaled, directions), directions.T.copy())
+        scaled = graph.add("Sub", scaled, along)
+    return graph.add("Add", graph.add("Mul", scaled, estimator.spread_), estimator.scale_.centre_)
 
 
 @emit.register

@@ -1,0 +1,29 @@
+"""The mean of a figure over sites, with an interval that treats the sites as a sample of those there could be."""
+
+import numpy as np
+from scipy.special import expit, logit, stdtrit
+
+from phonate.evaluation.bootstrap import UNMEASURED, Z_95, Estimate
+
+
+def mean_across_levels(values: np.ndarray, variances: np.ndarray, inflation: float) -> Estimate:
+    """A random-effects mean of figures between 0 and 1, given the variance of each. It takes two or more.
+
+    The weights are DerSimonian and Laird's. The interval is Hartung and Knapp's, on the logit scale, with one
+    degree of freedom fewer than there are levels. Levels that happen to agree cannot make it narrower than
+    their people allow, with the variance multiplied by `inflation`.
+    """
+    count = len(values)
+    if count < 2:
+        return UNMEASURED
+    precisions = 1 / variances
+    scatter = precisions @ (values - np.average(values, weights=precisions)) ** 2
+    between = max(0, scatter - (count - 1)) / (precisions.sum() - precisions @ precisions / precisions.sum())
+    weights = 1 / (variances + between)
+    mean = float(np.average(values, weights=weights))
+    variance = max(1, weights @ (values - mean) ** 2 / (count - 1)) / weights.sum()
+    reach = max(stdtrit(count - 1, 0.975) * np.sqrt(variance), Z_95 * np.sqrt(inflation / precisions.sum()))
+    edge = min(reach, 0.5) / 2  # the logit of a perfect figure is infinite
+    centre = float(np.clip(mean, edge, 1 - edge))
+    low, high = expit(logit(centre) + np.array([-1, 1]) * reach / (centre * (1 - centre))).tolist()
+    return Estimate(value=mean, low=min(low, mean), high=max(high, mean))

@@ -1,0 +1,88 @@
+"""The test of whether a score tells anything that the covariates do not."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.linalg import splu
+from scipy.special import ndtr
+from sklearn.linear_model import LogisticRegression
+
+from phonate.cohort.covariate import AGE, DEVICE, SEX, SITE, Covariate
+from phonate.cohort.outcome import Binary
+from phonate.evaluation.binary.adjustment import aligned_margins
+from phonate.evaluation.bootstrap import Bootstrap
+from phonate.evaluation.covariates import design_matrix, indicators, standardised, sums_by_person
+
+# A slight penalty keeps the covariates' model finite when they separate the classes.
+_RIDGE = 0.01
+
+
+def added_value_p(
+    margins: np.ndarray, covariates: Sequence[Covariate], rows: np.ndarray, bootstrap: Bootstrap[Binary]
+) -> float:
+    """One-sided p for the margin in a logistic model of the label that already has the covariates.
+
+    This is the score form of the likelihood-ratio test, which allows people to have many recordings. Its
+    variance is inflated as the intervals' is.
+    """
+    covariates = _with_chains(covariates)
+    rows = _comparable(covariates, bootstrap.outcome.values, rows)
+    labels, weights, people = bootstrap.outcome.values[rows], bootstrap.weights[rows], bootstrap.people[rows]
+    if len(np.unique(labels)) < 2:
+        return 1.0
+    given = [one.take(rows) for one in covariates]
+    columns = _columns(given, len(labels))
+    count = len(np.unique(people))
+    free = count - columns.shape[1] + sum(not one.is_numeric for one in given)
+    if free <= 0:
+        return 1.0
+    model = LogisticRegression(C=1 / _RIDGE, solver="newton-cholesky", tol=1e-6, fit_intercept=False)
+    chance = model.fit(columns, labels, weights).predict_proba(columns)[:, 1]
+    information = weights * chance * (1 - chance)
+    voice = aligned_margins(margins, bootstrap)[:, rows].T
+    weighted = columns.T @ sparse.diags_array(information)
+    normal = weighted @ columns + 1e-9 * sparse.eye_array(columns.shape[1])
+    new = voice - columns @ splu(normal.tocsc()).solve(weighted @ voice)
+    if new.std() <= 1e-5 * voice.std():
+        return 1.0
+    scores = sums_by_person((weights * (labels - chance))[:, np.newaxis] * new, people)
+    # Where the covariates all but separate the classes the observed variance vanishes, so the model's is a floor.
+    variance = np.maximum((scores**2).sum(axis=0), (weights * information) @ new**2)
+    # Each coefficient absorbs one person's worth of variance, which is half of it where sites hold two people.
+    variance *= bootstrap.inflation * count / free
+    return float(ndtr(-(scores.sum(axis=0) / np.sqrt(np.maximum(variance, 1e-300))).mean()))
+
+
+def _with_chains(covariates: Sequence[Covariate]) -> list[Covariate]:
+    """With site and device as one category, since a model can hear a certain phone in a certain room."""
+    chain = [one for one in covariates if one.name in (SITE.name, DEVICE.name)]
+    if len(chain) < 2:
+        return list(covariates)
+    both = chain[0].with_values(chain[0].values + "\n" + chain[1].values)
+    return [both, *(one for one in covariates if one not in chain)]
+
+
+def _comparable(covariates: Sequence[Covariate], labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`rows`, less the levels that hold one class only. There the level says all, and a score can add nothing."""
+    while True:
+        kept = rows.copy()
+        for one in covariates:
+            if not one.is_numeric:
+                kept[kept] = pd.Series(labels[kept]).groupby(one.values[kept]).transform("nunique") == 2
+        if kept.sum() == rows.sum():
+            return rows
+        rows = kept
+
+
+def _columns(covariates: Sequence[Covariate], rows: int) -> sparse.csr_array:
+    """Numbers enter with their squares, and age by sex, so that no curve of age is credited to the voice."""
+    numbers = standardised(design_matrix([one for one in covariates if one.is_numeric], rows), slice(None))
+    dense = [np.ones((rows, 1)), numbers, numbers**2]
+    named = {one.name: one for one in covariates}
+    if AGE.name in named and SEX.name in named:
+        age, sex = (standardised(design_matrix([named[one.name]], rows), slice(None)) for one in (AGE, SEX))
+        dense.append(age * sex[:, 1:])
+    levels = [indicators(one) for one in covariates if not one.is_numeric]
+    return sparse.hstack([sparse.csr_array(np.hstack(dense)), *levels], format="csr")
