@@ -9,12 +9,12 @@ from collections import Counter
 from dataclasses import replace
 
 import pandas as pd
+from phonate.audio.quality import assess
 from praat import praat_formants, praat_measures
 from timing import data_folder, print_table
 
 from phonate import Audio, extract, load_audio
 from phonate.audio.encode import encode
-from phonate.audio.quality import assess
 from phonate.audio.trim import find_voice, trim
 from phonate.dsp.voice.synthesis import Vowel, synthesise
 

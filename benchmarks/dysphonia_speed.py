@@ -6,11 +6,11 @@ Parselmouth measures pitch, jitter, shimmer, HNR and CPPS; phonate measures the 
 from functools import partial
 
 import numpy as np
+from phonate.audio.quality import assess
 from praat import praat_measures
 from timing import CLIPS, cpu_milliseconds, data_folder, peak_megabytes, print_table
 
 from phonate.audio.decode import load_audio
-from phonate.audio.quality import assess
 from phonate.features.analysis import Analysis
 from phonate.features.clinical import dysphonia
 

@@ -28,6 +28,7 @@ _HOMES = {
     "SeverityRule": "methods.fusion.severity",
     "SeverityThreshold": "methods.fusion.severity",
     "Study": "workflows.results",
+    "Tracking": "workflows.track",
     "UsageError": "core.errors",
     "contours": "features.extract",
     "extract": "features.extract",
@@ -40,6 +41,7 @@ _HOMES = {
     "replicate_singh_xu": "papers.singh_xu.replicate",
     "run_study": "workflows.study",
     "simulate": "simulation.cohorts",
+    "track": "workflows.track",
     "validate": "workflows.validate",
     "write_features": "workflows.features",
     "write_measures": "workflows.measure",
@@ -75,6 +77,8 @@ if TYPE_CHECKING:
     from phonate.workflows.measure import write_measures as write_measures
     from phonate.workflows.results import Study as Study
     from phonate.workflows.study import run_study as run_study
+    from phonate.workflows.track import Tracking as Tracking
+    from phonate.workflows.track import track as track
     from phonate.workflows.validate import validate as validate
 else:
 

@@ -22,7 +22,14 @@ def dataset(
 def simulate(
     output: options.OutputFolder,
     people: Annotated[int, Option(help="How many people.")] = 60,
-    recordings: Annotated[int, Option(help="Recordings of each person; for mpower, on average.")] = 1,
+    recordings: Annotated[
+        int, Option(help="Recordings of each person at each visit; for mpower, on average.")
+    ] = 1,
+    visits: Annotated[int, Option(help="Visits of each person, four weeks apart.")] = 1,
+    drift: Annotated[
+        float,
+        Option(help="How far cases' voices worsen by the last visit; 1 is as far as a typical illness."),
+    ] = 0.0,
     effect: Annotated[
         float, Option(help="How much illness and mood change the voice; 0 is not at all.")
     ] = 1.0,
@@ -45,6 +52,8 @@ def simulate(
         output,
         people=people,
         recordings=recordings,
+        visits=visits,
+        drift=drift,
         effect=effect,
         confounding=confounding,
         case_share=case_share,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from phonate.cli import cohorts, recordings, replicate, studies
+from phonate.cli import cohorts, recordings, replicate, studies, tracking
 from phonate.cli.app import export, serve
 from phonate.cli.options import with_groups
 from phonate.cli.printing import printable
@@ -33,6 +33,7 @@ for command in (
     recordings.features,
     studies.study,
     studies.validate,
+    tracking.track,
     recordings.screen,
     serve,
     export,

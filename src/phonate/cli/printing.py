@@ -53,16 +53,18 @@ def print_findings(findings: Iterable[Mapping[str, str]]) -> None:
 
 def print_cohort(participants: "Participants", simulated: bool) -> None:
     """Who was left out, and how many the figures rest on."""
-    _log_exclusions(participants.excluded)
+    log_exclusions(participants.excluded, "results.json")
     note = " The voices are simulated." * simulated
     say(f"{participants.people:,} people, {participants.recordings:,} recordings; 95% intervals.{note}")
 
 
-def _log_exclusions(excluded: Sequence["Exclusion"]) -> None:
+def log_exclusions(excluded: Sequence["Exclusion"], listed_in: str | None = None) -> None:
     for reason, count in Counter(one.reason for one in excluded).items():
         log.info(f"Left out {count} ({reason}){'.' if reason in ('filtered', 'not-sampled') else ':'}")
         if reason not in ("filtered", "not-sampled"):
             for one in [one for one in excluded if one.reason == reason][:_NAMED_EXCLUSIONS]:
                 log.info(f"  {one.file}: {one.message}")
             if count > _NAMED_EXCLUSIONS:
-                log.info(f"  and {count - _NAMED_EXCLUSIONS} more, listed in results.json")
+                log.info(
+                    f"  and {count - _NAMED_EXCLUSIONS} more" + f", listed in {listed_in}" * bool(listed_in)
+                )

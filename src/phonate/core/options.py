@@ -13,6 +13,8 @@ RANGES: dict[str, tuple[float, float]] = {
     "prevalence": (0.0001, 0.99),
     "people": (1, 100_000),
     "recordings": (1, 1_000),
+    "visits": (1, 100),
+    "drift": (-10, 10),
     "effect": (0, 10),
     "confounding": (0, 2),
     "case_share": (0, 1),

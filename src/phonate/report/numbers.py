@@ -25,6 +25,18 @@ def number(value: float | None, form: str = ".2f") -> str:
     return (text if "+" in form or text.strip("-0.") else text.lstrip("-")).replace("-", "−")
 
 
+def significant(value: float | None, digits: int = 3) -> str:
+    """For a measure of any size.
+
+    >>> [significant(value) for value in (1234.5, 21.64, -0.5, 0.0000338, 0)]
+    ['1,234', '21.6', '−0.500', '0.0000338', '0']
+    """
+    if value is None or not math.isfinite(value):
+        return _MISSING
+    power = math.floor(math.log10(abs(value))) if value else digits
+    return number(value, f",.{max(0, digits - 1 - power)}f" if abs(power) < 7 else f".{digits - 1}e")
+
+
 def percent(share: float | None) -> str:
     """A percentage with the digits that keep a rare event from reading as 0% or a common one as 100%.
 

@@ -25,6 +25,7 @@ _TEMPLATES.filters |= {
     "with_interval": with_interval,
     "listed": listed,
     "number": numbers.number,
+    "significant": numbers.significant,
     "percent": numbers.percent,
     "p_value": numbers.p_value,
     "counted": numbers.counted,
@@ -50,8 +51,13 @@ def write_page(
     (directory / "figures").mkdir(exist_ok=True)
     for name, drawing in drawings.items():
         (directory / "figures" / f"{name}.svg").write_bytes(drawing.svg.encode())
+    (directory / "report.html").write_bytes(rendered(template, {**context, "drawings": drawings}, others))
+
+
+def rendered(
+    template: str, context: Mapping[str, Any], others: Mapping[str, BaseLoader] | None = None
+) -> bytes:
     templates = (
         _TEMPLATES.overlay(loader=ChoiceLoader([_LOADER, PrefixLoader(others)])) if others else _TEMPLATES
     )
-    page = templates.get_template(template).render(context, drawings=drawings)
-    (directory / "report.html").write_bytes(page.encode())
+    return templates.get_template(template).render(context).encode(errors="replace")

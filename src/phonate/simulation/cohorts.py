@@ -1,9 +1,11 @@
 """Writing a simulated cohort: a folder of recordings and its table."""
 
+import datetime
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,8 +21,9 @@ from phonate.core.parallel import Workers
 from phonate.core.progress import track
 from phonate.core.spreadsheet import column_names, write_csv
 from phonate.simulation.mpower_export import write_export
-from phonate.simulation.voices import Person, draw_person, record
+from phonate.simulation.voices import Person, draw_person, on_one_day, record
 
+_FIRST_DAY, _BETWEEN_VISITS = datetime.date(2025, 1, 6), datetime.timedelta(weeks=4)
 _FIRST_HEADER = "person,file,parkinsons,age,sex,device,severity,mood_frequency,depressed,simulated"
 
 
@@ -40,6 +43,8 @@ def simulate(
     *,
     people: int = 60,
     recordings: int = 1,
+    visits: int = 1,
+    drift: float = 0.0,
     effect: float = 1.0,
     confounding: float = 0.0,
     case_share: float = 0.5,
@@ -54,12 +59,24 @@ def simulate(
     `effect` scales how much illness and mood change the voice: 0 is not at all. `confounding` makes cases
     older (by 20 years at 1), and more often male and on one phone. The table marks every row as simulated.
 
+    With several `visits`, each has that many takes, which agree better than the visits do. The cases' voices
+    then `drift` steadily, by the last visit that many times as far as a typical illness moves them, while the
+    controls' stay as they are. The table's `drift` column holds that truth.
+
     `layout="mpower"` writes the same people as an mPower export, with its gaps and an uneven number of
     recordings each, and returns the folder, for `import_mpower`.
     """
     require_within(people=people, recordings=recordings, effect=effect, confounding=confounding)
     require_within(case_share=case_share, seconds=seconds, rate=rate, seed=seed)
-    writers = {"plain": _write_plain, "mpower": write_export}
+    require_within(visits=visits, drift=drift)
+    if drift and visits == 1:
+        raise UsageError(f"{argument('drift')} needs two {argument('visits')} or more.")
+    if visits > 1 and layout == "mpower":
+        raise UsageError(f"{argument('visits')} is for the plain layout. An mPower export has its own dates.")
+    writers: dict[str, Callable[..., Path]] = {
+        "plain": partial(_write_plain, visits=visits, drift=drift),
+        "mpower": write_export,
+    }
     if layout not in writers:
         raise UsageError(f"{argument('layout')} must be {' or '.join(writers)}, not {layout!r}.")
     random = np.random.default_rng(seed)
@@ -83,6 +100,8 @@ def _write_plain(
     people: Sequence[Person],
     *,
     recordings: int,
+    visits: int,
+    drift: float,
     seconds: float,
     rate: int,
     seed: int,
@@ -90,25 +109,43 @@ def _write_plain(
 ) -> Path:
     SIMULATED.require_room(directory)
     names = [f"sim{number:0{max(3, len(str(len(people))))}d}" for number in range(1, len(people) + 1)]
-    visits = [
-        (name, f"audio/{name}_{visit}.flac", person, (seed, number, visit))
+    takes = [
+        take
         for number, (name, person) in enumerate(zip(names, people, strict=True))
-        for visit in range(1, recordings + 1)
+        for take in _takes(name, person, (seed, number), recordings, visits, drift)
     ]
-    files = workers.map(partial(_flac, seconds=seconds, rate=rate), [visit[2:] for visit in visits])
+    files = workers.map(partial(_flac, seconds=seconds, rate=rate), takes)
     with SIMULATED.writing(directory) as scratch:
         (scratch / "audio").mkdir()
-        for content, (_, file, _, _) in zip(track(files, "Simulating", len(visits)), visits, strict=True):
-            (scratch / file).write_bytes(content)
-        write_csv(
-            pd.DataFrame([_row(name, file, person) for name, file, person, _ in visits]), scratch / TABLE_NAME
-        )
+        for content, take in zip(track(files, "Simulating", len(takes)), takes, strict=True):
+            (scratch / str(take.row["file"])).write_bytes(content)
+        write_csv(pd.DataFrame([take.row for take in takes]), scratch / TABLE_NAME)
     return directory / TABLE_NAME
 
 
-def _flac(visit: tuple[Person, tuple[int, ...]], *, seconds: float, rate: int) -> bytes:
-    person, seed = visit
-    return encode(record(person, np.random.default_rng(seed), seconds=seconds, rate=rate))
+class _Take(NamedTuple):
+    person: Person
+    seed: tuple[int, ...]
+    row: dict[str, object]
+
+
+def _takes(
+    name: str, person: Person, seed: tuple[int, int], recordings: int, visits: int, drift: float
+) -> Iterator[_Take]:
+    """Without visits, each recording is made on a day of its own."""
+    days = np.random.default_rng((*seed, 0, 1))
+    for visit in range(visits):
+        speaker, when = person, {}
+        if visits > 1:
+            worsening = drift * visit / (visits - 1) if person.parkinsons else 0.0
+            speaker = on_one_day(person, days, worsening=worsening)
+            when = {"visit": visit + 1, "date": _FIRST_DAY + visit * _BETWEEN_VISITS, "drift": worsening}
+        for number in range(visit * recordings + 1, (visit + 1) * recordings + 1):
+            yield _Take(speaker, (*seed, number), _row(name, f"audio/{name}_{number}.flac", person) | when)
+
+
+def _flac(take: _Take, *, seconds: float, rate: int) -> bytes:
+    return encode(record(take.person, np.random.default_rng(take.seed), seconds=seconds, rate=rate))
 
 
 def _row(name: str, file: str, person: Person) -> dict[str, object]:

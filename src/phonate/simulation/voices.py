@@ -1,6 +1,6 @@
 """Simulated people, and how they sound. The sizes of all effects are invented, not clinical estimates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,7 +41,8 @@ _ILLNESS = {
 }
 _AGEING = {"jitter": 0.5, "shimmer": 0.5, "breath": 0.5, "tremor": 0.5, "drift": 0.4}
 _LOW_MOOD = {"pitch": -0.3, "breath": 0.3, "tilt": 0.6}
-_VISIT_SPREAD = 0.3
+# How far a trait strays in one recording. Of that, the takes of one sitting share the part that is the day's.
+_RECORDING_SPREAD, _TAKE_SPREAD = 0.3, 0.15
 _PAUSE_S = (0.15, 0.4)
 
 
@@ -57,6 +58,8 @@ class Person:
     """How often they feel low, from 0 (never) to 4 (always)."""
     traits: dict[str, float]
     """Their voice, in standard deviations from the mean. It stays the same from visit to visit."""
+    spread: float = _RECORDING_SPREAD
+    """How far each recording strays from those traits."""
 
     @property
     def depressed(self) -> bool:
@@ -85,11 +88,21 @@ def draw_person(
     return Person(age, sex, device, parkinsons, severity, mood_frequency, traits)
 
 
+def on_one_day(person: Person, random: np.random.Generator, *, worsening: float) -> Person:
+    """The person at one sitting, their voice moved by `worsening` times what a typical illness does."""
+    day_spread = np.sqrt(person.spread**2 - _TAKE_SPREAD**2)
+    traits = {
+        name: value + worsening * _ILLNESS.get(name, 0) + day_spread * random.normal()
+        for name, value in person.traits.items()
+    }
+    return replace(person, traits=traits, spread=_TAKE_SPREAD)
+
+
 def vowel_of(person: Person, random: np.random.Generator, vowel: str = "a") -> Vowel:
-    """The person's voice on one day."""
+    """The person's voice in one recording."""
     # Bounded, so that no effect is large enough to stop a voice being one.
     z = {
-        name: 4 * np.tanh((value + _VISIT_SPREAD * random.normal()) / 4)
+        name: 4 * np.tanh((value + person.spread * random.normal()) / 4)
         for name, value in person.traits.items()
     }
     gain_db, _, dullness_db = DEVICES[person.device]
@@ -116,7 +129,7 @@ def vowel_of(person: Person, random: np.random.Generator, vowel: str = "a") -> V
 def record(
     person: Person, random: np.random.Generator, *, seconds: float, rate: int, vowel: str = "a"
 ) -> Audio:
-    """One visit: a moment's quiet, then the vowel to the end, over the phone's own noise."""
+    """One take: a moment's quiet, then the vowel to the end, over the phone's own noise."""
     settings = vowel_of(person, random, vowel)
     voiced_s = seconds - random.uniform(*_PAUSE_S)
     voice = synthesise(settings, seconds=voiced_s, rate=rate, seed=int(random.integers(2**31)))

@@ -9,8 +9,6 @@ from scipy.special import logit
 
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.outcome import Binary
-from phonate.cohort.table import name_key
-from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
@@ -30,14 +28,13 @@ from phonate.evaluation.results import (
 )
 from phonate.evaluation.splits import fitted_elsewhere
 from phonate.features.batch import Batch
-from phonate.methods.inputs import as_block
 from phonate.model.model import Model
 from phonate.model.screening import RESULTS, UNFAMILIAR_REASON, Screening
 from phonate.report.command import command
 from phonate.report.findings import worded
 from phonate.report.verdict import with_verdict
+from phonate.workflows.answers import answers_for, with_admitted_severity
 from phonate.workflows.checks import require_cohort
-from phonate.workflows.cohort_inputs import inspected, without_repeated_rows
 from phonate.workflows.results import Study, library_versions, predictions_of
 
 _LEAST_COMPARED_MEANS = 4
@@ -63,22 +60,11 @@ def validate(
     card = model.card
     stored = card.to_json()
     own_study = ValidatedModel(**{name: stored[name] for name in ValidatedModel.model_fields})
-    if card.severity:
-        if cohort.severity is None:
-            raise UsageError(
-                f"This model needs a severity score ({card.severity.name!r}). Name its column with "
-                f"{argument('severity')}."
-            )
-        off_scale = [not card.severity.admits(score) for score in cohort.severity]
-        cohort = cohort.without(
-            off_scale, "missing-severity", "The row has no severity score on the model's scale."
-        )
+    cohort = with_admitted_severity(model, cohort)
     if per_person:
         cohort = cohort.at_most_per_person(per_person, seed)
-    if cohort.visits.empty:
-        raise UsageError(f"No row has a severity score on the model's scale. Check {argument('severity')}.")
     batch = Batch(Workers(jobs, scheduler), cache)
-    cohort, answers = _screened(model, cohort, batch) if cohort.has_audio else _scored(model, cohort)
+    cohort, answers = answers_for(model, cohort, batch)
     seen_before = _same_cohort(describe(cohort, audited_covariates(cohort, card.condition)), own_study.cohort)
     unscored = [answer.score is None for answer in answers]
     cohort = cohort.without(
@@ -119,36 +105,6 @@ def validate(
         model=own_study,
     )
     return Study(with_verdict(results), predictions_of(cohort, held_out, split))
-
-
-def _screened(model: Model, cohort: Cohort, batch: Batch) -> tuple[Cohort, list[Screening]]:
-    jobs = model.jobs
-    cohort = inspected(cohort, batch)
-    severities = [None] * len(cohort.visits) if cohort.severity is None else cohort.severity.tolist()
-    outcomes = batch.run(cohort.recordings["path"].tolist(), jobs, "Screening")
-    return cohort, [
-        model.decide(None, found, severity) for found, severity in zip(outcomes, severities, strict=True)
-    ]
-
-
-def _scored(model: Model, cohort: Cohort) -> tuple[Cohort, list[Screening]]:
-    card = model.card
-    if card.input_limits:
-        raise UsageError(
-            f"This model screens recordings, but the table names none. Give them with {argument('audio')} and "
-            f"{argument('file')}."
-        )
-    cohort = without_repeated_rows(cohort)
-    assert cohort.features is not None
-    places = {name_key(name): place for place, name in enumerate(cohort.predictors)} | {
-        name: place for place, name in enumerate(cohort.predictors)
-    }
-    order = [places.get(name, places.get(name_key(name))) for name in card.predictors]
-    if None in order:
-        raise UsageError(f"The table lacks the model's predictor {card.predictors[order.index(None)]!r}.")
-    severity = [as_block(cohort.severity)] if card.severity else []
-    margins = model.margins(np.hstack([cohort.features[:, np.array(order, int)], *severity]))
-    return cohort, [model.answer(None, float(margin)) for margin in margins]
 
 
 def _same_cohort(new: CohortDescription, old: CohortDescription) -> bool:

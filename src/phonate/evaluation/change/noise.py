@@ -1,0 +1,126 @@
+"""How much a measure varies when the voice has not changed: between takes, and between visits."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+Z95 = 1.96
+
+# A step or trend of this many standard errors may be a real change.
+_CUT = 2.5
+# The share of normal noise's variance that is left below that cut.
+_KEPT_SHARE = stats.chi2.cdf(_CUT**2, 3) / stats.chi2.cdf(_CUT**2, 1)
+# Steps and trends are set aside only where they raise the variance by more than a few bad days could.
+_LEAST_INFLATION, _CHANCE_INFLATION, _LEAST_DF = 1.5, 7, 20
+_MEDIAN_DIFFERENCE = math.sqrt(2) * stats.norm.ppf(0.75)
+
+
+@dataclass(frozen=True)
+class Noise:
+    variance: float
+    """Of a visit's mean, with the cohort's usual number of takes."""
+    take_variance: float
+    """Between the takes of one visit. NaN if no visit has two."""
+    takes: float
+    """The usual number: the harmonic mean."""
+    df: float
+    kurtosis: float
+    """How much heavier than normal the tails of a difference are, from bad days and from unsteady people."""
+    changing_people: int
+    """Those whose lasting step or trend was not counted as noise."""
+
+    @property
+    def day_variance(self) -> float:
+        """What more takes would not average away."""
+        return float(np.maximum(self.variance - self.take_variance / self.takes, 0))
+
+    @property
+    def mdc95(self) -> float:
+        return Z95 * math.sqrt(2 * self.variance)
+
+    @property
+    def mdc95_interval(self) -> np.ndarray:
+        return self.mdc95 * np.sqrt(self.df / stats.chi2.ppf([0.975, 0.025], self.df))
+
+    def p_values(self, z: np.ndarray) -> np.ndarray:
+        """The chance of differences of `z` standard deviations, by Student's t with the noise's own tails."""
+        heaviness = self.kurtosis / (4 * self.kurtosis + 6)  # one over the degrees of freedom that give it
+        return 2 * stats.t.sf(np.abs(z) / math.sqrt(1 - 2 * heaviness), 1 / (heaviness + 1 / self.df))
+
+    def difference_sd(self, takes: np.ndarray, other_takes: np.ndarray) -> np.ndarray:
+        """The standard deviation of the difference between two visits with these numbers of takes."""
+        day = self.variance if math.isnan(self.take_variance) else self.day_variance
+        return np.sqrt(2 * day + (self.variance - day) * self.takes * (1 / takes + 1 / other_takes))
+
+
+def estimate_noise(visits: pd.DataFrame) -> Noise:
+    """From `person`, `series`, `mean`, `takes` and `take_variance`, with each series' visits in order.
+
+    A series is one person on one phone, and has two visits or more. Each person counts equally.
+    """
+    by_series = visits.groupby("series")
+    residuals = visits["mean"] - by_series["mean"].transform("mean")
+    people, df = by_series["person"].first(), by_series.size() - 1
+    weights = 1 / df.groupby(people).transform("sum")
+    squares = (residuals**2).groupby(visits["series"]).sum()
+    variance = np.dot(weights, squares) / np.dot(weights, df)
+    total_df = np.dot(weights, df) ** 2 / np.dot(weights**2, df)
+
+    start = (by_series["mean"].diff().abs().median() / _MEDIAN_DIFFERENCE) ** 2 / 4
+    parts = (_lasting_changes(residuals, visits["series"]), squares, df, weights)
+    steady, changing = _steady_variance(*(part.to_numpy() for part in parts), start=start)
+    inflation = max(_LEAST_INFLATION, 1 + _CHANCE_INFLATION / math.sqrt(total_df))
+    has_changes = total_df >= _LEAST_DF and variance > inflation * steady > 0
+    return Noise(
+        variance=float(steady if has_changes else variance),
+        take_variance=float(visits.groupby("person")["take_variance"].mean().mean()),
+        takes=float(1 / (1 / visits["takes"]).groupby(visits["person"]).mean().mean()),
+        df=float(total_df),
+        kurtosis=_kurtosis(visits),
+        changing_people=people[changing].nunique() if has_changes else 0,
+    )
+
+
+def _kurtosis(visits: pd.DataFrame) -> float:
+    """The excess kurtosis of each visit against its two neighbours, which a trend does not raise."""
+    bends = visits.groupby("series")["mean"].diff().groupby(visits["series"]).diff().dropna()
+    return float(np.fmax(bends.kurt(), 0))
+
+
+def _lasting_changes(residuals: pd.Series, series: pd.Series) -> pd.Series:
+    """Each series' strongest step or straight trend, scaled so that noise gives it the noise's own variance."""
+    by_series = residuals.groupby(series)
+    seen, count = by_series.cumcount() + 1, by_series.transform("size")
+    steps = -by_series.cumsum() / np.sqrt((seen * (count - seen) / count).where(seen < count))
+    slope = (seen - (count + 1) / 2) / np.sqrt(count * (count**2 - 1) / 12)
+    both = pd.concat([steps.set_axis(series), (slope * residuals).groupby(series).sum()]).groupby(level=0)
+    return both.max().where(both.max() >= -both.min(), both.min())
+
+
+def _steady_variance(
+    changes: np.ndarray, squares: np.ndarray, df: np.ndarray, weights: np.ndarray, *, start: float
+) -> tuple[float, np.ndarray]:
+    """The variance without the large `changes`, and a mask of those. It climbs from a `start` that is too low."""
+    variance = start
+    while True:
+        changing = changes**2 > _CUT**2 * variance
+        only_pairs = df.max() == 1
+        if only_pairs:
+            changing &= _unmatched(np.where(changing, changes, 0))
+        left = np.dot(weights, squares - changing * changes**2) / np.dot(weights, df - changing)
+        left /= 1 if only_pairs else _KEPT_SHARE
+        if not left > variance:
+            return float(left), changing
+        variance = left
+
+
+def _unmatched(changes: np.ndarray) -> np.ndarray:
+    """A mask of the largest changes in the commoner direction, as many as the other direction lacks.
+
+    Two visits cannot show whether a change lasts. But bad days go up as often as down, and so cancel.
+    """
+    excess = int(np.sign(changes).sum())
+    return (-np.sign(excess) * changes).argsort().argsort() < abs(excess)

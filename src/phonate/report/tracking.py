@@ -1,0 +1,170 @@
+"""The pages of `track`: a report that names nobody, and a private page for each person."""
+
+import math
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from phonate.cohort.cohort import Exclusion
+from phonate.core.wording import listed
+from phonate.evaluation.bootstrap import Estimate
+from phonate.evaluation.change.results import Reliability, TrackResults
+from phonate.evaluation.change.setups import LOUDER_ROOM_DB
+from phonate.evaluation.change.trajectories import ALPHA, BASELINE
+from phonate.report import labels
+from phonate.report.charts import Row, forest
+from phonate.report.drawing import BLUE, MUTED, figure_style
+from phonate.report.numbers import counted, interval, percent, significant
+from phonate.report.page import rendered, write_page
+from phonate.report.trajectory_chart import trajectory_chart
+
+GOOD_ICC = 0.75
+_GRADES = ((0.9, "excellent"), (GOOD_ICC, "good"), (0.5, "moderate"), (-math.inf, "poor"))  # Koo & Li 2016
+_FEW_PEOPLE = 30
+_PLOTTED_MEASURES = 12
+_CHARTS_PER_PAGE = 60
+
+
+def size(results: TrackResults) -> str:
+    counts = (
+        counted(results.people, "person", "people"),
+        counted(results.visits, "visit"),
+        counted(results.recordings, "recording"),
+    )
+    return " · ".join(counts)
+
+
+def icc(one: Reliability) -> str:
+    return interval(_agreement(one))
+
+
+def grade(one: Reliability) -> str:
+    return next((word for least, word in _GRADES if one.icc >= least), "–")
+
+
+def limit(one: Reliability, mdc: float | None = None) -> str:
+    """The minimal detectable change, or another `mdc` on its scale, as a reader would apply it."""
+    mdc = one.mdc95 if mdc is None else mdc
+    if one.scale == "log" and mdc < math.log(sys.float_info.max):
+        return f"×/÷ {math.exp(mdc):.{2 if mdc > 0.1 else 3}f}"
+    return f"± {significant(mdc)} {one.unit if one.scale == 'linear' else one.scale}".strip()
+
+
+def people_changed(results: TrackResults) -> str:
+    return (
+        f"{results.people_standing_out:,} of {counted(results.people_compared, 'person', 'people')} moved by more "
+        f"than noise, allowing for all their measures and visits. Chance alone picks about 1 in {1 / ALPHA:.0f}."
+    )
+
+
+def cautions(results: TrackResults) -> Iterator[str]:
+    measures = results.reliability.values()
+    spacings = {one.spacing for one in measures}
+    if "same-day" in spacings:
+        yield (
+            "The repeated visits were on the same day. Voices vary more between days, so these limits hold only "
+            "within a day, and visits on other days were not judged."
+        )
+    if "undated" in spacings:
+        yield (
+            "The table does not date the visits. The limits hold between days only if the visits were on "
+            "different days."
+        )
+    if (most := max(one.people for one in measures)) < _FEW_PEOPLE:
+        yield f"The limits rest on only {most} people, so read their intervals."
+    if results.new_setups:
+        yield (
+            f"At {counted(results.new_setups, 'visit')} the phone or the room had changed. Each starts a new "
+            "baseline, and is not counted as a change of voice."
+        )
+    if results.unscored:
+        reasons = [f"{count:,} {reason}" for reason, count in results.unscored.items()]
+        yield f"The model gave no score for some recordings ({listed(reasons)})."
+
+
+def write_report(results: TrackResults, directory: Path) -> None:
+    """Write report.html and its figure. `results` holds no id, so neither can they."""
+    ranked = _by_reliability(results)
+    rows = [
+        Row(_title(one, results), _agreement(one), BLUE if one.icc >= GOOD_ICC else MUTED)
+        for one in list(ranked.values())[:_PLOTTED_MEASURES]
+    ]
+    with figure_style():
+        drawn = {"reliability": forest(rows, "ICC(2,1)", reference=GOOD_ICC)}
+    measures = ranked.values()
+    context = _context(results) | {
+        "ranked": ranked,
+        "good": sum(one.icc >= GOOD_ICC for one in measures),
+        "beyond": percent(
+            sum(one.beyond_noise for one in measures) / sum(one.comparisons for one in measures)
+        ),
+        "has_takes": any(not math.isnan(one.take_sd) for one in measures),
+    }
+    write_page("track/report.html", context, drawn, directory)
+
+
+def write_private_pages(
+    results: TrackResults, changes: pd.DataFrame, excluded: Sequence[Exclusion], directory: Path
+) -> None:
+    """Write index.html and one page for each person. The files are numbered, since an id may be no safe name."""
+    directory.mkdir()
+    context, ranked, people = _context(results), _by_reliability(results), []
+    for place, (person, own) in enumerate(changes.groupby("person"), 1):
+        summary = {
+            "name": person,
+            "page": f"person-{place}.html",
+            "visits": own["order"].nunique(),
+            "comparisons": int(own["low"].count()),
+            "beyond": int(own["beyond_noise"].sum()),
+            "standing_out": own["measure"][own["stands_out"]].unique().tolist(),
+        }
+        by_measure: dict[str, list[Any]] = {name: [] for name in (*summary["standing_out"], *ranked)}
+        for visit in own.itertuples():
+            by_measure[visit.measure].append(visit)
+        shown = [name for name, visits in by_measure.items() if visits]
+        charts = {
+            name: trajectory_chart(by_measure[name], is_log=ranked[name].scale == "log")
+            for name in shown[:_CHARTS_PER_PAGE]
+        }
+        notes = own[~own["note"].isin(["", BASELINE])].drop_duplicates(["order", "note"])
+        page = {"person": summary, "charts": charts, "unshown": len(shown) - len(charts)}
+        page["notes"] = list(zip(notes["visit"], notes["note"], strict=True))
+        (directory / summary["page"]).write_bytes(rendered("track/person.html", context | page))
+        people.append(summary)
+    people.sort(key=lambda one: not one["standing_out"])
+    index = context | {"people": people, "excluded": [one for one in excluded if one.reason != "filtered"]}
+    (directory / "index.html").write_bytes(rendered("track/people.html", index))
+
+
+def _context(results: TrackResults) -> dict[str, Any]:
+    return {
+        "results": results,
+        "simulated": results.simulated,
+        "titles": {name: _title(one, results) for name, one in results.reliability.items()},
+        "size": size(results),
+        "people_changed": people_changed(results),
+        "cautions": list(cautions(results)),
+        "limit": limit,
+        "grade": grade,
+        "labels": labels,
+        "rules": {"alpha": ALPHA, "good_icc": GOOD_ICC, "louder_room_db": LOUDER_ROOM_DB},
+    }
+
+
+def _title(one: Reliability, results: TrackResults) -> str:
+    is_of_one_task = all(other.task == one.task for other in results.reliability.values())
+    return one.label if is_of_one_task else f"{one.label}, {one.task or 'no task'}"
+
+
+def _by_reliability(results: TrackResults) -> dict[str, Reliability]:
+    order = pd.Series({name: one.icc for name, one in results.reliability.items()})
+    return {
+        name: results.reliability[name] for name in order.sort_values(ascending=False, kind="stable").index
+    }
+
+
+def _agreement(one: Reliability) -> Estimate:
+    return Estimate(value=one.icc, low=one.icc_low, high=one.icc_high)

@@ -1,0 +1,173 @@
+"""Following people over visits: how reliable each measure is, and who has changed by more than its noise."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from phonate.cohort.cohort import Cohort, Exclusion
+from phonate.core.arguments import argument
+from phonate.core.errors import UsageError
+from phonate.core.files import PathLike
+from phonate.core.jsonable import write_json
+from phonate.core.options import require_within
+from phonate.core.outputs import Outputs
+from phonate.core.parallel import Workers
+from phonate.core.spreadsheet import write_csv
+from phonate.core.wording import first_few
+from phonate.evaluation.change.results import TrackResults
+from phonate.evaluation.change.setups import setups
+from phonate.evaluation.change.trajectories import LEAST_PEOPLE, NEW_SETUP, trajectories
+from phonate.evaluation.measures import LOG_ODDS, Measure
+from phonate.evaluation.results import FORMAT
+from phonate.features.batch import Batch
+from phonate.model.model import Model
+from phonate.report.command import command
+from phonate.workflows.answers import answers_for, with_admitted_severity
+from phonate.workflows.checks import require_cohort
+from phonate.workflows.clinical import measured_in_recordings, measured_in_table, usable_recordings
+from phonate.workflows.cohort_inputs import without_repeated_rows
+from phonate.workflows.results import library_versions
+
+TRACKING = Outputs(
+    "track", ("report.html", "results.json", "changes.csv", "figures/reliability.svg", "private/*.html")
+)
+SCORE = "score"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tracking:
+    """What `track` found. `record` names nobody; `changes` and `excluded` do."""
+
+    record: TrackResults
+    changes: pd.DataFrame
+    """One row for each person, measure and visit, as in changes.csv."""
+    excluded: tuple[Exclusion, ...]
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """The content of results.json."""
+        return self.record.to_json()
+
+    @property
+    def reliability(self) -> pd.DataFrame:
+        """One row for each measure."""
+        return pd.DataFrame.from_dict(
+            {name: dict(one) for name, one in self.record.reliability.items()}, orient="index"
+        )
+
+    def save(self, directory: PathLike) -> Path:
+        """Write the report, the results, the changes and each person's private page. Returns the report's path."""
+        from phonate.report.tracking import write_private_pages, write_report
+
+        with TRACKING.writing(directory) as scratch:
+            write_json(self.results, scratch / "results.json")
+            write_csv(self.changes, scratch / "changes.csv")
+            write_report(self.record, scratch)
+            write_private_pages(self.record, self.changes, self.excluded, scratch / "private")
+        return Path(directory) / "report.html"
+
+    def __repr__(self) -> str:
+        return f"Tracking({len(self.record.reliability)} measures; {self.record.people} people)"
+
+
+def track(
+    cohort: Cohort,
+    model: Model | None = None,
+    *,
+    rate: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    cache: bool = True,
+) -> Tracking:
+    """Give each measure's test–retest reliability and minimal detectable change, and each person's changes.
+
+    Read the cohort with `read_cohort(table, visit=..., labelled=False)`. The measures are the clinical ones of
+    its recordings, at one `rate`, or else its table's columns. A `model` adds its score.
+    """
+    require_within(rate=rate)
+    require_cohort(cohort, labelled=False)
+    typed = command("track TABLE", cohort, {"model": "MODEL" if model else None, "rate": rate})
+    if "order" not in cohort.visits:
+        raise UsageError(
+            f"The cohort has no visits. Name their column with {argument('visit')} when you read it."
+        )
+    cohort = cohort.without(cohort.visits["order"] < 0, "missing-visit", "The row names no visit.")
+    _require_retests(cohort)
+    batch = Batch(Workers(jobs, scheduler), cache)
+    if cohort.has_audio:
+        cohort, rate = usable_recordings(cohort, batch, rate)
+        cohort, measures = measured_in_recordings(cohort, rate, batch)
+    else:
+        cohort, rate = without_repeated_rows(cohort), None
+        measures = measured_in_table(cohort)
+    _require_retests(cohort)
+    unscored: Counter[str] = Counter()
+    if model:
+        score, unscored = _model_score(model, cohort, batch)
+        measures = [
+            score,
+            *(replace(one, name="table.score") if one.name == SCORE else one for one in measures),
+        ]
+
+    rows = cohort.visits[["person", "visit", "order", "time"]]
+    found = trajectories(rows.assign(task=cohort.recordings.get("task", ""), setup=setups(cohort)), measures)
+    if not found.reliability:
+        reasons = [f"{name!r} is {why}" for name, why in found.untracked.items()]
+        raise UsageError(
+            f"No measure can be tracked: {first_few(reasons, 3)}. Visits are compared only within one task and on "
+            f"one phone; check {argument('visit')}, {argument('task')} and {argument('device')}."
+        )
+    changes = found.changes
+    record = TrackResults(
+        format=FORMAT,
+        kind="track",
+        simulated=cohort.simulated or bool(model and model.card.simulated),
+        people=cohort.people_count,
+        visits=len(set(cohort.occasions)),
+        recordings=len(cohort.recordings),
+        reliability=found.reliability,
+        untracked=found.untracked | cohort.unused,
+        excluded=Counter(one.reason for one in cohort.excluded),
+        unscored=unscored,
+        new_setups=len(changes[changes["note"] == NEW_SETUP].drop_duplicates(["person", "order"])),
+        people_compared=changes["person"][changes["low"].notna()].nunique(),
+        people_standing_out=changes["person"][changes["stands_out"]].nunique(),
+        rate=rate,
+        command=typed,
+        versions=library_versions(),
+    )
+    return Tracking(record, changes, cohort.excluded)
+
+
+def _model_score(model: Model, cohort: Cohort, batch: Batch) -> tuple[Measure, Counter[str]]:
+    """The model's answers as one more measure, and how many recordings got none, by reason."""
+    scored, answers = answers_for(model, with_admitted_severity(model, replace(cohort, excluded=())), batch)
+    scores = pd.Series([answer.score for answer in answers], scored.visits.index, np.float64)
+    reasons = [one.reason for one in scored.excluded] + [one.reason for one in answers if one.reason]
+    label = f"Model’s score for {model.card.condition.name}"
+    return Measure(SCORE, label, "", scores.reindex(cohort.visits.index).to_numpy(), LOG_ODDS), Counter(
+        reasons
+    )
+
+
+def _require_retests(cohort: Cohort) -> None:
+    returning = int((cohort.visits.groupby("person")["order"].nunique() > 1).sum())
+    if returning >= LEAST_PEOPLE:
+        return
+    reasons = Counter(one.reason for one in cohort.excluded).most_common()
+    lost = f" (left out: {', '.join(f'{count} {reason}' for reason, count in reasons)})" * bool(reasons)
+    if not returning:
+        raise UsageError(
+            f"Everybody has a single visit in {cohort.columns.visit!r}{lost}, so there is no change to follow. "
+            "Takes of one sitting cannot stand in for visits: they agree better than days do, and a limit from "
+            f"them raises false alarms. Check {argument('visit')} and {argument('person')}, or add a second visit."
+        )
+    raise UsageError(
+        f"Too few people: {returning} {'has' if returning == 1 else 'have'} two visits or more{lost}, and at least "
+        f"{LEAST_PEOPLE} must, to show how much a voice varies from day to day. Add people recorded in the same way."
+    )
