@@ -8,6 +8,7 @@ from phonate.evaluation.binary.audit import AddedValue, Adjustment
 from phonate.evaluation.binary.evenness import Evenness
 from phonate.evaluation.binary.hold_out import HoldOut
 from phonate.evaluation.binary.identity import Inflation
+from phonate.evaluation.binary.steadiness import Response
 from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.description import Losses
 from phonate.evaluation.results import Evaluation
@@ -79,6 +80,13 @@ class RecordedDifferently(Finding):
 
 
 @dataclass(frozen=True)
+class UnsteadyAnswers(Finding):
+    """Another room or other equipment changes too many answers."""
+
+    responses: list[Response]
+
+
+@dataclass(frozen=True)
 class IdentityInflation(Finding):
     figures: Inflation
 
@@ -131,6 +139,8 @@ def findings(evaluation: Evaluation) -> Iterator[Finding]:
         yield from _not_carried_over(audit.hold_out, auc)
     if uneven := {name: one for name, one in audit.evenness.items() if one.uneven}:
         yield UnevenErrors(uneven)
+    if audit.steadiness and (unsteady := [one for one in audit.steadiness.responses if one.too_many_changed]):
+        yield UnsteadyAnswers(unsteady)
     if audit.identity and audit.identity.inflation.value >= _NOTABLE_INFLATION:
         yield IdentityInflation(audit.identity)
     if details.added_value and not details.added_value.shown:

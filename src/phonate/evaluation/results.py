@@ -17,6 +17,7 @@ from phonate.evaluation.binary.hold_out import HoldOut
 from phonate.evaluation.binary.identity import Inflation
 from phonate.evaluation.binary.metrics import Metrics, PredictiveValues, Subgroup, TwoByTwo
 from phonate.evaluation.binary.permutations import Permutations
+from phonate.evaluation.binary.steadiness import Steadiness
 from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.description import CohortDescription, Flow, Losses, Size
 from phonate.evaluation.features import LeadingFeature
@@ -81,6 +82,7 @@ class ModelChecks(Record):
 
     identity: Inflation | None = None
     permutations: Permutations | None = None
+    steadiness: Steadiness | None = None
     hold_out: HoldOut | None = None
     twins: Twins | None = None
     training_cohort: bool = False

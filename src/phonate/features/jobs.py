@@ -14,6 +14,7 @@ from phonate.audio.fingerprint import fingerprint
 from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError
 from phonate.core.progress import log
+from phonate.features.alterations import Alteration
 from phonate.features.analysis import Analysis
 from phonate.features.cache import JobResult
 from phonate.features.default.copies import features_of_copies
@@ -30,6 +31,7 @@ class Recording:
         self.source = source
         self._channel = channel
         self._room = room
+        self._altered: dict[Alteration, Recording] = {}
 
     @property
     def name(self) -> str | None:
@@ -55,6 +57,12 @@ class Recording:
         if isinstance(self._decoded, AudioError):
             raise self._decoded
         return self._decoded
+
+    def altered(self, alteration: Alteration) -> "Recording":
+        """Only the latest is kept, with its analyses: for a long recording they take much memory."""
+        if alteration not in self._altered:
+            self._altered = {alteration: Recording(alteration(self.analysis.audio))}
+        return self._altered[alteration]
 
 
 @dataclass(frozen=True)
@@ -116,7 +124,18 @@ class ClinicalMeasures:
         return Extract(Recipe.plan(TASKS[self.task].measures, rate=recording.analysis.audio.rate))(recording)
 
 
-Job = Probe | Inspect | RoomLevel | Extract | ExtractCopies | ClinicalMeasures
+@dataclass(frozen=True)
+class Altered:
+    """Another job, on the recording as it would have been made elsewhere."""
+
+    alteration: Alteration
+    job: "Job"
+
+    def __call__(self, recording: Recording) -> JobResult:
+        return self.job(recording.altered(self.alteration))
+
+
+Job = Probe | Inspect | RoomLevel | Extract | ExtractCopies | ClinicalMeasures | Altered
 
 
 def content_digest(path: Path) -> str | None:

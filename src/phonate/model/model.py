@@ -16,11 +16,12 @@ from phonate.features.batch import Batch
 from phonate.features.cache import JobResult
 from phonate.features.jobs import Extract, Inspect, Job, Recording, attempt
 from phonate.features.recipe import feature_names
+from phonate.features.tasks import Facts
 from phonate.graph.run import open_session
 from phonate.model import screening
 from phonate.model.archive import read_archive, write_archive
 from phonate.model.card import Card, InputLimits
-from phonate.model.screening import Screening
+from phonate.model.screening import UNFAMILIAR, UNFAMILIAR_REASON, Screening
 
 GRAPH_INPUT, GRAPH_OUTPUT = "features", "margin"
 # A recording with less than this share of the cohort's bandwidth lacks what the model listens to.
@@ -42,6 +43,18 @@ def narrow_band(bandwidth_hz: float, cohort_hz: float) -> JobResult | None:
         f"{cohort_hz / 1000:.1f} kHz. {REFUSALS['narrow-band'].advice}"
     )
     return JobResult(reason="narrow-band", message=message)
+
+
+def outside_limits(limits: InputLimits, facts: Facts, *, uses_voice: bool = True) -> JobResult | None:
+    """Why a recording that passed the gate gets no score from a model with these limits."""
+    narrow = narrow_band(facts["bandwidth_hz"], limits.bandwidth_hz)
+    if narrow or not uses_voice:
+        return narrow
+    if facts["echo"] > limits.max_echo:
+        return JobResult(reason="echo", message=REFUSALS["echo"].message)
+    if not limits.timbre.distance(np.array(facts["timbre"])) <= limits.timbre.limit:
+        return JobResult(reason=UNFAMILIAR_REASON, message=UNFAMILIAR)
+    return None
 
 
 class Model:
@@ -106,12 +119,10 @@ class Model:
             return screening.refused(self.card, file, str(inspected.reason), str(inspected.message))
         facts = inspected.facts
         notes = tuple(facts["notes"])
-        if narrow := narrow_band(facts["bandwidth_hz"], limits.bandwidth_hz):
-            return screening.refused(self.card, file, str(narrow.reason), str(narrow.message), notes)
-        if self.card.recipes and facts["echo"] > limits.max_echo:
-            return screening.refused(self.card, file, "echo", REFUSALS["echo"].message, notes)
-        if self.card.recipes and not limits.timbre.distance(np.array(facts["timbre"])) <= limits.timbre.limit:
-            return screening.inconclusive(self.card, file, notes)
+        if outside := outside_limits(limits, facts, uses_voice=bool(self.card.recipes)):
+            if outside.reason == UNFAMILIAR_REASON:
+                return screening.inconclusive(self.card, file, notes)
+            return screening.refused(self.card, file, str(outside.reason), str(outside.message), notes)
         row = []
         for result in results:
             if result.values is None:

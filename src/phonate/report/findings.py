@@ -7,6 +7,7 @@ from phonate.evaluation import findings as found
 from phonate.evaluation.binary.audit import ALPHA, AddedValue
 from phonate.evaluation.binary.evenness import Evenness
 from phonate.evaluation.results import WordedFinding
+from phonate.report import alterations
 from phonate.report.command import flag
 from phonate.report.labels import sentence_case
 from phonate.report.numbers import interval, p_value
@@ -25,6 +26,7 @@ TITLES = {
     "held-out-lost": "The result does not carry over",
     "uneven-errors": "The errors fall unevenly",
     "recording-confounding": "Cases and controls may have been recorded differently",
+    "unsteady-answers": "The room or the equipment changes the answer",
     "identity-inflation": "A split by recording would overstate the result",
     "added-value-not-shown": "Added value of the voice is not shown",
     "unequal-exclusion": "One class lost more recordings",
@@ -43,6 +45,7 @@ OBJECTIONS = {
 # Any other finding makes it "qualified" at best, and adds its clause to the grounds.
 CAVEATS = {
     "recording-confounding": "the two groups may have been recorded differently",
+    "unsteady-answers": "its answers change with the room or the equipment",
     "unequal-gaps": "one group has more unknown values than the other",
     "unequal-exclusion": "one group lost more recordings than the other",
     "duplicate-audio": "some recordings were filed twice",
@@ -88,6 +91,12 @@ def _code_and_message(finding: found.Finding) -> tuple[str, str]:
             return "uneven-errors", " ".join(_uneven(name, one) for name, one in covariates.items())
         case found.RecordedDifferently():
             return "recording-confounding", " ".join(_recorded_differently(finding))
+        case found.UnsteadyAnswers(responses):
+            counts = [f"{one.changed} of {one.compared} with {alterations.title(one)}" for one in responses]
+            return "unsteady-answers", (
+                "When the study's recordings were altered by simulation, many changed between flagged and not "
+                f"flagged: {listed(counts)}. The model's figures hold only for recordings made as the study's were."
+            )
         case found.IdentityInflation(figures):
             return "identity-inflation", (
                 f"Split by recording, {figures.method} would have had an AUC of {figures.auc_by_recording.value:.2f}, "

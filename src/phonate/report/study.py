@@ -6,11 +6,12 @@ from phonate.cohort.covariate import AGE
 from phonate.evaluation.binary.audit import ALPHA, LEAST_CONFOUNDING_AUC, STRICT_ALPHA
 from phonate.evaluation.binary.hold_out import MOST_FITS
 from phonate.evaluation.binary.metrics import LEAST_SUBGROUP_PEOPLE
+from phonate.evaluation.binary.steadiness import TOLERATED_SHARE
 from phonate.evaluation.bootstrap import RESAMPLES, TRAINING_INFLATION
 from phonate.evaluation.results import Results
 from phonate.methods.fitting.tuning import INNER_FOLDS
 from phonate.methods.timbre_range import INCONCLUSIVE_SHARE
-from phonate.report import labels
+from phonate.report import alterations, labels
 from phonate.report.accuracy_figures import accuracy_figures
 from phonate.report.audit_figures import audit_figures, pictured
 from phonate.report.drawing import figure_style
@@ -29,6 +30,7 @@ _RULES = {
     "resamples": RESAMPLES,
     "training_inflation": TRAINING_INFLATION,
     "inconclusive_share": INCONCLUSIVE_SHARE,
+    "tolerated_changes": TOLERATED_SHARE,
     "inner_folds": INNER_FOLDS,
 }
 
@@ -68,6 +70,7 @@ def write_report(results: Results, directory: Path) -> None:
         "uses_voice": uses_voice(results),
         "pictured": labels.covariate_slugs(pictured(results)),
         "labels": labels,
+        "alterations": alterations,
         "rules": _RULES,
     }
     write_page("study/page.html", context, drawn, directory)

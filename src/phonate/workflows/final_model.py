@@ -60,9 +60,9 @@ def final_model(
         method=method.name,
         summary=method.summary,
         condition=evaluation.condition,
-        recipes=tuple(_with_quiet_limit(recipe, cohort) for recipe in measured.recipes.get(method.name, ())),
+        recipes=screening_recipes(method, measured),
         predictors=cohort.predictors if method.features else (),
-        input_limits=_input_limits(method, measured, protocol.seed) if cohort.has_audio else None,
+        input_limits=input_limits(method, measured, protocol.seed) if cohort.has_audio else None,
         severity=None
         if severity is None
         else Severity(str(cohort.columns.severity), float(severity.min()), float(severity.max())),
@@ -83,9 +83,18 @@ def final_model(
     )
 
 
-def _input_limits(method: Method, measured: MeasuredCohort, seed: int) -> InputLimits:
-    rate, recordings = measured.rates[method.name], measured.cohort.recordings
-    timbre = fit_timbre_range(np.array(recordings["timbre"].tolist()), measured.cohort.people, seed)
+def screening_recipes(method: Method, measured: MeasuredCohort) -> tuple[Recipe, ...]:
+    return tuple(
+        _with_quiet_limit(recipe, measured.cohort) for recipe in measured.recipes.get(method.name, ())
+    )
+
+
+def input_limits(
+    method: Method, measured: MeasuredCohort, seed: int, rows: np.ndarray | slice = slice(None)
+) -> InputLimits:
+    """Those of a model that learns from these rows."""
+    rate, recordings = measured.rates[method.name], measured.cohort.recordings[rows]
+    timbre = fit_timbre_range(np.array(recordings["timbre"].tolist()), measured.cohort.people[rows], seed)
     max_echo = max(MAX_ECHO, float(recordings["echo"].quantile(_USUAL_ECHO_SHARE)))
     return InputLimits(rate, measured.bandwidth_hz(rate), timbre, max_echo)
 

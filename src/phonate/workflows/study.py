@@ -43,6 +43,7 @@ from phonate.workflows.condition import condition_of
 from phonate.workflows.covariates import adjusted, levels_to_hold_out, require_adjustable, with_audited
 from phonate.workflows.final_model import final_model
 from phonate.workflows.results import Study, library_versions, predictions_of
+from phonate.workflows.steadiness import check_steadiness
 
 
 def run_study(
@@ -106,9 +107,8 @@ def run_study(
     require_adjustable(cohort, adjust)
     levels_to_hold_out(cohort, hold_out)  # so that a mistake stops the study before it measures
     protocol = Protocol(seed, sensitivity, Workers(jobs, scheduler))
-    measured = measure_cohort(
-        cohort, chosen, trim=trim, rate=rate, batch=Batch(protocol.workers, cache, channel=channel)
-    )
+    batch = Batch(protocol.workers, cache, channel=channel)
+    measured = measure_cohort(cohort, chosen, trim=trim, rate=rate, batch=batch)
     cohort = measured.cohort
     require_people(cohort, folds)
 
@@ -123,6 +123,7 @@ def run_study(
     checks = ModelChecks(
         hold_out=hold_out_levels(first, levels, outcome, cohort.people, protocol) if levels else None,
         twins=find_twins(cohort, first.inputs.matrix) if first.method.features else None,
+        steadiness=check_steadiness(first, measured, batch, protocol),
         identity=identity_inflation(first, held_out[first.method.name], bootstrap, protocol),
         permutations=permutation_tests(
             first, audited_covariates(cohort, screened_for), bootstrap, permutations, protocol
