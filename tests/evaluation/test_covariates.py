@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.pipeline import make_pipeline
 
 from phonate.cohort.covariate import SITE
 from phonate.cohort.outcome import Binary
@@ -16,6 +17,9 @@ from phonate.evaluation.association import association
 from phonate.evaluation.binary.added_value import added_value_p
 from phonate.evaluation.bootstrap import Bootstrap
 from phonate.evaluation.splits import fitted_elsewhere
+from phonate.methods.classifiers.logistic import ShrunkLogistic
+from phonate.methods.fitting.base import fit_by_person
+from phonate.methods.preparation.adjustment import RemoveCovariates
 from phonate.workflows.study import run_study
 
 NAMES = [f"mfcc{number}" for number in range(8)]
@@ -184,6 +188,28 @@ def test_adjusting_loses_a_confound_and_keeps_the_voice(effect, expected):
         expected, abs=0.06
     )
     assert "--adjust hospital" in done.record.settings.command
+
+
+@pytest.mark.parametrize("sites", [2, 12])
+def test_adjusting_leaves_no_leak_among_many_features(sites):
+    """Projection alone leaves an AUC of about 0.65 here, since it errs in step with the label's own effect."""
+    random, aucs = np.random.default_rng(sites), []
+    for _ in range(6):
+        ill = np.arange(1300) % 2
+        site = 2 * random.integers(sites // 2, size=1300) + (random.random(1300) < 0.15 + 0.7 * ill)
+        offsets = random.normal(0, 0.2, (sites, 100)) + 0.3 * (np.arange(sites) % 2)[:, np.newaxis]
+        X = random.normal(size=(1300, 100)) + offsets[site]
+        model = make_pipeline(RemoveCovariates(), ShrunkLogistic())
+        fit_by_person(model, X[:300], ill[:300], np.arange(300), {"covariates": np.eye(sites)[site[:300]]})
+        aucs.append(weighted_auc(model.decision_function(X[300:]), ill[300:], np.ones(1000)))
+    assert np.mean(aucs) == pytest.approx(0.5, abs=0.06)
+
+
+def test_the_bands_of_a_number_are_in_order():
+    dose = np.random.default_rng(0).choice([0, 50, 100, 150, 1000], 200) + np.arange(200) % 9
+    done = study(table().assign(dose=dose), {"covariate": "dose"})
+    bands = [one.level for one in done.record.details["table-logistic"].subgroups if one.by == "dose"]
+    assert [band.split()[-1] for band in bands[::2]] == ["under", "over"]
 
 
 def test_what_cannot_be_adjusted_for_or_held_out_is_refused():

@@ -21,6 +21,7 @@ from phonate.methods.classifiers.trees import BoostedTrees, ExtraTrees
 from phonate.methods.fitting.tuning import Tuned
 from phonate.methods.fusion.blend import Blend
 from phonate.methods.inputs import Inputs
+from phonate.methods.preparation.adjustment import RemoveCovariates
 from phonate.methods.preparation.scaling import Scale
 
 
@@ -37,6 +38,7 @@ def problem(rows=120, columns=12, seed=0):
         *(
             Scale("standard"),
             Scale("robust"),
+            RemoveCovariates(),
             phonate.MRMR(2),
             phonate.MRMR(2, "FCQ"),
             phonate.SeverityThreshold(),

@@ -46,6 +46,8 @@ class Covariate:
     """Its header in the table."""
     untested: tuple[str, ...] = ()
     """Levels that follow from the outcome itself. They are shown, but say nothing of confounding."""
+    order: tuple[str, ...] = ()
+    """Levels that come first, in this order, such as the bands of a number."""
 
     def with_values(self, values: np.ndarray) -> "Covariate":
         return replace(self, values=values)
@@ -64,7 +66,8 @@ class Covariate:
 
     @property
     def levels(self) -> list[str]:
-        return sorted(set(self.values) - {""})
+        found = set(self.values) - {""}
+        return [level for level in self.order if level in found] + sorted(found.difference(self.order))
 
     @property
     def varies(self) -> bool:
@@ -74,7 +77,9 @@ class Covariate:
         """With each number as a level of its own."""
         if not self.is_numeric:
             return self
-        return self.with_values(np.where(self.present, np.char.mod("%.12g", self.values), "").astype(object))
+        numbers, codes = np.unique(self.values, return_inverse=True)
+        names = [f"{number:.12g}" if np.isfinite(number) else "" for number in numbers]
+        return replace(self, values=np.array(names, object)[codes], order=tuple(filter(None, names)))
 
     def pooled(self, people: np.ndarray) -> "Covariate":
         """For display only, with rare levels as "other", since they might identify someone."""

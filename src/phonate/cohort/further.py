@@ -75,6 +75,7 @@ def as_further(column: Covariate, *, chosen: bool) -> Covariate:
         name=column.column + " (column)" * bool(_OWN_NAMES.fullmatch(column.column)),
         values=column.values,
         column=column.column,
+        order=column.order,
         chosen=chosen,
         matched_within=_MATCHED_WITHIN_SD * float(known.std()) if column.is_numeric else 0,
     )

@@ -104,8 +104,8 @@ def _thirds(number: Covariate, people: np.ndarray) -> Covariate:
     else:
         low, high = (float(f"{cut:.3g}") for cut in cuts)
         names = [f"under {low:g}", f"{low:g} to under {high:g}", f"{high:g} and over"]
-    bands = np.array(names, object)
-    return number.with_values(np.where(number.present, bands[np.digitize(number.values, [low, high])], ""))
+    bands = np.array(names, object)[np.digitize(number.values, [low, high])]
+    return replace(number, values=np.where(number.present, bands, ""), order=tuple(names))
 
 
 def design_matrix(covariates: Iterable[Covariate], rows: int) -> np.ndarray:

@@ -9,7 +9,7 @@ from phonate.cohort.covariate import Covariate, Role
 from phonate.cohort.outcome import Binary
 from phonate.core.records import Number, Record
 from phonate.evaluation.association import association
-from phonate.evaluation.binary.audit import STRICT_ALPHA
+from phonate.evaluation.binary.audit import ALPHA
 from phonate.evaluation.binary.metrics import Subgroup
 from phonate.evaluation.bootstrap import Bootstrap
 from phonate.evaluation.covariates import with_role
@@ -51,7 +51,7 @@ def evenness(
         rates = {rate: _range(own, rate) for rate in ("sensitivity", "specificity")}
         # Where the levels are too small to show, the test stands by itself.
         gap = max((one.highest - one.lowest for one in rates.values() if one), default=1)
-        found[covariate.name] = Evenness(p=p, uneven=p < STRICT_ALPHA and gap >= NOTABLE_GAP, **rates)
+        found[covariate.name] = Evenness(p=p, uneven=p < ALPHA / 2 and gap >= NOTABLE_GAP, **rates)
     return found
 
 

@@ -86,7 +86,7 @@ def _room_whitening(estimator: RoomWhitening, graph: Graph, x: str) -> str:
 def _adjustment(estimator: RemoveCovariates, graph: Graph, x: str) -> str:
     scaled, directions = emit(estimator.scale_, graph, x), estimator.directions_
     if directions.size:
-        along = graph.add("MatMul", graph.add("MatMul", scaled, directions), directions.T.copy())
+        along = graph.add("MatMul", graph.add("MatMul", scaled, directions), estimator.removed_.T.copy())
         scaled = graph.add("Sub", scaled, along)
     return graph.add("Add", graph.add("Mul", scaled, estimator.spread_), estimator.scale_.centre_)
 

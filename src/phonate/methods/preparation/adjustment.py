@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
 from scipy.linalg import orth
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
@@ -20,7 +21,7 @@ _NULL_DRAWS = 10
 
 
 class RemoveCovariates(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Project out the directions in which the features move with the covariates, among rows of one class.
+    """Project out the directions in which the features move with the covariates, among rows with one outcome.
 
     Comparing within a class keeps the condition's own effect out of those directions. Only fitting needs the
     covariates, as the block `COVARIATES` of `fitting_only`. The features keep their units.
@@ -32,13 +33,16 @@ class RemoveCovariates(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def fit(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, fitting_only: Blocks | None = None
     ) -> Self:
-        values, labels = validate_data(self, X, y, dtype=FLOATS, ensure_all_finite="allow-nan")
+        values, labels = validate_data(
+            self, X, y, dtype=FLOATS, ensure_all_finite="allow-nan", y_numeric=True
+        )
         people = np.arange(len(values)) if groups is None else pd.factorize(np.asarray(groups))[0]
         self.scale_ = Scale("robust", _SQUASH_SD).fit(values)
         factor = self.scale_.factor_
         self.spread_ = np.divide(1, factor, out=np.zeros_like(factor), where=factor > 0)
         covariates = (fitting_only or {}).get(COVARIATES, np.empty((len(values), 0)))
-        self.directions_ = self._directions(self.scale_.transform(values), labels, people, covariates)
+        scaled = self.scale_.transform(values)
+        self.directions_, self.removed_ = _effects(scaled, labels, people, covariates, self.random_state)
         # Of a feature that lies wholly in those directions only rounding is left, which scaling would blow up.
         self.spread_[(self.directions_**2).sum(axis=1) > 1 - 1e-6] = 0
         return self
@@ -47,32 +51,58 @@ class RemoveCovariates(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         values = validate_data(self, X, dtype=FLOATS, ensure_all_finite="allow-nan", reset=False)
         scaled = self.scale_.transform(values.astype(np.float64))
-        scaled -= scaled @ self.directions_ @ self.directions_.T
+        scaled -= scaled @ self.directions_ @ self.removed_.T
         scaled *= self.spread_
         scaled += self.scale_.centre_
         return scaled
-
-    def _directions(
-        self, features: np.ndarray, labels: np.ndarray, people: np.ndarray, covariates: np.ndarray
-    ) -> np.ndarray:
-        """Orthonormal columns. Only effects larger than noise count, or many sites would leave no feature."""
-        root = np.sqrt(person_weights(people))[:, np.newaxis]
-        classes = orth(root * (labels[:, np.newaxis] == np.unique(labels)))
-        spanned = orth(np.hstack([classes, root * covariates]), rcond=1e-8)
-        rank = spanned.shape[1] - classes.shape[1]
-        if not rank or spanned.shape[1] >= len(features):
-            return np.empty((features.shape[1], 0))
-        basis = np.linalg.svd(spanned - classes @ (classes.T @ spanned), full_matrices=False)[0][:, :rank]
-        weighted = root * features
-        _, sizes, directions = np.linalg.svd(basis.T @ weighted, full_matrices=False)
-        # What is left, with each person's sign drawn at random, shows how large an effect noise alone gives.
-        weighted -= spanned @ (spanned.T @ weighted)
-        signs = np.random.default_rng(self.random_state).choice([-1, 1], (_NULL_DRAWS, people.max() + 1))
-        noise = np.mean([np.linalg.norm((basis.T * drawn[people]) @ weighted, 2) for drawn in signs])
-        return directions[sizes > noise * np.sqrt(len(features) / (len(features) - spanned.shape[1]))].T
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         tags.target_tags.required = True
         return tags
+
+
+def _effects(
+    features: np.ndarray, labels: np.ndarray, people: np.ndarray, covariates: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Orthonormal directions, and what to take from a row for each unit that it has along them, both as columns.
+
+    Only effects larger than noise count, or many sites would leave no feature.
+    """
+    root = np.sqrt(person_weights(people))[:, np.newaxis]
+    outcome = root * np.column_stack([np.ones(len(labels)), labels])
+    design = np.hstack([outcome, root * covariates])
+    of_outcome, spanned = orth(outcome), orth(design, rcond=1e-8)
+    rank, free = spanned.shape[1] - of_outcome.shape[1], len(features) - spanned.shape[1]
+    if not (rank and free):
+        return np.empty((features.shape[1], 0)), np.empty((features.shape[1], 0))
+    basis = np.linalg.svd(spanned - of_outcome @ (of_outcome.T @ spanned), full_matrices=False)[0][:, :rank]
+    weighted = root * features
+    contrasts, sizes, directions = np.linalg.svd(basis.T @ weighted, full_matrices=False)
+    by_row = np.linalg.pinv(design, rcond=1e-8)[1]
+    own_effect = by_row @ weighted
+    # What is left, with each person's sign drawn at random, shows how large an effect noise alone gives.
+    weighted -= spanned @ (spanned.T @ weighted)
+    signs = np.random.default_rng(seed).choice([-1, 1], (_NULL_DRAWS, people.max() + 1))[:, people]
+    null_sizes = [np.linalg.norm((basis.T * drawn) @ weighted, 2) for drawn in signs]
+    kept = sizes > np.mean(null_sizes) * np.sqrt(len(features) / free)
+    contrasts, sizes, directions = basis @ contrasts[:, kept], sizes[kept], directions[kept].T
+
+    # The directions are estimated with error. Where a covariate goes with the label, the same error is in the
+    # outcome's own effect, so a model that follows that effect would hear what the projection missed. The
+    # expected size of that leak is known, and is taken off along the effect, less so for weak directions.
+    weighted -= weighted @ directions @ directions.T
+    noise = np.array([np.sum(np.square(_by_person(weighted, one, people))) for one in contrasts.T])
+    noise *= len(features) / free
+    along = own_effect @ directions
+    own_effect -= directions @ along
+    leak = noise * (along / sizes - by_row @ contrasts)
+    signal = np.maximum(sizes**2 - noise, 0)
+    correction = leak * sizes * signal / (signal**2 + (noise / 4) ** 2 + 1e-12)
+    return directions, directions + np.outer(own_effect, correction) / (own_effect @ own_effect + 1e-12)
+
+
+def _by_person(features: np.ndarray, contrast: np.ndarray, people: np.ndarray) -> np.ndarray:
+    """Each person's part of a contrast of the features."""
+    return sparse.csr_array((contrast, (people, np.arange(len(people))))) @ features
