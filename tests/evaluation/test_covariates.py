@@ -205,6 +205,21 @@ def test_adjusting_leaves_no_leak_among_many_features(sites):
     assert np.mean(aucs) == pytest.approx(0.5, abs=0.06)
 
 
+def test_adjusting_for_what_the_features_do_not_hear_costs_little():
+    random, ill, losses = np.random.default_rng(0), np.arange(1100) % 2, []
+    for _ in range(20):
+        X, unheard = random.normal(size=(1100, 10)) + 0.4 * ill[:, np.newaxis], random.normal(size=(100, 2))
+        models = ShrunkLogistic(), make_pipeline(RemoveCovariates(), ShrunkLogistic())
+        fitted = [
+            fit_by_person(one, X[:100], ill[:100], np.arange(100), {"covariates": unheard}) for one in models
+        ]
+        plain, adjusted = (
+            weighted_auc(one.decision_function(X[100:]), ill[100:], np.ones(1000)) for one in fitted
+        )
+        losses.append(plain - adjusted)
+    assert np.mean(losses) < 0.015
+
+
 def test_the_bands_of_a_number_are_in_order():
     dose = np.random.default_rng(0).choice([0, 50, 100, 150, 1000], 200) + np.arange(200) % 9
     done = study(table().assign(dose=dose), {"covariate": "dose"})

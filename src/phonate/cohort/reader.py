@@ -131,16 +131,14 @@ class Reader:
         }
         unasked = set(audited_unasked(table)) - self.ignored
         for header in sorted({*named, *categories, *unasked} - self._spoken_for):
-            with self.checklist.item():
-                column = read_column(table, header, lines)
-                if header in categories or why_not_voice(header) in ("device", "site"):
-                    column = column.with_values(read_levels(table, header, lines))
-                elif (
-                    column.is_numeric and np.isfinite(table.parse_numbers(header, lines, units=True)[0]).any()
-                ):
+            column = read_column(table, header, lines)
+            if header in categories or why_not_voice(header) in ("device", "site"):
+                column = column.with_values(read_levels(table, header, lines))
+            elif column.is_numeric and np.isfinite(table.parse_numbers(header, lines, units=True)[0]).any():
+                with self.checklist.item():
                     self._scores(header, lines)  # stops at a stray word, or a code for a missing value
-                added = as_further(column, chosen=header in (*named, *categories))
-                covariates[added.name] = added
+            added = as_further(column, chosen=header in (*named, *categories))
+            covariates[added.name] = added
         return replace(cohort, covariates=covariates)
 
     def with_unnamed(self, cohort: Cohort, extra: Sequence[str]) -> Cohort:

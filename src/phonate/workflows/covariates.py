@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.covariate import SITE, Covariate
@@ -17,6 +18,7 @@ from phonate.evaluation.folds import Trial
 from phonate.methods.inputs import COVARIATES
 
 _MOST_ADJUSTED_LEVELS = 200
+_LEAST_PEOPLE_ELSEWHERE = 10  # with fewer outside its largest site, a study is one of a single site
 _MOST_NUMBERED_LEVELS = 20  # more different fractions than this are a measurement
 
 
@@ -45,7 +47,10 @@ def levels_to_hold_out(cohort: Cohort, name: str | None) -> Covariate | None:
     """The named covariate, or by default the sites if there are several."""
     if name is None:
         site = cohort.covariates.get(SITE.name)
-        return site if site and site.varies else None
+        if site is None or not site.varies:
+            return None
+        sizes = pd.Series(cohort.people[site.present]).groupby(site.values[site.present]).nunique()
+        return site if sizes.sum() - sizes.max() >= _LEAST_PEOPLE_ELSEWHERE else None
     covariate = _covariate(cohort, name, "hold_out")
     if covariate.is_numeric and len(np.unique(covariate.values[covariate.present])) > _MOST_NUMBERED_LEVELS:
         raise UsageError(

@@ -17,7 +17,9 @@ from phonate.methods.inputs import COVARIATES, Blocks
 from phonate.methods.preparation.scaling import Scale
 
 _SQUASH_SD = 6  # one wild value would otherwise spread to every feature
-_NULL_DRAWS = 10
+_NULL_DRAWS = 20
+# How many standard deviations above noise an effect must be to be removed, and to have its leak corrected.
+_REMOVED_FROM, _CORRECTED_FROM = 1, 3
 
 
 class RemoveCovariates(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -85,8 +87,9 @@ def _effects(
     # What is left, with each person's sign drawn at random, shows how large an effect noise alone gives.
     weighted -= spanned @ (spanned.T @ weighted)
     signs = np.random.default_rng(seed).choice([-1, 1], (_NULL_DRAWS, people.max() + 1))[:, people]
-    null_sizes = [np.linalg.norm((basis.T * drawn) @ weighted, 2) for drawn in signs]
-    kept = sizes > np.mean(null_sizes) * np.sqrt(len(features) / free)
+    null = np.array([np.linalg.norm((basis.T * drawn) @ weighted, 2) for drawn in signs])
+    null *= np.sqrt(len(features) / free)
+    kept = sizes > null.mean() + _REMOVED_FROM * null.std()
     contrasts, sizes, directions = basis @ contrasts[:, kept], sizes[kept], directions[kept].T
 
     # The directions are estimated with error. Where a covariate goes with the label, the same error is in the
@@ -98,7 +101,7 @@ def _effects(
     along = own_effect @ directions
     own_effect -= directions @ along
     leak = noise * (along / sizes - by_row @ contrasts)
-    signal = np.maximum(sizes**2 - noise, 0)
+    signal = np.maximum(sizes**2 - noise, 0) * (sizes > null.mean() + _CORRECTED_FROM * null.std())
     correction = leak * sizes * signal / (signal**2 + (noise / 4) ** 2 + 1e-12)
     return directions, directions + np.outer(own_effect, correction) / (own_effect @ own_effect + 1e-12)
 
