@@ -37,9 +37,10 @@ def users_folder(tmp_path_factory):
     """The files that the examples speak of."""
     folder = tmp_path_factory.mktemp("user")
     small = {"seconds": 2.5, "rate": 16_000, "jobs": 1}
-    table = phonate.simulate(folder / "other", people=24, effect=2, **small)
+    phonate.simulate(folder / "other", people=24, effect=2, seed=1, **small)
+    table = phonate.simulate(folder / "own", people=24, effect=2, **small)
     rows = pd.read_csv(table)
-    shutil.copytree(folder / "other/audio", folder / "recordings")
+    shutil.copytree(folder / "own/audio", folder / "recordings")
     rows.assign(diagnosis=rows["parkinsons"].map({1: "PD", 0: "HC"})).to_excel(
         folder / "cohort.xlsx", index=False
     )
@@ -47,7 +48,7 @@ def users_folder(tmp_path_factory):
     features.assign(name=features.pop("person") + "_1", status=features.pop("label")).to_csv(
         folder / "measures.csv"
     )
-    voice = phonate.load_audio(folder / "other" / rows["file"][0])
+    voice = phonate.load_audio(folder / "own" / rows["file"][0])
     (folder / "aaah.m4a").write_bytes(encode(voice, container="ipod", codec="alac"))
     (folder / "aaah.wav").write_bytes(encode(voice, container="wav", codec="pcm_s16le"))
     phonate.simulate(folder / "export", layout="mpower", people=60, case_share=0.7, **small)

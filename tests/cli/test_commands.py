@@ -118,17 +118,13 @@ def test_validate_counts_every_recording_of_one_class(studied, cli, tmp_path):
     assert scores.tolist() == pytest.approx([answer.score for answer in answers if answer.score is not None])
 
 
-def test_validating_on_the_training_cohort_is_called_out(studied, voices_table, tmp_path):
+def test_a_validation_knows_the_training_cohort_and_spares_the_studys_folder(studied, voices_table, tmp_path):
     model = phonate.load_model(studied / "model.phonate")
-    nearly = phonate.read_cohort(
-        pd.read_csv(voices_table)[1:], target="parkinsons", audio=voices_table.parent
-    )
-    table = phonate.simulate(tmp_path, people=40, effect=2.5, seconds=2.5, rate=16_000, seed=1, jobs=1)
-    same, other = (
-        phonate.validate(model, cohort, jobs=1)
-        for cohort in (nearly, phonate.read_cohort(table, target="parkinsons"))
-    )
-    assert ["training-cohort" in codes(one) for one in (same, other)] == [True, False]
+    with pytest.raises(phonate.UsageError, match="learnt from all"):
+        phonate.validate(model, phonate.read_cohort(voices_table, target="parkinsons"), jobs=1)
+    table = phonate.simulate(tmp_path, people=12, effect=2.5, seconds=2.5, rate=16_000, seed=1, jobs=1)
+    other = phonate.validate(model, phonate.read_cohort(table, target="parkinsons"), jobs=1)
+    assert not codes(other) & {"training-overlap", "overlap-not-checked"}
     with pytest.raises(phonate.UsageError, match="holds a study's model"):
         other.save(studied)
 

@@ -10,6 +10,7 @@ import pytest
 from phonate.cohort.read import read_cohort
 from phonate.evaluation.results import read_results
 from phonate.features.clinical.glossary import GLOSSARY
+from phonate.report.numbers import percent
 from phonate.report.study import write_report
 from phonate.simulation.cohorts import simulate
 from phonate.workflows.study import run_study
@@ -63,7 +64,10 @@ def test_a_validation_counts_what_the_predictions_hold(run, report):
     rows = pd.read_csv(report("validation").with_name("predictions.csv"))
     flagged = (rows["score"] > run("clean").model.card.calibration.threshold).groupby(rows["label"]).sum()
     words = text(report("validation"))
-    assert re.search(rf"Flagged {flagged[1]} \S+ {flagged[0]} \S+ Not flagged {40 - flagged[1]} ", words)
+    assert f"Flagged {flagged[1]} {flagged[0]} Not flagged {40 - flagged[1]} " in words
+    cases, controls = percent(flagged[1] / 40), percent(flagged[0] / 40)
+    assert f"of people scored {cases} (of 40) {controls} (of 40)" in words
+    assert f"{cases} of the 40 scored cases and {controls} of the 40 scored controls" in words
     own = run("clean").results["methods"]["table-logistic"]["auc"]["value"]
     assert f"held-out people it had an AUC of {own:.2f}" in words
 

@@ -104,22 +104,44 @@ def validate(
     cohort: CohortOptions,
     work: WorkOptions,
     output: options.ResultsFolder = None,
+    study: Annotated[
+        Path | None,
+        Option(
+            help="The model's study, whose people are left out. By default the model's folder.", metavar="DIR"
+        ),
+    ] = None,
+    condition: Annotated[str | None, Option(help="What this cohort's cases have.", metavar="NAME")] = None,
     per_person: options.PerPerson = None,
     prevalence: options.Prevalence = None,
+    sensitivity: Annotated[
+        float | None,
+        Option(help="Have the recalibrated model flag this share (0 to 1) of cases.", metavar="SHARE"),
+    ] = None,
     seed: options.Seed = 0,
+    channel: Channel = None,
 ) -> None:
-    """Score a saved model on another cohort, with no refit."""
+    """Score a saved model on another cohort with no refit, and offer it recalibrated."""
     from phonate.model.model import load_model
+    from phonate.report.numbers import interval
     from phonate.workflows import validate as workflow
     from phonate.workflows.report_folder import REPORT, require_no_model
 
     output = cohort.require_output(table, output)
     require_no_model(output)
-    REPORT.require_room(output, inputs=[table])
+    REPORT.require_room(output, inputs=[table, model])
     screener = load_model(model)
     rows = cohort.read(table, ready_features=None if screener.card.input_limits else screener.card.predictors)
     done = workflow.validate(
-        screener, rows, per_person=per_person, prevalence=prevalence, seed=seed, **work.arguments
+        screener,
+        rows,
+        study=study,
+        condition=condition,
+        per_person=per_person,
+        prevalence=prevalence,
+        sensitivity=sensitivity,
+        seed=seed,
+        channel=channel,
+        **work.arguments,
     )
     report = done.save(output)
     assert done.record.kind == "validation"
@@ -129,6 +151,10 @@ def validate(
     )
     say()
     _print_results(done.record, report)
+    if recalibration := done.record.recalibration:
+        rates = (f"{rate} {interval(recalibration.figures[rate])}" for rate in ("sensitivity", "specificity"))
+        say(f"Model:  {output / recalibration.file}")
+        say(f"Recalibrated for this cohort. On held-out people: {', '.join(rates)}.", indent=8)
 
 
 def methods() -> None:

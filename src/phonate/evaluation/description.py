@@ -15,9 +15,10 @@ from phonate.core.statistics import person_weights
 from phonate.evaluation.binary.audit import ALPHA
 from phonate.evaluation.binary.baselines import separation
 
+IN_TRAINING = "in-training"
 # Reasons for which a row was never wanted, as opposed to wanted but unusable.
 CHOSEN_EXCLUSIONS = (
-    *("filtered", "not-sampled", "not-diagnosed", "repeated-row"),
+    *("filtered", "not-sampled", "not-diagnosed", "repeated-row", IN_TRAINING),
     *("missing-label", "other-label", "missing-person"),
 )
 _LEAST_REPORTED_PEOPLE = 3
@@ -73,13 +74,24 @@ class Flow(Record):
     excluded: list[FlowStep]
 
 
+class LostCounts(Record):
+    """Of one class's wanted `recordings` and `people`, those that got no score at all."""
+
+    recordings: int
+    recordings_lost: int
+    people: int
+    people_lost: int
+
+
 class Losses(Record):
-    """The share of each class's recordings that was wanted but unusable, and whether the shares differ."""
+    """The share of each class's recordings that was wanted but unusable, and whether the classes differ."""
 
     cases: Number
     controls: Number
     p: Number
+    """From a test in which each person counts once."""
     unequal: bool
+    counts: dict[str, LostCounts] = Field(default_factory=dict)
 
 
 def describe(cohort: Cohort, covariates: Sequence[Covariate]) -> CohortDescription:
@@ -121,13 +133,19 @@ def losses(cohort: Cohort) -> Losses:
     wanted = Binary(np.array([*cohort.outcome.values, *(one.label for one in lost)]))
     people = pd.factorize(np.array([*cohort.visits["person"], *(one.person for one in lost)], object))[0]
     dropped = (np.arange(len(people)) >= len(cohort.recordings)).astype(float)
-    weights = person_weights(people)
-    shares = {
-        name: np.average(dropped[rows], weights=weights[rows]) if rows.any() else math.nan
+    scored = np.isin(people, people[dropped == 0])
+    counts = {
+        name: LostCounts(
+            recordings=int(rows.sum()),
+            recordings_lost=int(dropped[rows].sum()),
+            people=len(np.unique(people[rows])),
+            people_lost=len(np.unique(people[rows & ~scored])),
+        )
         for name, rows in wanted.classes.items()
     }
+    shares = {name: dropped[rows].mean() if rows.any() else math.nan for name, rows in wanted.classes.items()}
     p = separation(Covariate("dropped", Role.CONDITION, dropped), wanted, people).p
-    return Losses(**shares, p=p, unequal=p < ALPHA)
+    return Losses(**shares, p=p, unequal=p < ALPHA, counts=counts)
 
 
 def _summary(covariate: Covariate, people: np.ndarray) -> Summary:

@@ -22,6 +22,7 @@ from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.description import CohortDescription, Flow, Losses, Size
 from phonate.evaluation.features import LeadingFeature
 from phonate.evaluation.twins import Twins
+from phonate.evaluation.validation.checks import Recalibration, Transfer
 from phonate.features.recipe import Recipe
 from phonate.methods.method import Choices
 from phonate.model.card import Condition
@@ -195,6 +196,9 @@ class ValidationSettings(Record):
     seed: int
     per_person: int | None
     prevalence: float | None
+    sensitivity: float | None = None
+    condition: str | None = None
+    channel: int | None = None
     command: str
 
 
@@ -221,6 +225,8 @@ class ValidationResults(Evaluation, Header):
     """Recordings by class, then by result."""
     settings: ValidationSettings
     model: ValidatedModel
+    transfer: Transfer | None = None
+    recalibration: Recalibration | None = None
 
 
 Results = StudyResults | ValidationResults

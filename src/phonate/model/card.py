@@ -1,7 +1,7 @@
 """The card: everything in a model file but its graph."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -76,6 +76,14 @@ class Severity:
         return self.admitted[0] <= severity <= self.admitted[1]
 
 
+class UsualRange(NamedTuple):
+    """Where most of the training cohort's values of a predictor lay, and their interquartile `spread`."""
+
+    low: float
+    high: float
+    spread: float
+
+
 @dataclass(frozen=True)
 class Condition:
     """What a flag is a flag for."""
@@ -104,6 +112,8 @@ class Card:
     holds_training_rows: bool
     """True of a kernel SVM, whose support vectors are the feature values of training recordings."""
     phonate_version: str
+    usual_ranges: tuple[UsualRange, ...] = ()
+    """One for each of the `predictors`. Older models have none."""
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -146,6 +156,7 @@ class Card:
             simulated=bool(data["simulated"]),
             holds_training_rows=bool(data["holds_training_rows"]),
             phonate_version=str(data["phonate_version"]),
+            usual_ranges=tuple(UsualRange(*map(float, one)) for one in data.get("usual_ranges", ())),
         )
 
 

@@ -22,6 +22,7 @@ from phonate.model import screening
 from phonate.model.archive import read_archive, write_archive
 from phonate.model.card import Card, InputLimits
 from phonate.model.screening import UNFAMILIAR, UNFAMILIAR_REASON, Screening
+from phonate.model.training_record import TrainingRecord
 
 GRAPH_INPUT, GRAPH_OUTPUT = "features", "margin"
 # A recording with less than this share of the cohort's bandwidth lacks what the model listens to.
@@ -31,7 +32,8 @@ _SCORING_ROWS = 256
 
 def load_model(path: PathLike) -> "Model":
     """Open a model.phonate. Raises `ModelError` if it is damaged, foreign or from a newer phonate."""
-    return Model(*read_archive(existing_path(path)))
+    file = existing_path(path)
+    return Model(*read_archive(file), folder=file.absolute().parent)
 
 
 def narrow_band(bandwidth_hz: float, cohort_hz: float) -> JobResult | None:
@@ -60,9 +62,12 @@ def outside_limits(limits: InputLimits, facts: Facts, *, uses_voice: bool = True
 class Model:
     """A `card` and the ONNX `graph` that turns features into a margin. Safe to share between threads."""
 
-    def __init__(self, card: Card, graph: bytes) -> None:
+    def __init__(self, card: Card, graph: bytes, *, folder: Path | None = None) -> None:
         self.card = card
         self.graph = graph
+        # Neither is saved with the model. They let a validation find out who it learnt from.
+        self.folder = folder
+        self.training: TrainingRecord | None = None
         width = len(feature_names(card.recipes)) + len(card.predictors) + bool(card.severity)
         try:
             self._session = open_session(graph)

@@ -24,9 +24,18 @@ class TextTable:
     rows: Sequence[Sequence[str]]
     note: str = ""
 
+    @property
+    def headings(self) -> list[tuple[str, str, bool]]:
+        """Each column's group and heading, and whether it is the first of its group."""
+        return [
+            (group, name, not place)
+            for group, names in self.columns.items()
+            for place, name in enumerate(names)
+        ]
+
     def as_text(self) -> list[Sequence[str]]:
-        groups = [group * (not place) for group, names in self.columns.items() for place in range(len(names))]
-        headings = [name for names in self.columns.values() for name in names]
+        groups = [group * opens for group, _, opens in self.headings]
+        headings = [name for _, name, _ in self.headings]
         return [*[["", *groups]] * any(groups), [self.stub, *headings], *self.rows]
 
 

@@ -9,10 +9,11 @@ from phonate.evaluation.binary.curves import CalibrationPoint, NetBenefit
 from phonate.evaluation.binary.metrics import Metrics, predictive_values
 from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.features import LeadingFeature
-from phonate.evaluation.results import MethodDetails, Results
+from phonate.evaluation.results import Results
 from phonate.report import labels
 from phonate.report.charts import Row, forest, key, keyed_panel, percent_axes, shortened
 from phonate.report.drawing import BLUE, GREEN, INK, MUTED, PURPLE, VERMILION, Drawing, finished, panel
+from phonate.report.feature_names import feature_in_words
 from phonate.report.numbers import number, percent
 
 _BASELINE_STYLES = ((VERMILION, "--"), (MUTED, ":"), (GREEN, "-."), (PURPLE, (0, (6, 2))))
@@ -30,8 +31,8 @@ def accuracy_figures(results: Results, method: str) -> dict[str, Drawing | None]
         "predictive-value": _predictive_value(results.methods[method], results.prevalence.value),
         "calibration": _calibration(details.calibration),
         "decision": _decision(details.decision, results.prevalence.value),
-        "features": None if method == "severity" else _features(details.leading_features, details),
-        "clinical-features": _features(details.leading_clinical_features, details),
+        "features": None if method == "severity" else _features(details.leading_features),
+        "clinical-features": _features(details.leading_clinical_features),
     }
 
 
@@ -124,10 +125,10 @@ def _decision(points: list[NetBenefit], prevalence: float) -> Drawing:
     )
 
 
-def _features(leaders: list[LeadingFeature], details: MethodDetails) -> Drawing | None:
+def _features(leaders: list[LeadingFeature]) -> Drawing | None:
     rows = [
         Row(
-            labels.feature(one.name, details),
+            feature_in_words(one.name),
             Estimate(value=one.correlation, low=one.lowest, high=one.highest),
             figure=number(one.correlation, "+.2f"),
         )

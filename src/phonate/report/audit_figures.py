@@ -13,7 +13,7 @@ from phonate.evaluation.binary.permutations import PermutationTest
 from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.results import Results
 from phonate.report import labels
-from phonate.report.charts import Row, forest, key, keyed_panel, shortened
+from phonate.report.charts import Row, forest, key, keyed_panel, told_apart
 from phonate.report.drawing import BLUE, INK, MUTED, VERMILION, Drawing, finished
 from phonate.report.numbers import counted, number
 
@@ -88,9 +88,7 @@ def _binned_panel(name: str, bins: list[Bin], up: str) -> Axes:
     crowded = isinstance(names[0], str) and len(names) > 4
     axes = keyed_panel(_HEIGHT_PT, 2, bottom_pt=88 if crowded else 34)
     if isinstance(names[0], str):
-        texts = [
-            shortened(str(level), 13 if crowded else _LEVEL_LETTERS // len(names) - 2) for level in names
-        ]
+        texts = told_apart(list(map(str, names)), 13 if crowded else _LEVEL_LETTERS // len(names) - 2)
         axes.set_xticks(range(len(names)), texts, rotation=90 if crowded else 0)
     else:
         edges = [number(edge, "g") for edge in np.unique(names)]

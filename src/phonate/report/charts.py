@@ -1,5 +1,7 @@
 """Kinds of chart that several figures share. Call them inside `figure_style`."""
 
+import itertools
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,7 +12,8 @@ from phonate.evaluation.bootstrap import Estimate
 from phonate.report.drawing import BLUE, INK, MUTED, Drawing, finished, panel
 from phonate.report.numbers import number
 
-_ROW_PT = 27
+_ROW_PT, _LINE_PT = 27, 10
+_MOST_LINES = 3
 _LINE_LETTERS = 58  # how many fit across a figure at the size of a row's label
 _LEGEND_ROW_PT = 12
 
@@ -35,6 +38,29 @@ def shortened(text: str, letters: int) -> str:
     return text if len(text) <= letters else f"{text[: letters // 2]}…{text[-((letters - 1) // 2) :]}"
 
 
+def told_apart(names: Sequence[str], letters: int) -> list[str]:
+    """Shortened, but never to the same text: what they all share goes first, and a number is the last resort.
+
+    >>> told_apart(["University Hospital North, Neurology", "University Hospital South, Neurology"], 13)
+    ['…North,…', '…South,…']
+    """
+    texts = [shortened(name, letters) for name in names]
+    if len(set(texts)) < len(set(names)):
+        words = [name.split() for name in names]
+        start = _shared_words(words)
+        end = _shared_words([some[start:][::-1] for some in words])
+        rests = [" ".join(some[start : len(some) - end]) for some in words]
+        texts = [shortened("…" * bool(start) + rest + "…" * bool(end), letters) for rest in rests]
+    if len(set(texts)) < len(set(names)):
+        texts = [shortened(f"{place} {name}", letters) for place, name in enumerate(names, 1)]
+    return texts
+
+
+def _shared_words(texts: Sequence[Sequence[str]]) -> int:
+    """How many words all these start with."""
+    return len(list(itertools.takewhile(lambda words: len(set(words)) == 1, zip(*texts, strict=False))))
+
+
 def forest(
     rows: Sequence[Row],
     axis: str,
@@ -46,12 +72,19 @@ def forest(
     shown = [(row, row.estimate) for row in rows if row.estimate and row.estimate.measured]
     if not shown:
         return None
-    axes = panel(_ROW_PT * len(shown) + 3, left_pt=8, right_pt=8, top_pt=2)
-    axes.set(xlim=(ticks[0], ticks[-1]), ylim=(len(shown) - 0.35, -0.5), xlabel=axis)
+    figures = [row.figure or "{} ({} to {})".format(*map(number, one.as_array())) for row, one in shown]
+    letters = _LINE_LETTERS - max(map(len, figures)) - 2
+    names = [
+        textwrap.fill(name, letters, break_on_hyphens=False)
+        for name in told_apart([row.label for row, _ in shown], _MOST_LINES * letters)
+    ]
+    heights = np.array([1 + name.count("\n") * _LINE_PT / _ROW_PT for name in names])  # in plain rows
+    axes = panel(_ROW_PT * heights.sum() + 3, left_pt=8, right_pt=8, top_pt=2)
+    axes.set(xlim=(ticks[0], ticks[-1]), ylim=(heights.sum() - 0.35, -0.5), xlabel=axis)
     axes.set_xticks(ticks, [number(tick, "g") for tick in ticks])
     axes.yaxis.set_visible(False)
     axes.spines["left"].set_visible(False)
-    places = np.arange(len(shown)) + 0.25
+    places = heights.cumsum() - 0.75
     values, lows, highs = np.array([estimate.as_array() for _, estimate in shown]).T
     colours = [row.colour for row, _ in shown]
     axes.hlines(places, ticks[0], ticks[-1], color="#eef1f5", linewidth=8)
@@ -59,9 +92,8 @@ def forest(
     axes.hlines(places, lows, highs, colors=colours, linewidth=1.6)
     axes.scatter(values, places, s=26, c=colours, linewidths=0, clip_on=False, zorder=3)
     spoken = []
-    for place, (row, estimate) in zip(places - 0.28, shown, strict=True):
-        figure = row.figure or "{} ({} to {})".format(*map(number, estimate.as_array()))
-        axes.text(ticks[0], place, shortened(row.label, _LINE_LETTERS - len(figure) - 2), size=8.5)
+    for place, (row, _), name, figure in zip(places - 0.28, shown, names, figures, strict=True):
+        axes.text(ticks[0], place, name, size=8.5, linespacing=1.1)
         axes.text(ticks[-1], place, figure, size=8, color=MUTED, ha="right")
         spoken.append(f"{row.label}: {figure}")
     return finished(axes, f"{axis}. {'; '.join(spoken)}.")

@@ -7,10 +7,12 @@ from phonate.evaluation import findings as found
 from phonate.evaluation.binary.audit import ALPHA, AddedValue
 from phonate.evaluation.binary.evenness import Evenness
 from phonate.evaluation.results import WordedFinding
-from phonate.report import alterations
+from phonate.evaluation.validation.findings import ValidationFinding
+from phonate.report import alterations, validation_findings
 from phonate.report.command import flag
 from phonate.report.labels import sentence_case
 from phonate.report.numbers import interval, p_value
+from phonate.report.summary import losses_sentence
 
 _LISTED_COLUMNS = 6
 
@@ -33,6 +35,13 @@ TITLES = {
     "duplicate-audio": "Some recordings were filed twice",
     "small-sample": "The sample is small",
     "training-cohort": "This looks like the training cohort",
+    "training-overlap": "The model learnt from some of these people",
+    "overlap-not-checked": "Overlap with the training cohort was not checked",
+    "different-condition": "The cases have a different condition",
+    "condition-unconfirmed": "The cases may have a different condition",
+    "labels-swapped": "The labels may be swapped",
+    "feature-scale": "Some features are on another scale",
+    "threshold-not-carried-over": "The threshold does not carry over",
 }
 DO_NOT_SCREEN = "Do not screen with this model"
 CANNOT_VALIDATE = "This cohort cannot validate the model"
@@ -40,6 +49,9 @@ NOT_YET = "Do not rely on this model yet"
 # These make the verdict "unsupported". The first that applies gives its advice and grounds.
 OBJECTIONS = {
     "training-cohort": (CANNOT_VALIDATE, "it appears to be the one that the model learnt from"),
+    "different-condition": (CANNOT_VALIDATE, "its cases have another condition than the model screens for"),
+    "labels-swapped": ("Check the labels", "controls score higher than cases, so they may be swapped"),
+    "threshold-not-carried-over": (DO_NOT_SCREEN, "its threshold does not carry over to this cohort"),
     "repeated-people": (NOT_YET, "some people seem to be on both sides of its splits, under different ids"),
 }
 # Any other finding makes it "qualified" at best, and adds its clause to the grounds.
@@ -50,6 +62,10 @@ CAVEATS = {
     "unequal-exclusion": "one group lost more recordings than the other",
     "duplicate-audio": "some recordings were filed twice",
     "small-sample": "the sample is small",
+    "training-overlap": "the cohort shares people with the model’s own study",
+    "overlap-not-checked": "overlap with the training cohort was not checked",
+    "condition-unconfirmed": "the cases are not known to have the model’s condition",
+    "feature-scale": "some features are on another scale than in the model’s own study",
 }
 
 
@@ -59,6 +75,8 @@ def worded(findings: Iterable[found.Finding]) -> list[WordedFinding]:
 
 def _code_and_message(finding: found.Finding) -> tuple[str, str]:
     match finding:
+        case ValidationFinding():
+            return validation_findings.code_and_message(finding)
         case found.SameCohort():
             return "training-cohort", (
                 "This cohort is closer to the one that the model learnt from than another sample would be. If they "
@@ -107,8 +125,7 @@ def _code_and_message(finding: found.Finding) -> tuple[str, str]:
             return "added-value-not-shown", " ".join(_added_value(added))
         case found.UnequalExclusion(losses):
             return "unequal-exclusion", (
-                f"{losses.cases:.0%} of the cases' recordings and {losses.controls:.0%} of the controls' got no "
-                "score. The figures hold only for the rest, who may not be typical."
+                f"{losses_sentence(losses)} The figures hold only for the rest, who may not be typical."
             )
         case found.DuplicateAudio(recordings):
             return "duplicate-audio", (

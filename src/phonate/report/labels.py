@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from phonate.core.wording import listed
-from phonate.evaluation.results import Evaluation, MethodDescription
-from phonate.features.clinical.glossary import GLOSSARY
+from phonate.evaluation.results import Evaluation
 from phonate.report.numbers import number
 
 REASONS = {
@@ -17,6 +16,7 @@ REASONS = {
     "conflicting-id": "One id, two people",
     "missing-severity": "No usable severity score",
     "not-diagnosed": "Not known to have Parkinson’s",
+    "in-training": "The model learnt from this person",
     "not-sampled": "Not drawn in sampling",
     "repeated-row": "Repeats an earlier row",
     "missing": "File not found",
@@ -114,14 +114,6 @@ def covariate_slugs(names: Iterable[str]) -> dict[str, str]:
             slug += f"-{len(slugs)}"
         slugs[name] = slug
     return slugs
-
-
-def feature(name: str, details: MethodDescription) -> str:
-    """A clinical measure's plain name. Standard sets and users' columns keep theirs."""
-    sets = [recipe.features for recipe in details.recipes]
-    for prefix in sets:
-        name = name.removeprefix(f"{prefix}.")
-    return GLOSSARY[name].label if "dysphonia" in sets and name in GLOSSARY else name
 
 
 def bin_name(bounds: str | list[float]) -> str:

@@ -8,9 +8,12 @@ from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, PrefixL
 
 from phonate.core.version import __version__
 from phonate.core.wording import listed, with_interval
+from phonate.evaluation.description import Losses
 from phonate.report import numbers
 from phonate.report.drawing import Drawing
+from phonate.report.feature_names import feature_in_words
 from phonate.report.findings import TITLES
+from phonate.report.summary import losses_sentence
 
 _LOADER = PackageLoader("phonate.report")
 _TEMPLATES = Environment(
@@ -24,6 +27,8 @@ _TEMPLATES.globals |= {"version": __version__, "finding_titles": TITLES}
 _TEMPLATES.filters |= {
     "with_interval": with_interval,
     "listed": listed,
+    "losses_sentence": lambda losses: losses_sentence(Losses.model_validate(losses)),
+    "in_words": feature_in_words,
     "number": numbers.number,
     "significant": numbers.significant,
     "percent": numbers.percent,

@@ -4,6 +4,7 @@ import numpy as np
 
 from phonate.cohort.predictors import NOT_NAMED, NOT_PHONATES
 from phonate.core.wording import first_few, listed
+from phonate.evaluation.description import Losses
 from phonate.evaluation.results import Predictors, Results, Standing
 from phonate.report.numbers import counted, percent
 
@@ -21,28 +22,51 @@ def predictors_sentence(predictors: Predictors) -> str:
     return " ".join(parts)
 
 
+def losses_sentence(losses: Losses) -> str:
+    """Rows that were left out by choice count on neither side of these shares."""
+    parts = [
+        f"{one.recordings_lost:,} of the {side}’ {counted(one.recordings, 'recording')} "
+        f"({percent(one.recordings_lost / one.recordings)})"
+        for side, one in losses.counts.items()
+        if one.recordings
+    ]
+    lost = [
+        f"{one.people_lost:,} of {one.people:,} {side}"
+        for side, one in losses.counts.items()
+        if one.people_lost and one.people < one.recordings
+    ]
+    return f"No score could be given to {listed(parts)}" + (
+        f", which leaves {listed(lost)} with none." if lost else "."
+    )
+
+
 def accuracy_sentence(results: Results) -> str:
     figures = results.methods[results.primary]
     sensitivity, specificity = figures["sensitivity"].value, figures["specificity"].value
     false_alarms = 1 - specificity
-    cohort = results.cohort
+    cases, controls = results.cohort.cases.people, results.cohort.controls.people
     if results.kind == "study":
-        opening = f"Tested on people it had not learnt from ({results.people:,} in all), the model flagged"
+        opening = "Tested on people it had not learnt from, the model flagged"
         rates = (
-            f"{percent(sensitivity)} of those with {results.condition.name} and "
-            f"{percent(false_alarms)} of those without"
+            f"{percent(sensitivity)} of the {cases:,} with {results.condition.name} and "
+            f"{percent(false_alarms)} of the {controls:,} without"
         )
     else:
         # This cohort's cases may not have the model's condition, so the sentence names their column instead.
         offered = sum(sum(side.values()) for side in results.counts.values())
         opening = (
             f"The model scored {results.recordings:,} of {counted(offered, 'recording')} and, going by the column "
-            f"“{cohort.target}”, flagged"
+            f"“{results.cohort.target}”, flagged"
         )
-        shares = {"cases": sensitivity, "controls": false_alarms}
+        shares = {
+            counted(cases, "scored case"): sensitivity,
+            counted(controls, "scored control"): false_alarms,
+        }
         rates = listed(
             [f"{percent(share)} of the {side}" for side, share in shares.items() if not np.isnan(share)]
         )
+    if results.recordings > results.people:
+        rates += ", each person counting once"
     auc = figures["auc"]
     if not auc.measured:
         return f"{opening} {rates}."

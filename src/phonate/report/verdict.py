@@ -154,6 +154,8 @@ def _caveats(method: str, results: Results) -> Iterator[str]:
     unscored = max(np.nan_to_num([losses.cases, losses.controls]))
     if unscored > _NOTABLE_UNSCORED_SHARE:
         yield f"up to {percent(unscored)} of a group’s recordings got no score"
+    elif (left_out := _share_of_people_lost(results)) > _NOTABLE_UNSCORED_SHARE:
+        yield f"up to {percent(left_out)} of a group’s people got no score"
     # The confounders were named above, and inflation is a fault of other studies that this one avoids.
     covered = {"identity-inflation", *(f"{name}-confounding" for name in confounders)}
     clauses = CAVEATS | _named_caveats(results)
@@ -188,6 +190,11 @@ def _named_caveats(results: Results) -> dict[str, str]:
         "uneven-errors": f"its errors depend on {listed(uneven)}",
         "held-out-weaker": f"it is not shown to do as well on a {by} that it did not learn from",
     }
+
+
+def _share_of_people_lost(results: Results) -> float:
+    counts = results.audit.exclusion.counts.values()
+    return max((one.people_lost / one.people for one in counts if one.people), default=0)
 
 
 def _beats_chance(estimate: Estimate) -> bool:

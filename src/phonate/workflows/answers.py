@@ -1,6 +1,9 @@
 """A saved model's answer for each row of a cohort."""
 
+from dataclasses import replace
+
 import numpy as np
+from scipy.special import logit
 
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.table import name_key
@@ -32,20 +35,15 @@ def with_admitted_severity(model: Model, cohort: Cohort) -> Cohort:
 
 def answers_for(model: Model, cohort: Cohort, batch: Batch) -> tuple[Cohort, list[Screening]]:
     """The cohort less its unusable and shared recordings, and an answer for each of the rest."""
-    return _screened(model, cohort, batch) if cohort.has_audio else _scored(model, cohort)
+    cohort = ready_for(model, cohort, batch)
+    return cohort, answers_and_margins(model, cohort, batch)[0]
 
 
-def _screened(model: Model, cohort: Cohort, batch: Batch) -> tuple[Cohort, list[Screening]]:
-    jobs = model.jobs
-    cohort = inspected(cohort, batch)
-    severities = [None] * len(cohort.visits) if cohort.severity is None else cohort.severity.tolist()
-    outcomes = batch.run(cohort.recordings["path"].tolist(), jobs, "Screening")
-    return cohort, [
-        model.decide(None, found, severity) for found, severity in zip(outcomes, severities, strict=True)
-    ]
-
-
-def _scored(model: Model, cohort: Cohort) -> tuple[Cohort, list[Screening]]:
+def ready_for(model: Model, cohort: Cohort, batch: Batch) -> Cohort:
+    """Its usable recordings or, for a table of ready features, the model's predictors in the model's order."""
+    if cohort.has_audio:
+        model.require_audio()
+        return inspected(cohort, batch)
     card = model.card
     if card.input_limits:
         raise UsageError(
@@ -60,6 +58,20 @@ def _scored(model: Model, cohort: Cohort) -> tuple[Cohort, list[Screening]]:
     order = [places.get(name, places.get(name_key(name))) for name in card.predictors]
     if None in order:
         raise UsageError(f"The table lacks the model's predictor {card.predictors[order.index(None)]!r}.")
-    severity = [as_block(cohort.severity)] if card.severity else []
-    margins = model.margins(np.hstack([cohort.features[:, np.array(order, int)], *severity]))
-    return cohort, [model.answer(None, float(margin)) for margin in margins]
+    return replace(cohort, features=cohort.features[:, np.array(order, int)], predictors=card.predictors)
+
+
+def answers_and_margins(model: Model, cohort: Cohort, batch: Batch) -> tuple[list[Screening], np.ndarray]:
+    """For a cohort that is `ready_for` the model. A recording without a score has a margin of NaN."""
+    if cohort.features is not None:
+        severity = [as_block(cohort.severity)] if model.card.severity else []
+        margins = model.margins(np.hstack([cohort.features, *severity])).astype(float)
+        return [model.answer(None, margin) for margin in margins.tolist()], margins
+    severities = [None] * len(cohort.visits) if cohort.severity is None else cohort.severity.tolist()
+    outcomes = batch.run(cohort.recordings["path"].tolist(), model.jobs, "Screening")
+    answers = [
+        model.decide(None, found, severity) for found, severity in zip(outcomes, severities, strict=True)
+    ]
+    scores = np.array([answer.score for answer in answers], float).clip(1e-300, 1 - 1e-16)
+    calibration = model.card.calibration
+    return answers, (logit(scores) - calibration.intercept) / calibration.slope

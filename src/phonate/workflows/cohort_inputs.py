@@ -154,7 +154,8 @@ def inspected(cohort: Cohort, batch: Batch) -> Cohort:
     cohort = without_problems(cohort, [outcome if outcome.reason else None for outcome in outcomes])
     usable = [outcome for outcome in outcomes if not outcome.reason]
     cohort = cohort.with_recordings(
-        **{name: [(outcome.facts or {})[name] for outcome in usable] for name in FACTS}
+        **{name: [(outcome.facts or {})[name] for outcome in usable] for name in FACTS},
+        fingerprint=[outcome.values for outcome in usable],
     )
     if "room_path" in cohort.recordings:
         rooms = cohort.recordings["room_path"].dropna()

@@ -6,6 +6,12 @@ from phonate.cohort.outcome import Binary
 from phonate.cohort.table import name_words
 from phonate.model.card import Condition
 
+# Words in a label's name or value that do not say what a case has.
+_SAYS_NOTHING = {
+    *("label", "class", "status", "group", "target", "diagnosis", "dx", "outcome", "condition", "y"),
+    *("case", "cases", "patient", "patients", "positive", "yes", "true", "1", "2", "is", "has", "or"),
+}
+
 
 def condition_of(outcome: Binary, name: str | None) -> Condition:
     """The user's word for it, or a guess from the target's name and value."""
@@ -16,3 +22,21 @@ def condition_of(outcome: Binary, name: str | None) -> Condition:
         return Condition("parkinsons", name or "Parkinson's disease")
     value = f" = {' or '.join(outcome.positive)}" if outcome.positive else ""
     return Condition("other", name or f"“{outcome.column}{value}”")
+
+
+def is_same_condition(
+    screened_for: Condition, trained_on: Binary, outcome: Binary, name: str | None
+) -> bool | None:
+    """Whether a cohort's cases, whom the user may `name`, have what a model screens for. None if nothing says."""
+    cases_have, by_column = condition_of(outcome, name), condition_of(trained_on, None)
+    if "other" not in (screened_for.kind, cases_have.kind):
+        return screened_for.kind == cases_have.kind
+    ours, column, theirs = (
+        set(name_words(one.name)) - _SAYS_NOTHING for one in (screened_for, by_column, cases_have)
+    )
+    if theirs in (ours, column, set()):
+        return True
+    if name:
+        # A model that knows its condition only by a column's name must take the user's word.
+        return screened_for == by_column and screened_for.kind == "other"
+    return None

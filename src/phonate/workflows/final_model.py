@@ -14,6 +14,7 @@ from phonate.core.version import __version__
 from phonate.evaluation.crossvalidation import Protocol
 from phonate.evaluation.folds import Trial
 from phonate.evaluation.results import Evaluation, SavedModel, TrainingCohort, WordedFinding
+from phonate.evaluation.validation.scales import usual_ranges
 from phonate.features.preparation import voiced_share
 from phonate.features.recipe import Recipe
 from phonate.graph.limits import MAX_ECHO
@@ -24,6 +25,7 @@ from phonate.methods.timbre_range import fit_timbre_range
 from phonate.model.card import Card, InputLimits, Severity
 from phonate.model.model import Model
 from phonate.workflows.cohort_inputs import MeasuredCohort
+from phonate.workflows.overlap import record_of
 
 _CHECKED_ROWS = 256
 _SCORE_TOLERANCE = 1e-4
@@ -75,8 +77,10 @@ def final_model(
         simulated=cohort.simulated,
         holds_training_rows=holds_training_rows(fitted.estimator),
         phonate_version=__version__,
+        usual_ranges=usual_ranges(cohort) if cohort.predictors and method.features else (),
     )
     model = Model(card, to_onnx(fitted.estimator))
+    model.training = record_of(model, cohort)
     _check_graph(model, fitted, X[:: -(-len(X) // _CHECKED_ROWS)])
     return model, SavedModel(
         method=method.name, withheld=None, holds_training_rows=card.holds_training_rows, **fitted.choices()

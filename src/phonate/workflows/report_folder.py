@@ -9,6 +9,7 @@ from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.outputs import Outputs
 from phonate.core.spreadsheet import column_names
+from phonate.model import training_record
 
 # Every figure that a report can draw, so that a user's file of the same name is noticed before the work.
 FIGURES = (
@@ -16,6 +17,7 @@ FIGURES = (
     *("adjusted-auc", "added-value", "identity", "hold-out", "people-by-*", "score-by-*", "permuted-*"),
     *("c-gamma-*", "severity-by-*"),
 )
+RECALIBRATED = "recalibrated.phonate"
 _FORMAT_1_PREDICTIONS = ["method", "repeat", "fold", "person", "file", "label", "score"]
 
 
@@ -48,7 +50,14 @@ def _without_prefix(markup: bytes, name: str) -> bytes:
 REPORT = Outputs(
     "report",
     (
-        *("report.html", "results.json", "predictions.csv", "model.phonate"),
+        *(
+            "report.html",
+            "results.json",
+            "predictions.csv",
+            "model.phonate",
+            RECALIBRATED,
+            training_record.FILE_NAME,
+        ),
         *(f"figures/{name}.svg" for name in FIGURES),
     ),
     _unrecorded_report,

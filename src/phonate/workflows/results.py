@@ -17,8 +17,9 @@ from phonate.core.version import __version__
 from phonate.evaluation.crossvalidation import HeldOut
 from phonate.evaluation.results import Results
 from phonate.evaluation.splits import Split
+from phonate.model import training_record
 from phonate.model.model import Model
-from phonate.workflows.report_folder import REPORT, require_no_model
+from phonate.workflows.report_folder import RECALIBRATED, REPORT, require_no_model
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "av", "onnxruntime")
 
@@ -30,6 +31,8 @@ class Study:
     record: Results
     predictions: pd.DataFrame
     model: Model | None = None
+    recalibrated: Model | None = None
+    """From a validation: the model with its score and threshold fitted to the new cohort."""
 
     @cached_property
     def results(self) -> dict[str, Any]:
@@ -51,6 +54,10 @@ class Study:
             write_report(self.record, scratch)
             if self.model:
                 self.model.save(scratch / "model.phonate")
+            if self.recalibrated:
+                self.recalibrated.save(scratch / RECALIBRATED)
+            if (kept := self.model or self.recalibrated) and kept.training:
+                kept.training.save(scratch / training_record.FILE_NAME)
         return Path(directory) / "report.html"
 
     def __repr__(self) -> str:

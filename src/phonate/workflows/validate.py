@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import logit
 
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.outcome import Binary
 from phonate.core.errors import UsageError
+from phonate.core.files import PathLike
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
 from phonate.evaluation.binary.evaluate import evaluate
@@ -17,7 +17,6 @@ from phonate.evaluation.bootstrap import Bootstrap
 from phonate.evaluation.covariates import audited_covariates
 from phonate.evaluation.crossvalidation import HeldOut
 from phonate.evaluation.description import CHOSEN_EXCLUSIONS, CohortDescription, describe
-from phonate.evaluation.findings import findings
 from phonate.evaluation.results import (
     FORMAT,
     MethodDescription,
@@ -27,14 +26,20 @@ from phonate.evaluation.results import (
     ValidationSettings,
 )
 from phonate.evaluation.splits import fitted_elsewhere
+from phonate.evaluation.validation.checks import Transfer
+from phonate.evaluation.validation.findings import validation_findings
+from phonate.evaluation.validation.scales import off_scale
 from phonate.features.batch import Batch
 from phonate.model.model import Model
 from phonate.model.screening import RESULTS, UNFAMILIAR_REASON, Screening
 from phonate.report.command import command
 from phonate.report.findings import worded
 from phonate.report.verdict import with_verdict
-from phonate.workflows.answers import answers_for, with_admitted_severity
+from phonate.workflows.answers import answers_and_margins, ready_for, with_admitted_severity
 from phonate.workflows.checks import require_cohort
+from phonate.workflows.condition import condition_of, is_same_condition
+from phonate.workflows.overlap import extended, find_record, without_overlap
+from phonate.workflows.recalibration import can_recalibrate, recalibrate
 from phonate.workflows.results import Study, library_versions, predictions_of
 
 _LEAST_COMPARED_MEANS = 4
@@ -45,17 +50,34 @@ def validate(
     model: Model,
     cohort: Cohort,
     *,
+    study: PathLike | None = None,
+    condition: str | None = None,
     per_person: int | None = None,
     prevalence: float | None = None,
+    sensitivity: float | None = None,
     seed: int = 0,
+    channel: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: bool = True,
 ) -> Study:
-    """Screen every recording as `Model.screen` would, and report as a study does. One class alone will do."""
-    require_within(per_person=per_person, prevalence=prevalence, seed=seed)
+    """Screen every recording as `Model.screen` would, and report as a study does. One class alone will do.
+
+    People whom the model learnt from are left out. They are known from its study, which is looked for in the
+    model's own folder unless `study` names another. `condition` names what this cohort's cases have.
+    The result's `recalibrated` is the model fitted to this cohort's scores, at any `sensitivity` (0 to 1) given.
+    """
+    require_within(per_person=per_person, prevalence=prevalence, sensitivity=sensitivity, seed=seed)
     require_cohort(cohort)
-    arguments: dict[str, Any] = {"seed": seed, "per_person": per_person, "prevalence": prevalence}
+    record = find_record(model, study)
+    arguments: dict[str, Any] = {
+        "seed": seed,
+        "per_person": per_person,
+        "prevalence": prevalence,
+        "sensitivity": sensitivity,
+        "condition": condition,
+        "channel": channel,
+    }
     settings = ValidationSettings(**arguments, command=command("validate MODEL TABLE", cohort, arguments))
     card = model.card
     stored = card.to_json()
@@ -63,14 +85,25 @@ def validate(
     cohort = with_admitted_severity(model, cohort)
     if per_person:
         cohort = cohort.at_most_per_person(per_person, seed)
-    batch = Batch(Workers(jobs, scheduler), cache)
-    cohort, answers = answers_for(model, cohort, batch)
-    seen_before = _same_cohort(describe(cohort, audited_covariates(cohort, card.condition)), own_study.cohort)
+    batch = Batch(Workers(jobs, scheduler), cache, channel=channel)
+    cohort = ready_for(model, cohort, batch)
+    rescaled = off_scale(cohort, card.usual_ranges) if card.usual_ranges else []
+    cohort, overlap = without_overlap(
+        model, cohort, record, [card.predictors.index(one.name) for one in rescaled]
+    )
+    # Without its record, the model's cohort can still be recognised as a whole.
+    seen_before = bool(overlap.unchecked) and _same_cohort(
+        describe(cohort, audited_covariates(cohort, card.condition)), own_study.cohort
+    )
+    answers, margins = answers_and_margins(model, cohort, batch)
     unscored = [answer.score is None for answer in answers]
     cohort = cohort.without(
         unscored, [answer.reason for answer in answers], [answer.message for answer in answers]
     )
-    answers = [answer for answer in answers if answer.score is not None]
+    answers, margins = (
+        [answer for answer in answers if answer.score is not None],
+        margins[~np.array(unscored)],
+    )
     counts = _counts(cohort, answers)
     if not answers:
         tally = Counter(exclusion.reason for exclusion in cohort.excluded).most_common()
@@ -81,7 +114,7 @@ def validate(
 
     scores = np.array([[answer.score for answer in answers]])
     flagged = np.array([[answer.result == "flagged" for answer in answers]])
-    held_out = {card.method: HeldOut(logit(scores.clip(1e-300, 1 - 1e-16)), scores, flagged)}
+    held_out = {card.method: HeldOut(card.calibration.log_odds(margins)[np.newaxis], scores, flagged)}
     split = fitted_elsewhere(cohort.people, seed)
     evaluation = evaluate(
         cohort,
@@ -93,18 +126,31 @@ def validate(
         prevalence=prevalence,
         training_share=own_study.cohort.share_of_cases,
     )
+    trained_on = Binary(np.array([]), own_study.cohort.target, tuple(own_study.cohort.positive))
+    transfer = Transfer(
+        overlap=overlap,
+        off_scale=rescaled,
+        cases_have=condition_of(cohort.outcome, condition),
+        same_condition=is_same_condition(card.condition, trained_on, cohort.outcome, condition),
+    )
     results = ValidationResults(
         **evaluation.fields_given(),
         format=FORMAT,
         kind="validation",
         simulated=cohort.simulated or card.simulated,
-        findings=worded(findings(evaluation)),
+        findings=worded(validation_findings(evaluation, transfer, own_study.validated)),
         versions=library_versions(),
         counts=counts,
         settings=settings,
         model=own_study,
+        transfer=transfer,
     )
-    return Study(with_verdict(results), predictions_of(cohort, held_out, split))
+    recalibrated = None
+    if can_recalibrate(results):
+        recalibrated, described = recalibrate(model, cohort, margins, results)
+        recalibrated.training = record and extended(record, recalibrated, cohort)
+        results = ValidationResults(**results.fields_given(), recalibration=described)
+    return Study(with_verdict(results), predictions_of(cohort, held_out, split), recalibrated=recalibrated)
 
 
 def _same_cohort(new: CohortDescription, old: CohortDescription) -> bool:

@@ -18,6 +18,7 @@ from phonate.papers.tables import (
 )
 from phonate.report.charts import key, keyed_panel, shortened
 from phonate.report.drawing import BLUE, INK, VERMILION, Drawing, finished, panel
+from phonate.report.feature_names import feature_in_words
 from phonate.report.numbers import number
 
 _SETS = {"avec2013-mrmr-": "AVEC 2013 with mRMR", "gemaps-": "GeMAPS"}
@@ -118,7 +119,7 @@ def _gain_table(results: Results) -> TextTable:
 def _f_score_table(results: Results, rows: Results) -> TextTable:
     lines = [
         [
-            name,
+            _SCORES.get(name, name),
             *(number(row["published"].get(score)) for score in _F_SCORES),
             *(value(results["methods"][name]["paper"][score]) for score in _F_SCORES),
             *(ranged(results["methods"][name]["leak_free"][score]) for score in _F_SCORES),
@@ -142,7 +143,12 @@ def _threshold_table(results: Results, rows: Results) -> TextTable:
         if "severity_threshold" in paper[0]:
             published = row["published"].get("severity_threshold")
             lines.append(
-                [name, f"above {published}" if published else number(None), _rules(paper), _rules(leak_free)]
+                [
+                    _SCORES.get(name, name),
+                    f"above {published}" if published else number(None),
+                    _rules(paper),
+                    _rules(leak_free),
+                ]
             )
     return TextTable(
         "Fitted severity thresholds",
@@ -226,7 +232,7 @@ def _feature_table(results: Results) -> TextTable:
         "The first ten AVEC 2013 features that mRMR picks",
         "On the paper’s training set",
         {"": ["leak-free folds with it in their ten"]},
-        [[row["feature"], f"{row['folds']} of {folds}"] for row in results["top_features"]],
+        [[feature_in_words(row["feature"]), f"{row['folds']} of {folds}"] for row in results["top_features"]],
         "Published: mostly MFCC 1, 5 and 11, by their 99th percentile, linear prediction gain, root "
         "quadratic mean and “absolute mean”.",
     )

@@ -61,14 +61,14 @@ def summary(results: Results) -> list[str]:
         "where always answering with the larger class gives "
         f"{number(split['majority_rate'])}. Leak-free, the accuracy is "
         f"{ranged(leak_free['accuracy'])}, the balanced accuracy {ranged(leak_free['balanced_accuracy'])} and the "
-        f"AUC {ranged(leak_free['auc'])}."
+        f"AUC {ranged(leak_free['auc'])}. {_against_chance(leak_free)}"
     ]
     if split["tested_on_known_people"]:
         paragraphs.append(
             f"The paper’s protocol is leaky here: {split['tested_on_known_people']:,} of its test recordings come "
             "from people who are also in its training set."
         )
-    if found := results["baselines"].get("age-sex"):
+    if (found := results["baselines"].get("age-sex")) and _beats_chance(found["leak_free"]["auc"]):
         paragraphs.append(
             f"With no voice at all, {' and '.join(found['covariates'])} alone reach an AUC of "
             f"{ranged(found['leak_free']['auc'])}. Neither protocol allows for that; the audit of a study does."
@@ -81,6 +81,18 @@ def summary(results: Results) -> list[str]:
             "leak. This shows what such a leak can do, not that the authors made it."
         )
     return paragraphs
+
+
+def _beats_chance(estimate: Results) -> bool:
+    return estimate["low"] is not None and estimate["low"] > 0.5
+
+
+def _against_chance(leak_free: Results) -> str:
+    if not _beats_chance(leak_free["auc"]):
+        return "So with people kept apart, the method is not shown to do better than chance, which is an AUC of 0.5."
+    if not _beats_chance(leak_free["balanced_accuracy"]):
+        return "So its scores rank people better than chance, but its answers are not shown to beat chance."
+    return "So with people kept apart, the method does better than chance."
 
 
 def drawings(results: Results) -> dict[str, Drawing]:

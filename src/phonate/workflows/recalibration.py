@@ -1,0 +1,85 @@
+"""A model's score and threshold fitted again for a new site. Its ranking of voices stays as it is."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from phonate.cohort.cohort import Cohort
+from phonate.core.jsonable import plain
+from phonate.core.statistics import person_weights
+from phonate.evaluation.binary.metrics import metrics
+from phonate.evaluation.bootstrap import Bootstrap
+from phonate.evaluation.crossvalidation import HeldOut
+from phonate.evaluation.results import ValidationResults, WordedFinding
+from phonate.evaluation.splits import by_person
+from phonate.evaluation.validation.checks import Recalibration
+from phonate.evaluation.validation.scales import usual_ranges
+from phonate.methods.fitting.calibration import fit_calibration, for_sensitivity
+from phonate.model.card import Calibration
+from phonate.model.model import Model
+from phonate.report.validation_findings import recalibrated_finding
+from phonate.workflows.report_folder import RECALIBRATED
+
+_FOLDS = _REPEATS = 5
+_LEAST_PEOPLE_PER_CLASS = 10
+# With these, a new threshold would only hide that the cohort cannot test the model.
+_RULING_OUT = {"training-cohort", "different-condition"}
+_MENDED = {"threshold-not-carried-over", "feature-scale", "recalibrated"}
+
+
+def can_recalibrate(results: ValidationResults) -> bool:
+    return (
+        min(results.cohort.cases.people, results.cohort.controls.people) >= _LEAST_PEOPLE_PER_CLASS
+        and results.methods[results.primary]["auc"].low > 0.5
+        and _RULING_OUT.isdisjoint(finding.code for finding in results.findings)
+    )
+
+
+def recalibrate(
+    model: Model, cohort: Cohort, margins: np.ndarray, results: ValidationResults
+) -> tuple[Model, Recalibration]:
+    """The figures come from folds by person, in which only training people set the scale and the threshold."""
+    labels, weights, settings = cohort.labels, person_weights(cohort.people), results.settings
+
+    def fitted(rows: np.ndarray) -> Calibration:
+        data = margins[rows], labels[rows], weights[rows]
+        calibration = fit_calibration(*data)
+        return (
+            for_sensitivity(calibration, *data, settings.sensitivity) if settings.sensitivity else calibration
+        )
+
+    split = by_person(cohort.outcome, cohort.people, folds=_FOLDS, repeats=_REPEATS, seed=settings.seed)
+    everyone = np.arange(len(labels))
+    folds = [(fitted(np.delete(everyone, test)), margins[test]) for _, test in split.tests()]
+    held_out = HeldOut(
+        np.tile(margins, (_REPEATS, 1)),
+        split.gather([calibration.scores(tested) for calibration, tested in folds]),
+        split.gather([tested > calibration.cutoff for calibration, tested in folds]),
+    )
+    # Recalibration changes no ranking, so the AUC is the validation's own.
+    figures = metrics(held_out, Bootstrap(cohort.outcome, split)) | {
+        "auc": results.methods[results.primary]["auc"]
+    }
+    card = replace(
+        model.card,
+        calibration=fitted(everyone),
+        validated=plain(figures),
+        cohort=model.card.cohort | {"share_of_cases": results.cohort.share_of_cases},
+        usual_ranges=usual_ranges(cohort) if model.card.predictors else (),
+        findings=tuple(plain(_findings(results))),
+        simulated=results.simulated,
+    )
+    described = Recalibration(
+        file=RECALIBRATED,
+        folds=_FOLDS,
+        repeats=_REPEATS,
+        threshold=card.calibration.threshold,
+        figures=figures,
+    )
+    return Model(card, model.graph), described
+
+
+def _findings(results: ValidationResults) -> list[WordedFinding]:
+    """Those of the study and of this validation that still hold, each kind once."""
+    found = {one.code: one for one in (*results.model.findings, *results.findings) if one.code not in _MENDED}
+    return [recalibrated_finding(results.people), *found.values()]
