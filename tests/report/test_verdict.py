@@ -107,8 +107,8 @@ def test_a_poor_figure_is_named(run, figure, words):
 
 
 def test_a_severity_rule_that_never_asks_the_voice_says_so(tmp_path):
-    rows = table(effect=0).assign(scale=lambda rows: 10 * rows["parkinsons"] + rows.index % 11)
-    study = run_study(cohort(rows, severity="scale"), "table-logistic+severity", repeats=1, jobs=1)
+    rows = table(effect=0).assign(severity=lambda rows: 10 * rows["parkinsons"] + rows.index % 11)
+    study = run_study(cohort(rows), "table-logistic+severity", repeats=1, jobs=1)
     assert "never uses the voice" in study.record.verdict.grounds
     page = study.save(tmp_path).read_text(encoding="utf-8")
     assert "by voice and severity" not in page

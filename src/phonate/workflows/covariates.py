@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from phonate.cohort.cohort import Cohort
-from phonate.cohort.covariate import SITE, Covariate
+from phonate.cohort.covariate import SEVERITY, SITE, Covariate
 from phonate.cohort.further import as_further
 from phonate.cohort.table import name_key
 from phonate.core.arguments import argument
@@ -41,6 +41,12 @@ def with_audited(cohort: Cohort, names: Sequence[str], option: str) -> Cohort:
             unnamed=tuple(one for one in cohort.unnamed if one is not column),
         )
     return cohort
+
+
+def against_severity(cohort: Cohort) -> Cohort:
+    """For a model that takes severity, whose voice must add to that score whatever the condition."""
+    severity = replace(cohort.covariates[SEVERITY.name], chosen=True)
+    return replace(cohort, covariates={**cohort.covariates, SEVERITY.name: severity})
 
 
 def levels_to_hold_out(cohort: Cohort, name: str | None) -> Covariate | None:

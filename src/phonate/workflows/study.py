@@ -40,7 +40,13 @@ from phonate.report.verdict import with_verdict
 from phonate.workflows.checks import require_cohort, require_honest_predictors, require_people
 from phonate.workflows.cohort_inputs import MeasuredCohort, measure_cohort
 from phonate.workflows.condition import condition_of
-from phonate.workflows.covariates import adjusted, levels_to_hold_out, require_adjustable, with_audited
+from phonate.workflows.covariates import (
+    adjusted,
+    against_severity,
+    levels_to_hold_out,
+    require_adjustable,
+    with_audited,
+)
 from phonate.workflows.final_model import final_model
 from phonate.workflows.results import Study, library_versions, predictions_of
 from phonate.workflows.steadiness import check_steadiness
@@ -101,7 +107,7 @@ def run_study(
     settings = StudySettings(
         **arguments, command=command("study TABLE", cohort, arguments, [method.name for method in chosen])
     )
-    cohort = eligible(cohort, chosen, per_person, seed)
+    cohort = eligible(against_severity(cohort) if chosen[0].severity else cohort, chosen, per_person, seed)
     require_people(cohort, folds)
     require_honest_predictors(cohort)
     require_adjustable(cohort, adjust)
