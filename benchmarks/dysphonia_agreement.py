@@ -9,13 +9,14 @@ from collections import Counter
 from dataclasses import replace
 
 import pandas as pd
-from phonate.audio.quality import assess
 from praat import praat_formants, praat_measures
 from timing import data_folder, print_table
 
 from phonate import Audio, extract, load_audio
+from phonate.audio.advice import REFUSALS
 from phonate.audio.encode import encode
-from phonate.audio.trim import find_voice, trim
+from phonate.audio.gate import analyse
+from phonate.audio.trim import trim, voice_ends
 from phonate.dsp.voice.synthesis import Vowel, synthesise
 
 SOURCES = {"uams": ["uams/*/*.wav"], "voiced": ["voiced/audio/*"], "phone": ["iphone/A*", "vowels/[aiu]*"]}
@@ -40,8 +41,8 @@ TRUTHS = [
 
 def gate_rows(recordings):
     for source, clips in recordings.items():
-        verdicts = [assess(audio) for audio in clips]
-        reasons = Counter(verdict.reason for verdict in verdicts)
+        verdicts = [analyse(audio) for audio in clips]
+        reasons = Counter(verdict.fault and REFUSALS[verdict.fault].reason for verdict in verdicts)
         known = sum(not math.isnan(verdict.noise_dbfs) for verdict in verdicts)
         yield [source, len(clips), reasons.pop(None, 0), dict(reasons), known]
 
@@ -93,8 +94,8 @@ def main():
     print_table(["source", "files", "usable", "refused", "background known"], gate_rows(recordings))
     print()
     print_table(["measure", "true", *(f"{f0} Hz" for f0 in PITCHES_HZ)], synthesiser_rows())
-    voiced = [(source, a) for source, clips in recordings.items() for a in clips if find_voice(a).found]
-    vowels = [trim(audio, "ends") for _, audio in voiced]
+    voiced = [(source, a) for source, clips in recordings.items() for a in clips if voice_ends(a)]
+    vowels = [trim(audio, "ends", voice_ends(audio)) for _, audio in voiced]
     ours = measured(vowels, pd.MultiIndex.from_tuples((source, n) for n, (source, _) in enumerate(voiced)))
     print(f"\n{len(vowels)} recordings with a voice\n")
     print_table(["measure", "uams", "voiced", "all", "median ratio"], praat_rows(vowels, ours))

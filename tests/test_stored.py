@@ -27,9 +27,17 @@ def test_a_stored_model_gives_its_answers(method):
         assert (answer.result, answer.score) == (result, pytest.approx(score, abs=tolerance))
 
 
+def without_new_keys(read, stored):
+    if isinstance(stored, dict):
+        return {key: without_new_keys(read[key], value) for key, value in stored.items()}
+    if isinstance(stored, list):
+        return [without_new_keys(*pair) for pair in zip(read, stored, strict=True)]
+    return read
+
+
 def test_stored_results_still_make_their_report(tmp_path):
     results = json.loads((FORMAT_1 / "results.json").read_text())
-    assert read_results(results).to_json() == results
+    assert without_new_keys(read_results(results).to_json(), results) == results
     write_report(read_results(results), tmp_path)
     assert f"AUC {results['methods']['auto']['auc']['value']:.2f}" in (tmp_path / "report.html").read_text(
         "utf-8"

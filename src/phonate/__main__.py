@@ -1,4 +1,4 @@
-from phonate.cli.main import main
+from phonate.cli.start import start
 
 if __name__ == "__main__":
-    main()
+    start()

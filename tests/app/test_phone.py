@@ -4,13 +4,13 @@ import base64
 
 import numpy as np
 import pytest
+from tests.audio.test_quality import NOT_VOICES, VOICES
 
 import phonate
 from phonate.app.export import export_site
 from phonate.audio.encode import encode
 from phonate.audio.signal import Audio
 from tests.app.driving import Visit, hosted, wav
-from tests.audio.test_quality import NOT_VOICES, VOICES
 from tests.voices import RATE, between_silences, louder, mixed, noise, vowel
 
 pytestmark = pytest.mark.slow

@@ -1,11 +1,16 @@
 import numpy as np
 import pytest
 
+from phonate.audio import trim as trimming
 from phonate.audio.decode import load_audio
+from phonate.audio.ends import find_voice
 from phonate.audio.signal import Audio
-from phonate.audio.trim import find_voice, trim
-from phonate.core.errors import AudioError, UsageError
+from phonate.core.errors import AudioError
 from tests.voices import RATE, between_silences, buzz, louder, mixed, noise, vowel
+
+
+def trim(audio, mode):
+    return trimming.trim(audio, mode, trimming.voice_ends(audio))
 
 
 def edges_s(audio):
@@ -59,12 +64,6 @@ def test_without_a_voice_there_is_nothing_to_keep(samples, mode):
     with pytest.raises(AudioError) as refusal:
         trim(audio, mode)
     assert refusal.value.reason == "no-voice"
-    assert trim(audio, "none") is audio
-
-
-def test_an_unknown_mode_is_named():
-    with pytest.raises(UsageError, match="ends, sohn, none, not 'both'"):
-        trim(vowel(), "both")
 
 
 @pytest.mark.parametrize(("seconds", "warns"), [(1, False), (8, True)])

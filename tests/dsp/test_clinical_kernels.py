@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from phonate.audio.quality import assess
+from phonate.audio.gate import analyse
 from phonate.audio.signal import Audio
 from phonate.dsp.pitch.periodicity import autocorrelation_peaks
 from phonate.dsp.pitch.track import high_passed, track_pitch
@@ -110,10 +110,10 @@ def hostile(seed):
 @pytest.mark.parametrize("seed", range(80))
 def test_any_recording_gets_a_verdict_and_measures(seed):
     audio = Audio(hostile(seed), (4000, 8000, 16000, 22050)[seed % 4])
-    analysis, quality = Analysis(audio), assess(audio)
+    analysis, quality = Analysis(audio), analyse(audio)
     values = dict(zip(dysphonia.NAMES, dysphonia.compute(analysis), strict=True))
     assert not np.isinf(list(values.values())).any()
-    assert quality.reason or np.isfinite(values["f0_hz"])
+    assert quality.fault or np.isfinite(values["f0_hz"])
     assert {len(c) for c in dysphonia.contours(analysis).values()} == {len(audio.samples) * 100 // audio.rate}
 
 

@@ -9,7 +9,7 @@ import pytest
 from phonate.audio.decode import load_audio
 from phonate.audio.encode import encode
 from phonate.audio.signal import Audio
-from phonate.audio.trim import find_voice, trim
+from phonate.audio.trim import trim, voice_ends
 from phonate.dsp.voice.synthesis import FORMANTS_HZ
 from phonate.features.analysis import Analysis
 from phonate.features.clinical import dysphonia
@@ -175,7 +175,7 @@ def test_the_manual_holds_the_glossary(pytestconfig):
 
 
 def test_measuring_imports_no_heavy_library():
-    script = "import sys, phonate.features.clinical.dysphonia, phonate.audio.quality; print(*sys.modules)"
+    script = "import sys, phonate.features.clinical.dysphonia, phonate.audio.gate; print(*sys.modules)"
     modules = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
@@ -192,7 +192,7 @@ def test_real_voices_are_ranked_as_praat_ranks_them(data):
     from benchmarks.praat import praat_measures
 
     paths = [*sorted(data.glob("uams/*/*.wav")), *sorted(data.glob("voiced/audio/*"))][::5]
-    vowels = [trim(audio, "ends") for audio in map(load_audio, paths) if find_voice(audio).found]
+    vowels = [trim(audio, "ends", ends) for audio in map(load_audio, paths) if (ends := voice_ends(audio))]
     ours, theirs = (
         pd.DataFrame([function(audio) for audio in vowels]) for function in (measure, praat_measures)
     )

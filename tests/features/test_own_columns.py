@@ -41,7 +41,7 @@ def test_own_columns_stay_text_and_are_no_predictors(suffix, voices_table, tmp_p
     cohort = phonate.read_cohort(output, target="label")
     assert (set(cohort.predictors), cohort.rows["person"].tolist()) == (set(TIMBRE), ["007", "009", "010"])
     assert cohort.unused["dose, mg"] == "not measured by phonate"
-    assert "dose, mg" in phonate.read_cohort(output, target="label", ignore=["problem", "file"]).predictors
+    assert "dose, mg" in phonate.read_cohort(output, target="label", predictors="dose*").predictors
 
 
 def test_a_column_named_problem_does_not_make_a_table_one_of_features(voices_table):

@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -11,9 +12,12 @@ import pytest
 
 import phonate
 from phonate.audio.encode import encode
+from phonate.audio.surroundings import in_room
 from phonate.methods.timbre_range import fit_timbre_range
 from phonate.simulation.voices import draw_person, record
+from tests.additions import joined, word
 from tests.mutation import mutated
+from tests.voices import vowel
 
 
 @pytest.fixture(scope="module")
@@ -54,17 +58,46 @@ def test_another_vowel_is_inconclusive(model_file, vowel):
     assert {(answer.result, answer.score) for answer in answers} == {("inconclusive", None)}
 
 
-def test_quiet_that_an_untrimmed_model_would_score_is_inconclusive(voices_table, model_file):
+@pytest.mark.parametrize("trim", [None, "none"])
+def test_a_model_of_frames_answers_for_a_voice_that_starts_late(trim, voices_table):
     cohort = phonate.read_cohort(voices_table, target="parkinsons")
-    untrimmed = phonate.run_study(cohort, "mfcc-logistic", repeats=1, jobs=1).model
-    (voice,) = new_voices(1)
-    late, early, trailing = (
-        voice.with_samples(np.pad(voice.samples[:stop], padding))
-        for stop, padding in ((None, (48_000, 0)), (72_000, (0, 48_000)), (None, (0, 96_000)))
+    model = phonate.run_study(cohort, "mfcc-logistic", trim=trim, folds=2, repeats=1, jobs=1).model
+    for voice in new_voices(2):
+        padded = [voice.with_samples(np.pad(voice.samples, ends)) for ends in ((48_000, 0), (0, 96_000))]
+        assert [model.screen(audio).score for audio in padded] == pytest.approx(
+            [model.screen(voice).score] * 2, abs=0.1
+        )
+
+
+@pytest.mark.parametrize("stored", ["auto", "mfcc-l1-svm"])
+def test_a_model_of_format_1_gains_the_take_finder_and_the_check_for_echo(stored):
+    folder = Path(__file__).parents[1] / "fixtures" / "format-1"
+    model, voice = (
+        phonate.load_model(folder / f"{stored}.phonate"),
+        phonate.load_audio(folder / "voice1.flac"),
     )
-    assert ["quiet" in untrimmed.screen(audio).message for audio in (late, early)] == [True, True]
-    assert 0 < untrimmed.screen(trailing).score == pytest.approx(untrimmed.screen(voice).score, abs=0.01)
-    assert phonate.load_model(model_file).screen(late).score is not None
+    clean, worded = model.screen(voice), model.screen(joined(voice, 1, voice.samples, 1, word(voice)))
+    assert (worded.result, worded.score) == (clean.result, pytest.approx(clean.score, abs=0.05))
+    assert "words" in worded.notes[0]
+    far = in_room(vowel(4, f0_hz=190, drift_st=0.2), np.random.default_rng(0), rt60_s=0.6, direct_db=-5)
+    assert (model.screen(far).reason, "closer" in model.screen(far).message) == ("echo", True)
+
+
+def test_the_default_model_screens_without_numba(voices_table, tmp_path):
+    cohort = phonate.read_cohort(voices_table, target="parkinsons")
+    phonate.run_study(cohort, folds=2, repeats=1, jobs=1).model.save(tmp_path / "auto.phonate")
+    arguments = [
+        "screen",
+        tmp_path / "auto.phonate",
+        voices_table.parent / "audio" / "sim004_1.flac",
+        "--json",
+    ]
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "phonate", *arguments], capture_output=True, text=True
+    )
+    assert 0 < json.loads(done.stdout)["score"] < 1
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert imported & {"onnxruntime", "numba", "scipy", "pandas", "ndonnx", "typer"} == {"onnxruntime"}
 
 
 def test_about_two_in_a_hundred_new_people_are_unfamiliar():
@@ -106,11 +139,11 @@ def test_scoring_imports_no_training_library(model_file, tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda card: card | {"format": 2}, "format 2.*Upgrade"),
+        (lambda card: card | {"format": 99}, "format 99.*Upgrade"),
         (lambda card: card | {"recipes": [card["recipes"][0] | {"version": 9}]}, "version 9 of dysphonia"),
         (lambda card: card | {"recipes": [card["recipes"][0] | {"features": "os.system"}]}, "newer phonate"),
         (
-            lambda card: card | {"recipes": [card["recipes"][0] | {"features": "gemaps"}]},
+            lambda card: card | {"recipes": [card["recipes"][0] | {"features": "gemaps", "version": 1}]},
             "does not fit its card",
         ),
         (lambda card: card | {"calibration": card["calibration"] | {"slope": float("nan")}}, "damaged"),

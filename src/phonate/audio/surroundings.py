@@ -1,5 +1,7 @@
 """Simulated rooms, microphones, noise and codecs: the same voice as it would have been recorded elsewhere."""
 
+from __future__ import annotations  # so that screening does not load numpy.random
+
 import numpy as np
 
 from phonate.audio.decode import load_audio

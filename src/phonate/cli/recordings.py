@@ -12,19 +12,14 @@ from typer import Argument, Exit, Option
 
 from phonate.cli import options
 from phonate.cli.options import WorkOptions
-from phonate.cli.printing import print_findings, print_table, say
+from phonate.cli.printing import print_table, say
+from phonate.cli.screening import SOME_UNANSWERED, screen_files
 from phonate.core.errors import UsageError
-from phonate.core.files import existing_path
 from phonate.core.progress import log
-from phonate.core.wording import with_interval
 
 if TYPE_CHECKING:
     from phonate.features.batch import Batch
-    from phonate.model.card import Card
-    from phonate.model.screening import Screening
     from phonate.workflows.measure import Measurement
-
-SOME_UNANSWERED = 1
 
 Channel = Annotated[
     int | None,
@@ -128,21 +123,7 @@ def screen(
     as_json: options.Json = False,
 ) -> None:
     """Screen recordings with a saved model."""
-    from phonate.model.model import load_model
-
-    screener, paths = load_model(model), _existing_files(files)
-    if severity is not None and screener.card.severity is None:
-        log.warning("This model does not use severity.")
-    unanswered = False
-    for screening in screener.screen_files(paths, severity=severity, batch=_uncached(work, channel)):
-        unanswered |= screening.score is None
-        if as_json:
-            print(json.dumps(screening.to_json()), flush=True)
-        else:
-            print_screening(screening, screener.card)
-    if not as_json:
-        _print_record(screener.card)
-    raise Exit(SOME_UNANSWERED if unanswered else 0)
+    raise Exit(screen_files(model, files, _uncached(work, channel), severity=severity, as_json=as_json))
 
 
 def cache(clear: Annotated[bool, Option("--clear", help="Delete every cached feature.")] = False) -> None:
@@ -154,31 +135,6 @@ def cache(clear: Annotated[bool, Option("--clear", help="Delete every cached fea
     if clear:
         store.clear()
     say(f"{store.folder}: {'removed ' * clear}{entries:,} entries, {size / 1e6:,.1f} MB")
-
-
-def print_screening(screening: "Screening", card: "Card") -> None:
-    scored = screening.score is not None
-    detail = (
-        f"score {screening.score:.2f}, threshold {card.calibration.threshold:.2f}"
-        if scored
-        else screening.reason
-    )
-    say(f"{screening.file}: {screening.result} ({detail})")
-    for words in (screening.message, *screening.notes):
-        say(words, indent=2)
-
-
-def _print_record(card: "Card") -> None:
-    sensitivity, specificity = (
-        with_interval(card.validated.get(name), ".0%") for name in ("sensitivity", "specificity")
-    )
-    say()
-    say(
-        f"On held-out people in its study of {card.cohort.get('people')}, this model ({card.method}) "
-        f"flagged {sensitivity} of the "
-        f"cases and cleared {specificity} of the controls. Its AUC was {with_interval(card.validated.get('auc'))}."
-    )
-    print_findings(card.findings)
 
 
 def _plot(paths: list[Path], output: Path, channel: int | None) -> None:
@@ -212,13 +168,6 @@ def _print_measurement(measurement: "Measurement") -> None:
         for name, value in measurement.measures.items()
     ]
     print_table(rows, indent=2)
-
-
-def _existing_files(files: list[Path]) -> list[Path]:
-    paths = [existing_path(file) for file in files]
-    for path in filter(Path.is_dir, paths):
-        raise UsageError(f"{path} is a folder. Give the recordings in it, for instance as {path / '*.wav'}.")
-    return paths
 
 
 def _uncached(work: WorkOptions, channel: int | None) -> "Batch":

@@ -8,7 +8,8 @@ from typer import Option
 from phonate.cli import options
 from phonate.cli.options import CohortOptions, WorkOptions
 from phonate.cli.printing import print_cohort, print_findings, print_table, say
-from phonate.cli.recordings import Channel, print_screening
+from phonate.cli.recordings import Channel
+from phonate.cli.screening import print_screening
 from phonate.core.files import existing_path
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ NOTED_VOICE_OVER_NOISE_DB = 25.0
 
 MIN_BANDWIDTH_HZ = 2700.0
 
-MAX_ECHO = 0.86
+MAX_ECHO = 0.92
 """A model gives no score above this. Few real recordings have as much, however rough the voice."""
 
 # A recording of the room is too loud, by the mPower app's rule, above this mean reading of a 60 dB meter.

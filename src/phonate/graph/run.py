@@ -81,15 +81,15 @@ def graph_path(name: str) -> Path:
     return Path(__file__).with_name(f"{name}.onnx")
 
 
-def open_session(graph: bytes, *, optimise: bool = True) -> "InferenceSession":
+def open_session(graph: bytes) -> "InferenceSession":
     """On one thread, so that the number of cores changes no digit."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    if not optimise:
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    # Optimising takes longer than it ever saves, and ONNX Runtime 1.32 breaks the voice graph in doing so.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     # A graph may name files to take its weights from. Under this folder there are none to take.
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], enable_fallback=False)
@@ -97,8 +97,7 @@ def open_session(graph: bytes, *, optimise: bool = True) -> "InferenceSession":
 
 @cache
 def _session(name: str) -> "InferenceSession":
-    # Optimising takes longer than it ever saves, and ONNX Runtime 1.32 breaks the voice graph in doing so.
-    return open_session(graph_path(name).read_bytes(), optimise=False)
+    return open_session(graph_path(name).read_bytes())
 
 
 def _run(name: str, **inputs: np.ndarray) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """The default features of a recording as they would have come out in other rooms and through other microphones."""
 
+from __future__ import annotations  # so that screening does not load numpy.random
+
 import zlib
 
 import numpy as np

@@ -12,7 +12,8 @@ from phonate.graph.source.frames import Frames, analyse_frames
 _FULL_SCALE_16_BIT = 32767
 _ROOM_SHARE = 0.8  # so that talking counts and a single knock does not
 _PAUSE_REACH = 10  # frames beside a take, which hold its breath and its echo
-_STEADY_REACH, _STEADY_DB = 20, 10.0  # a sound that was left out is background only if it is this even
+_STEADY_REACH, _STEADY_DB = 20, 10.0
+_LEAST_NOISE_S = 0.8
 _LEAST_PAUSE_S = 0.3
 _PAUSE_SHARE, _QUIET_FRAMES = 0.25, 20.0
 
@@ -37,7 +38,11 @@ def pause_dbfs(frames: Frames, inside: Array, foreign: Array) -> Array:
     pause = (so_far > 3) & (so_far < ndx.sum(heard) - 3) & ~arrays.widened(inside, _PAUSE_REACH)
     level = arrays.sliding_mean(frames.level_db, 5)
     steady = arrays.sliding_max(level, _STEADY_REACH) + arrays.sliding_max(-level, _STEADY_REACH) < _STEADY_DB
-    pause = pause & (steady | ~arrays.widened(foreign, 5))
+    # A loud sound that was left out may be the examiner. It is background if it surrounds the takes, or is long noise.
+    loud, taken = pause & steady & foreign, ndx.cumulative_sum(real(inside))
+    surrounds = (count(loud & (taken == 0)) > 0) & (count(loud & (taken == count(inside))) > 0)
+    is_background = surrounds | (count(loud & ~frames.voiced) >= _LEAST_NOISE_S * FRAME_RATE_HZ)
+    pause = pause & ((loud & is_background) | ~arrays.widened(foreign, 5))
     # Much of a long pause may be talk, so its quietest moments are the background.
     share = ndx.minimum(_QUIET_FRAMES / (count(pause) + 1), _PAUSE_SHARE)
     level = arrays.quantile(frames.level_db, pause, share)

@@ -7,12 +7,13 @@ from ndonnx import Array
 
 from phonate.graph.limits import FRAME_RATE_HZ, MIN_VOICE_S
 from phonate.graph.source import arrays
-from phonate.graph.source.arrays import count, gather, product, real
+from phonate.graph.source.arrays import constant, count, gather, product, real
 from phonate.graph.source.frames import MEL_BANDS, Frames
-from phonate.graph.source.sounds import Sounds
+from phonate.graph.source.sounds import CALM_TIMBRE_CHANGE_DB, Sounds
 
 # Two sounds are one person's same vowel while their differences, in these units, add up to under 1 in square.
 _ENVELOPE_DB, _PITCH_ST, _LEVEL_DB = 4.5, 3.5, 12.0
+_OCTAVE_STRICTNESS = 2.5
 _MIN_VOICED_SHARE = 0.25
 _MAX_SOUNDS = 64  # the longest sounds that may be the vowel
 _DB_PER_DOUBLING = 12.0  # a sound this much louder counts as twice as long
@@ -26,6 +27,8 @@ _MAX_TAKES = 20
 
 # A frame at the end of a take is some other sound beyond these differences from the vowel.
 _FRAME_ENVELOPE_DB, _FRAME_PITCH_ST, _FRAME_OVER_LEVEL_DB = 7.5, 4.5, 8.0
+_CLEAR_PERIODICITY = 0.8  # a rough voice's pitch can read as anything
+_FORMLESS_PERIODICITY, _FORMLESS_ENVELOPE_DB = 0.22, 4.5  # noise, unless it has the vowel's own formants
 _FRAME_REACH = 10
 _NATURAL_EDGE = 25  # frames; an onset or a creaky ending is unlike the vowel, and yet belongs to it
 
@@ -51,6 +54,16 @@ class Takes(NamedTuple):
     """Whether that vowel could as well be the participant's."""
 
 
+class _OtherVowels(NamedTuple):
+    """One row for each sound that may be someone else's held vowel."""
+
+    present: Array
+    seconds: Array
+    level_db: Array
+    follows: Array
+    """Whether it comes after the start of the first take."""
+
+
 def find_takes(frames: Frames, sounds: Sounds) -> Takes:
     held = (sounds.voiced_share > _MIN_VOICED_SHARE) & (sounds.changing_share < 0.5)
     main = _main_sound(sounds, held)
@@ -70,8 +83,26 @@ def find_takes(frames: Frames, sounds: Sounds) -> Takes:
     apart = count(arrays.between(sounds.starts, starts - _NATURAL_EDGE, stops), 0) == 0
     rivals = apart & ~own & (sounds.seconds >= _RIVAL_S) & (sounds.voiced_share > _RIVAL_VOICED_SHARE)
     rivals = rivals & (sounds.calm_share > _RIVAL_CALM_SHARE)
-    other_vowel = count(rivals) > 0
-    certain = _is_certain(sounds, main, rivals, count(in_any) / FRAME_RATE_HZ, starts[0])
+    # A vowel that runs straight into the take is part of the same sound, and was cut off its end.
+    cut_off = (
+        (count(joined, 0) > 0) & ~in_any & frames.voiced & (frames.timbre_change_db < CALM_TIMBRE_CHANGE_DB)
+    )
+    cut_off_s = count(cut_off) / FRAME_RATE_HZ
+    others = _OtherVowels(
+        present=ndx.concat([rivals, (cut_off_s >= _RIVAL_S)[None]]),
+        seconds=ndx.concat([sounds.seconds, cut_off_s[None]]),
+        level_db=ndx.concat([sounds.level_db, arrays.weighted_mean(frames.level_db, real(cut_off))[None]]),
+        follows=ndx.concat(
+            [
+                sounds.starts > starts[0],
+                (count(cut_off & (frames.places > starts[0])) > count(cut_off) / 2)[None],
+            ]
+        ),
+    )
+    other_vowel = count(others.present) > 0
+    certain = _is_certain(
+        others, count(in_any) / FRAME_RATE_HZ, arrays.weighted_mean(frames.level_db, real(in_any & like))
+    )
     foreign = sounds.sounding & ~in_any
     return Takes(starts, stops, inside, in_any & like, foreign, other_vowel, other_vowel & ~certain)
 
@@ -100,7 +131,7 @@ def _own_sounds(sounds: Sounds, held: Array, main: Array) -> Array:
     own = is_main | (held & (others + differences[:, 0] * differences[:, 0] < 1))
 
     # A voice often comes back from a break changed, or an octave away.
-    pitch = _within_an_octave(sounds.pitch_st - gather(sounds.pitch_st, main)) / _PITCH_ST
+    pitch = _pitch_distance(sounds.pitch_st - gather(sounds.pitch_st, main)) / _PITCH_ST
     akin = others + pitch * pitch < _BESIDE_BREAK_DISTANCE**2
     gaps_s = real(sounds.starts[1:] - sounds.stops[:-1]) / FRAME_RATE_HZ
     after_own = arrays.padded(ndx.where(own[:-1], 1 / gaps_s, 0.0), 1, 0)
@@ -126,24 +157,28 @@ def _joined(starts: Array, stops: Array) -> tuple[Array, Array]:
 
 def _like_the_vowel(frames: Frames, sounds: Sounds, main: Array) -> Array:
     envelope = frames.envelope_db - gather(sounds.envelope_db, main)
-    pitch = _within_an_octave(frames.pitch_st - gather(sounds.pitch_st, main))
+    pitch = _pitch_distance(frames.pitch_st - gather(sounds.pitch_st, main))
+    formless = arrays.sliding_mean(frames.periodicity, _FRAME_REACH) < _FORMLESS_PERIODICITY
+    allowed_db = ndx.where(formless, constant(_FORMLESS_ENVELOPE_DB), constant(_FRAME_ENVELOPE_DB))
     return (
         sounds.sounding
-        & (arrays.mean(envelope * envelope) < _FRAME_ENVELOPE_DB**2)
-        & ~(frames.voiced & (ndx.abs(pitch) > _FRAME_PITCH_ST))
+        & (arrays.mean(envelope * envelope) < allowed_db * allowed_db)
+        & ~(frames.voiced & (frames.periodicity > _CLEAR_PERIODICITY) & (pitch > _FRAME_PITCH_ST))
         & (frames.voiced | (frames.level_db < gather(sounds.level_db, main) + _FRAME_OVER_LEVEL_DB))
     )
 
 
-def _within_an_octave(semitones: Array) -> Array:
-    return semitones - 12 * ndx.round(semitones / 12)
+def _pitch_distance(semitones: Array) -> Array:
+    """A voice can slip by an octave and still be the same voice, if it lands close to it."""
+    size = ndx.abs(semitones)
+    return ndx.minimum(size, _OCTAVE_STRICTNESS * ndx.abs(size - 12))
 
 
-def _is_certain(sounds: Sounds, main: Array, rivals: Array, own_s: Array, first_start: Array) -> Array:
+def _is_certain(others: _OtherVowels, own_s: Array, own_db: Array) -> Array:
     """An examiner shows the vowel first, and either briefly or from further away. Nothing else settles whose it is."""
-    rival_s = ndx.sum(sounds.seconds * real(rivals))
-    over_db = gather(sounds.level_db, main) - arrays.largest(ndx.where(rivals, sounds.level_db, -200.0))
-    could_follow = count(rivals & (sounds.starts > first_start) & (sounds.seconds >= MIN_VOICE_S)) > 0
-    longer = (own_s >= _CLEARLY_LONGER * rival_s) & (over_db > -_CLEARLY_LOUDER_DB)
-    louder = (own_s >= _NOT_SHORTER * rival_s) & (over_db >= _CLEARLY_LOUDER_DB)
-    return ~could_follow & (longer | louder)
+    others_s = ndx.sum(others.seconds * real(others.present))
+    over_db = own_db - arrays.largest(ndx.where(others.present, others.level_db, -200.0))
+    could_be_the_take = count(others.present & others.follows & (others.seconds >= MIN_VOICE_S)) > 0
+    longer = (own_s >= _CLEARLY_LONGER * others_s) & (over_db > -_CLEARLY_LOUDER_DB)
+    louder = (own_s >= _NOT_SHORTER * others_s) & (over_db >= _CLEARLY_LOUDER_DB)
+    return ~could_be_the_take & (longer | louder)

@@ -25,7 +25,7 @@ _MAX_HUM_SHARE = 0.75
 _NOTED_OFFSET = 0.05  # of the voice's root mean square
 # Among this many words, a take so short is more likely a drawn-out syllable.
 _BRIEF_TAKE_S, _MANY_WORDS_S = 1.3, 1.5
-_LONGEST_SYLLABLE_S = 0.5
+_LONGEST_SYLLABLE_S, _MANY_SYLLABLES = 0.5, 4
 _REPEATED_SHARES = (0.004, 0.6)  # above the second, the sound is synthetic and repeats by itself
 _SHORTEST_BREAK = 20  # frames; shorter ones are not worth a note
 
@@ -68,18 +68,23 @@ def voice(
     noise_dbfs = _greater_known(pause_dbfs(frames, inside, takes.foreign), room_dbfs)
     over_noise_db = level_dbfs - noise_dbfs
     hum_power = arrays.mean(hum.samples * hum.samples)
-    dropped, faded = vowel.fades(frames, inside)
+    dropped, faded = vowel.fades(frames, inside, contours.typical_st[-1])
     room_echo = echo(frames, contours)
     longest_s = arrays.largest(
         sounds.seconds * real(arrays.gather(inside, sounds.starts) | arrays.gather(inside, sounds.stops - 1))
     )
+
+    syllables = (sounds.seconds < _LONGEST_SYLLABLE_S) & (sounds.voiced_share > 0.8)
+    many_syllables = count(syllables & ~arrays.gather(inside, sounds.starts)) >= _MANY_SYLLABLES
 
     faults = {
         "silence": count(frames.voiced) < _LEAST_VOICED_S * FRAME_RATE_HZ,
         "not-a-voice": hum.is_all
         | (hum_power > _MAX_HUM_SHARE * arrays.mean(centred * centred))
         | vowel.is_not_a_voice(frames, contours, inside, sampled),
-        "speech": ~takes.other_vowel & (voice_s < _BRIEF_TAKE_S) & (words_s > _MANY_WORDS_S),
+        "speech": ~takes.other_vowel
+        & (voice_s < _BRIEF_TAKE_S)
+        & ((words_s > _MANY_WORDS_S) | many_syllables),
         "too-short": voice_s < limits.MIN_VOICE_S,
         "clipped": clipped > limits.MAX_CLIPPED_SHARE,
         "not-a-vowel": vowel.is_speech(frames, inside)

@@ -26,6 +26,7 @@ _STOP_PERIODICITY = 0.6
 _LEAST_SYLLABLES, _MAX_DIPS_PER_S = 3.0, 1.7
 
 _FADE_DB = 15.0
+_FADE_REACH = 25
 _PLATEAU_DB = 3.0
 _PLATEAU_FRAMES = 5
 
@@ -74,7 +75,7 @@ def _onsets(mask: Array) -> Array:
     return count(joined[1:] & ~joined[:-1])
 
 
-def fades(frames: Frames, inside: Array) -> tuple[Array, Array]:
+def fades(frames: Frames, inside: Array, pitch_st: Array) -> tuple[Array, Array]:
     """Whether the voice drops far and goes on steadily down there; and whether it then never comes back.
 
     A noise suppressor does that to a steady sound. A voice that runs out of breath, and its echo, keep falling.
@@ -83,6 +84,11 @@ def fades(frames: Frames, inside: Array) -> tuple[Array, Array]:
     flat = (
         arrays.sliding_max(level, _PLATEAU_FRAMES) + arrays.sliding_max(-level, _PLATEAU_FRAMES) < _PLATEAU_DB
     )
+    # The faded voice may have been taken for a hum and left out, so the half second after a take counts too.
+    goes_on = arrays.later(arrays.widened(inside, _FADE_REACH), -_FADE_REACH) & (
+        ndx.abs(frames.pitch_st - pitch_st) < 1
+    )
+    inside = inside | goes_on
     in_take = ndx.where(inside, arrays.sliding_mean(level, _PLATEAU_FRAMES), -200.0)
     crests = arrays.sliding_max(in_take, FRAME_RATE_HZ // 2)
     before, after = arrays.later(crests, -FRAME_RATE_HZ // 2), arrays.later(crests, FRAME_RATE_HZ // 2)

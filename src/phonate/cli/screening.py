@@ -1,0 +1,72 @@
+"""The work of `phonate screen`, apart from its options, so that it can run without loading the parser."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from phonate.cli.printing import print_findings, say
+from phonate.core.errors import UsageError
+from phonate.core.files import existing_path
+from phonate.core.progress import log
+from phonate.core.wording import with_interval
+
+if TYPE_CHECKING:
+    from phonate.features.batch import Batch
+    from phonate.model.card import Card
+    from phonate.model.screening import Screening
+
+SOME_UNANSWERED = 1
+
+
+def screen_files(
+    model: Path, files: Sequence[Path], batch: "Batch", *, severity: float | None, as_json: bool
+) -> int:
+    """Print each file's answer, and return the exit status."""
+    from phonate.model.model import load_model
+
+    screener, paths = load_model(model), _existing_files(files)
+    if severity is not None and screener.card.severity is None:
+        log.warning("This model does not use severity.")
+    unanswered = False
+    for screening in screener.screen_files(paths, severity=severity, batch=batch):
+        unanswered |= screening.score is None
+        if as_json:
+            print(json.dumps(screening.to_json()), flush=True)
+        else:
+            print_screening(screening, screener.card)
+    if not as_json:
+        _print_record(screener.card)
+    return SOME_UNANSWERED if unanswered else 0
+
+
+def print_screening(screening: "Screening", card: "Card") -> None:
+    scored = screening.score is not None
+    detail = (
+        f"score {screening.score:.2f}, threshold {card.calibration.threshold:.2f}"
+        if scored
+        else screening.reason
+    )
+    say(f"{screening.file}: {screening.result} ({detail})")
+    for words in (screening.message, *screening.notes):
+        say(words, indent=2)
+
+
+def _print_record(card: "Card") -> None:
+    sensitivity, specificity = (
+        with_interval(card.validated.get(name), ".0%") for name in ("sensitivity", "specificity")
+    )
+    say()
+    say(
+        f"On held-out people in its study of {card.cohort.get('people')}, this model ({card.method}) "
+        f"flagged {sensitivity} of the "
+        f"cases and cleared {specificity} of the controls. Its AUC was {with_interval(card.validated.get('auc'))}."
+    )
+    print_findings(card.findings)
+
+
+def _existing_files(files: Sequence[Path]) -> list[Path]:
+    paths = [existing_path(file) for file in files]
+    for path in filter(Path.is_dir, paths):
+        raise UsageError(f"{path} is a folder. Give the recordings in it, for instance as {path / '*.wav'}.")
+    return paths
