@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import sync_playwright
 
 from benchmarks.api import simulated_model, simulated_visits
-from tests.app.driving import Visit, served, with_microphone
+from tests.app.driving import Visit, room_noise, served, with_microphone
 
 PICTURE = Path(__file__).parents[1] / "docs/images/app.png"
 SCREEN = (390, 780)
@@ -61,11 +61,11 @@ def main():
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder = Path(name)
         simulated_model(folder).save(folder / "model.phonate")
-        held = vowel.with_samples(vowel.samples[vowel.rate // 2 : -vowel.rate // 10])
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        phone = with_microphone(browser, folder / "microphone.wav", held)
+        phone = with_microphone(browser, folder / "microphone.wav", room_noise())
         with served(folder / "model.phonate") as server:
             visit = Visit(phone, server.link, viewport=dict(zip(("width", "height"), SCREEN, strict=True)))
+            visit.speaks(vowel, 0.5)
             sheet = side_by_side(list(screens(visit)))
     sheet.quantize(48, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(PICTURE, optimize=True)
     print(f"{PICTURE}: {PICTURE.stat().st_size / 1000:.0f} kB")

@@ -1,17 +1,20 @@
-"""The exported site against `phonate screen`, and its time for 10 s at 48 kHz with Chromium's CPU throttled 4×.
+"""The exported site in Chromium against Python: results and measures on real voices, and time at 4× throttle.
 
-    python -m benchmarks.phone [--runtime DIR]
+    python -m benchmarks.phone [--runtime DIR] [--only agreement|time]
 
-The timed models are of simulated voices. Half the clips start in mid-vowel, as when someone begins before the beep.
+The timed clips are simulated, and last 10 s at 48 kHz.
 """
 
 import argparse
+import os
 import shutil
 import statistics
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from playwright.sync_api import sync_playwright
+from scipy.stats import spearmanr
 
 import phonate
 from benchmarks.api import simulated_model, simulated_visits
@@ -19,72 +22,92 @@ from benchmarks.timing import data_folder, print_table
 from phonate.app.export import export_site
 from tests.app.driving import Visit, hosted
 
-MODELS = [("mfcc-l1-svm", 44_100), *(("mfcc-logistic", rate) for rate in (8_000, 16_000, 44_100, 48_000))]
+REAL_RECORDINGS = ("uams/*/*.wav", "voiced/audio/*", "vowels/*", "iphone/*.m*")
+TIMED_MODELS = [("auto", None), ("mfcc-logistic", 16_000), ("mfcc-l1-svm", 44_100)]
 THROTTLE = 4
-CLIPS = 12
+CLIPS = 8
 
 
-def compare(browser, link, model, visits, throttle=THROTTLE):
-    phone = Visit(browser, link)
-    phone.reaches("welcome")
-    phone.context.new_cdp_session(phone.page).send("Emulation.setCPUThrottlingRate", {"rate": throttle})
-    ours = [phone.scored(vowel, room) for vowel, room in visits]
-    phone.context.close()
-    pairs = [(one, model.screen(vowel, room=room)) for one, (vowel, room) in zip(ours, visits, strict=True)]
-    gaps = [abs(one["score"] - other.score) for one, other in pairs if one["score"] and other.score]
-    times = [one["milliseconds"] for one in ours]
-    same = sum(one["result"] == other.result for one, other in pairs)
-    return [
-        f"{same}/{len(pairs)}",
-        f"{max(gaps, default=float('nan')):.0e}",
-        f"{times[0]:.0f}",
-        f"{statistics.median(times):.0f}",
-    ]
-
-
-def real_voices(browser, address, folder, runtime, data):
-    """A model of UAMS on every real recording, brought to 48 kHz."""
+def agreement(opened):
+    """Models of UAMS on every real recording, brought to a microphone's 48 kHz."""
+    data = data_folder()
     names = {"target": "Label", "positive": "PwPD", "person": "Sample ID", "file": "Sample ID"}
     cohort = phonate.read_cohort(data / "uams/Demographics_age_sex.csv", **names)
-    model = phonate.run_study(cohort, "mfcc-l1-svm", repeats=1).model
-    export_site(model, Path(folder) / "uams", runtime=runtime, publish_training_rows=True)
+    paths = [path for pattern in REAL_RECORDINGS for path in sorted(data.glob(pattern))]
+    sounds = [phonate.load_audio(path).resampled(48_000) for path in paths]
+    rows, on_phone = [], {}
+    for method in ("auto", "mfcc-logistic"):
+        model = phonate.run_study(cohort, method, repeats=1).model
+        phone = opened(model)
+        on_phone[method] = [phone.scored(sound) for sound in sounds]
+        pairs = list(zip(on_phone[method], map(model.screen, sounds), strict=True))
+        same = sum((one["result"], one["reason"]) == (other.result, other.reason) for one, other in pairs)
+        gaps = [abs(one["score"] - other.score) for one, other in pairs if one["score"] and other.score]
+        rows.append([method, f"{same}/{len(pairs)}", len(gaps), f"{np.median(gaps):.0e}", f"{max(gaps):.0e}"])
+    print_table(["model", "same result", "scored", "median score gap", "largest"], rows)
+
+    measured = [
+        (one["measures"], phonate.measure(sound).measures)
+        for one, sound in zip(on_phone["auto"], sounds, strict=True)
+        if one["measures"]
+    ]
     rows = []
-    for pattern in ("uams/*/*.wav", "voiced/audio/*", "vowels/*", "iphone/*.m*"):
-        visits = [(phonate.load_audio(path).resampled(48_000), None) for path in sorted(data.glob(pattern))]
-        rows.append([pattern.partition("/")[0], *compare(browser, f"{address}uams/", model, visits, 1)[:2]])
-    print_table(["real voices", "same result", "largest score gap"], rows)
+    for name in measured[0][0]:
+        pairs = np.array([(ours[name], theirs[name]) for ours, theirs in measured], float)
+        ours, theirs = pairs[np.isfinite(pairs).all(axis=1)].T
+        figures = (np.median(theirs), *np.percentile(np.abs(ours - theirs), [50, 95]))
+        rows.append(
+            [name, len(ours), *(f"{one:.3g}" for one in figures), f"{spearmanr(ours, theirs)[0]:.2f}"]
+        )
+    print_table(["measure", "voices", "median value", "median gap", "95th percentile", "Spearman"], rows)
+
+
+def timing(opened, folder):
+    """Throttling keeps the page's thread busy, so its CPU time is the wait on a machine with nothing else to do."""
+    rows, visits = [], simulated_visits(CLIPS)
+    for method, rate in TIMED_MODELS:
+        phone = opened(simulated_model(folder, method, rate))
+        tools = phone.context.new_cdp_session(phone.page)
+        tools.send("Performance.enable")
+
+        def cpu_ms(tools=tools):
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            return 1000 * next(one["value"] for one in metrics if one["name"] == "ThreadTime")
+
+        tools.send("Emulation.setCPUThrottlingRate", {"rate": THROTTLE})
+        waits, cpu = [], []
+        for vowel, room in visits:
+            phone.holds(vowel, room)
+            before = cpu_ms()
+            waits.append(phone.scores_what_it_holds()["milliseconds"])
+            cpu.append(cpu_ms() - before)
+        phone.context.close()
+        rows.append([method, *(f"{ms:.0f}" for ms in (waits[0], *map(statistics.median, (waits, cpu))))])
+    print_table(["model", "first (ms)", "median (ms)", "median CPU time (ms)"], rows)
+    print(f"Load average: {os.getloadavg()[0]:.1f}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runtime", help="a folder with onnxruntime-web; by default it is downloaded")
-    runtime, data = parser.parse_args().runtime, data_folder()
-    visits = [
-        (vowel.with_samples(vowel.samples[n % 2 * vowel.rate // 2 :]), room)
-        for n, (vowel, room) in enumerate(simulated_visits(CLIPS))
-    ]
-    rows = []
+    parser.add_argument("--only", choices=["agreement", "time"])
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, hosted(folder) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for method, rate in MODELS:
-            model, site = simulated_model(folder, method, rate), Path(folder) / f"{method}-{rate}"
-            export_site(model, site, runtime=runtime, publish_training_rows=True)
+
+        def opened(model):
+            site = Path(tempfile.mkdtemp(dir=folder))
+            export_site(model, site, runtime=options.runtime, publish_training_rows=True)
             megabytes = sum(file.stat().st_size for file in site.iterdir()) / 1e6
-            rows.append(
-                [method, rate, *compare(browser, f"{address}{site.name}/", model, visits), f"{megabytes:.0f}"]
-            )
-        header = [
-            "method",
-            "Hz",
-            "same result",
-            "largest score gap",
-            "first (ms)",
-            "median (ms)",
-            "site (MB)",
-        ]
-        print_table(header, rows)
-        print()
-        real_voices(browser, address, folder, runtime, data)
+            print(f"The site of {model.card.method} is {megabytes:.0f} MB.")
+            phone = Visit(browser, f"{address}{site.name}/")
+            phone.reaches("welcome")
+            return phone
+
+        if options.only != "time":
+            agreement(opened)
+        if options.only != "agreement":
+            timing(opened, Path(folder) / "simulated")
 
 
 if __name__ == "__main__":

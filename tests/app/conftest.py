@@ -23,12 +23,17 @@ def fit(voices_table):
 
 @pytest.fixture(scope="session")
 def model(fit):
+    return fit("auto")
+
+
+@pytest.fixture(scope="session")
+def mfcc_model(fit):
     return fit("mfcc-logistic")
 
 
 @pytest.fixture(scope="session")
 def mood_model(fit):
-    return fit("mfcc-logistic+severity", target="depressed")
+    return fit("auto+severity", target="depressed")
 
 
 @pytest.fixture(scope="session")
@@ -47,8 +52,8 @@ def recordings(voices_table):
 def voice(model, recordings):
     """The recording of the most typical person in the model's cohort."""
     voices = [phonate.load_audio(path) for path in recordings]
-    distance = model.card.hearing.familiarity.distance
-    return min(voices, key=lambda audio: distance(phonate.extract(audio, "timbre", trim="none").to_numpy()))
+    distance = model.card.input_limits.timbre.distance
+    return min(voices, key=lambda audio: distance(phonate.extract(audio, "timbre").to_numpy()))
 
 
 @pytest.fixture(scope="session")

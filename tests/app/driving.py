@@ -22,9 +22,7 @@ PHONE = {
     "is_mobile": True,
     "has_touch": True,
 }
-PATIENCE_MS = 90_000
-# The page listens to the room for the first five seconds.
-VOICE_AFTER_S = 8
+PATIENCE_MS = 40_000
 
 
 def wav(audio):
@@ -66,15 +64,15 @@ def hosted(folder):
             host.shutdown()
 
 
-def with_microphone(browser, path, voice=None, room_dbfs=-65):
-    """Another Chromium, whose microphone hears a room, and in time `voice` again and again."""
-    rate = 48_000
-    held = np.zeros(0) if voice is None else np.resize(voice.resampled(rate).samples, 60 * rate)
-    samples = np.concatenate([np.zeros(VOICE_AFTER_S * rate), held])
-    samples += np.random.default_rng(0).normal(0, 10 ** (room_dbfs / 20), len(samples))
-    wavfile.write(path, rate, np.int16(32767 * Audio(samples, rate).samples.clip(-1, 1)))
+def with_microphone(browser, path, sound):
+    """Another Chromium, whose microphone plays `sound` from the moment that it is opened."""
+    wavfile.write(path, sound.rate, np.int16(32767 * sound.samples.clip(-1, 1)))
     flags = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={path}"]
     return browser.browser_type.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+def room_noise(level_dbfs=-65):
+    return Audio(np.random.default_rng(0).normal(0, 10 ** (level_dbfs / 20), 10 * 48_000), 48_000)
 
 
 class Visit:
@@ -100,6 +98,11 @@ class Visit:
     def hears(self, heading):
         self.page.get_by_role("heading", name=heading).wait_for()
 
+    def speaks(self, voice, after_s=1.0):
+        """From now on, `voice` joins the microphone's sound `after_s` after each beep that starts a recording."""
+        rate = self.page.evaluate("new AudioContext().sampleRate")
+        self.page.evaluate(SPEAK, [base64.b64encode(voice.resampled(rate).samples).decode(), rate, after_s])
+
     def upload(self, content):
         """Choose a file, and return the heading of the outcome."""
         with self.page.expect_file_chooser() as chooser:
@@ -111,19 +114,47 @@ class Visit:
 
     def scored(self, audio, room=None, severity=None):
         """What the page's own scorer says of these samples, and how many milliseconds it took."""
+        self.holds(audio, room)
+        return self.scores_what_it_holds(severity)
+
+    def holds(self, audio, room=None):
         sounds = [one and [base64.b64encode(one.samples).decode(), one.rate] for one in (audio, room)]
-        return self.page.evaluate(_SCORE, [*sounds, severity])
+        self.page.evaluate(_HOLD, sounds)
+
+    def scores_what_it_holds(self, severity=None):
+        return self.page.evaluate(_SCORE, severity)
 
     @property
     def text(self):
         return self.page.locator("main").inner_text()
 
 
-_SCORE = """async ([vowel, room, severity]) => {
-    const { score } = await import("./scorer.js");
+# Chromium's fake microphone cannot wait for a cue, so the voice is mixed into its stream.
+SPEAK = """([text, rate, after]) => {
+    const samples = new Float32Array(Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)).buffer);
+    const [open, start] = [AudioContext.prototype.createMediaStreamSource, OscillatorNode.prototype.start];
+    let mixer, beeps;
+    AudioContext.prototype.createMediaStreamSource = function (stream) {
+        beeps = 0;
+        return (mixer = open.call(this, stream).connect(new GainNode(this)));
+    };
+    OscillatorNode.prototype.start = function (when) {
+        start.call(this, when);
+        if (beeps++ % 2) return;
+        const buffer = new AudioBuffer({ length: samples.length, sampleRate: rate });
+        buffer.copyToChannel(samples, 0);
+        const speaker = new AudioBufferSourceNode(this.context, { buffer });
+        speaker.connect(mixer);
+        speaker.start(when + after);
+    };
+}"""
+_HOLD = """([vowel, room]) => {
     const sound = ([text, rate]) => ({ samples: new Float32Array(Uint8Array.fromBase64(text).buffer), rate });
-    const heard = { vowel: sound(vowel), room: room && sound(room) };
+    window.heard = { vowel: sound(vowel), room: room && sound(room) };
+}"""
+_SCORE = """async (severity) => {
+    const { score } = await import("./scorer.js");
     const start = performance.now();
-    const { screening } = await score(heard, severity ?? undefined);
-    return { ...screening, milliseconds: performance.now() - start };
+    const { screening, advice, measurement } = await score(heard, { severity });
+    return { ...screening, ...advice, measures: measurement?.measures, milliseconds: performance.now() - start };
 }"""

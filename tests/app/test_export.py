@@ -1,5 +1,3 @@
-import json
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,16 +5,17 @@ import onnxruntime
 import pytest
 import soxr
 
-import phonate
 from phonate.app import runtime
 from phonate.app.export import export_site
-from phonate.app.phone_graph import INPUT_RATES_HZ, phone_graph
-from phonate.app.resampling import resampled
+from phonate.app.phone_graphs import INPUT_RATES_HZ
+from phonate.app.polyphase_resampler import resampler_graph
+from phonate.audio.gate import analyse
 from phonate.core.errors import UsageError
 from phonate.core.outputs import RECORD
-from phonate.methods.export.graph import Graph
+from phonate.graph.run import graph_path, open_session
 from phonate.model.model import Model
 from tests.app.driving import hosted
+from tests.voices import vowel
 
 
 @pytest.fixture
@@ -30,15 +29,13 @@ def stand_in(tmp_path):
 
 @pytest.mark.parametrize("target", [8000, 11025, 16000, 44100, 48000])
 def test_the_graph_resamples_as_soxr_does(target):
-    graph = Graph()
-    result = resampled(graph, "samples", "rate", INPUT_RATES_HZ, target)
-    inputs = {"samples": (np.float32, ["in"]), "rate": (np.int64, [1])}
-    session = onnxruntime.InferenceSession(graph.serialised(inputs, {"out": (result, (np.float32, ["out"]))}))
+    sources = [rate for rate in INPUT_RATES_HZ if rate != target]
+    session = onnxruntime.InferenceSession(resampler_graph([(source, target) for source in sources]))
     random = np.random.default_rng(target)
-    for source in INPUT_RATES_HZ:
+    for source in sources:
         for count in (*range(2400, 2412), *random.integers(3000, 9000, 3)):
             samples = random.uniform(-1, 1, count).astype(np.float32)
-            [ours] = session.run(None, {"samples": samples, "rate": np.array([source])})
+            [ours] = session.run(None, {"samples": samples, "source": [source], "target": [target]})
             # soxr's first samples differ, until its filter of about 100 samples has filled.
             settled = slice(100 * target // min(source, target), None)
             np.testing.assert_allclose(
@@ -46,28 +43,39 @@ def test_the_graph_resamples_as_soxr_does(target):
             )
 
 
-@pytest.mark.parametrize(("rate", "seconds"), [(48000, 2.5), (44100, 1.501), (16000, 7), (96000, 2)])
-def test_the_graph_scores_and_doubts_as_python_does(model, mood_model, voice, rate, seconds):
-    audio = voice.resampled(rate)
-    audio = audio.with_samples(np.resize(audio.samples, round(seconds * rate)))
-    timbre = phonate.extract(audio, "timbre", trim="none", rate=voice.rate).to_numpy()
-    for screener, severity in ((model, None), (mood_model, 3), (mood_model, 12)):
-        inputs = {"samples": audio.samples, "rate": np.array([rate])}
-        inputs |= {"severity": np.float32([severity])} if severity else {}
-        distance, margin = onnxruntime.InferenceSession(phone_graph(screener)).run(
-            ["distance", "margin"], inputs
-        )
-        expected = screener.screen(audio, severity=severity).score
-        assert screener.card.calibration.scores(margin).item() == pytest.approx(expected, abs=1e-4)
-        assert distance.item() == pytest.approx(screener.card.hearing.familiarity.distance(timbre), abs=1e-3)
+def test_the_site_holds_the_very_graphs_that_python_runs(model, stand_in, tmp_path):
+    folder = export_site(model, tmp_path / "site", runtime=stand_in).parent
+    for name in ("voice", "room", "microphone"):
+        assert (folder / f"{name}.onnx").read_bytes() == graph_path(name).read_bytes()
+    assert (folder / "model.onnx").read_bytes() == model.graph
 
 
-def test_a_model_that_cannot_run_there_says_which_can(fit, model, tmp_path):
-    with pytest.raises(UsageError, match=r"mfcc-l1-svm.*mfcc-logistic"):
+@pytest.mark.parametrize(
+    ("name", "settings", "truth"),
+    [
+        ("f0_hz_median", {}, None),
+        ("jitter_local_pct", {"jitter": 0.015}, 1.5),
+        ("shimmer_local_pct", {"shimmer": 0.06}, 6),
+        ("hnr_db", {"hnr_db": 15}, 15),
+        ("pitch_tremor_st", {"pitch_tremor_st": 0.5}, 0.5),
+    ],
+)
+@pytest.mark.parametrize("f0_hz", [85, 230])
+def test_the_phones_measures_find_what_was_synthesised(name, settings, truth, f0_hz):
+    at_rest = {"jitter": 0, "shimmer": 0, "hnr_db": 60, "pitch_tremor_st": 0}
+    audio = vowel(5, 8000, f0_hz=f0_hz, **at_rest | settings)
+    voice = analyse(audio)
+    inputs = {"band": audio.samples, "hum": voice.hum, "f0_hz": voice.f0_hz, "weights": voice.weights}
+    [found] = open_session(graph_path("measures").read_bytes()).run([name], inputs)
+    assert found == pytest.approx(truth or f0_hz, rel=0.12 if truth else 0.01)
+
+
+def test_a_model_that_cannot_run_there_says_which_can(fit, mfcc_model, tmp_path):
+    with pytest.raises(UsageError, match=r"auto.*mfcc-l1-svm.*mfcc-logistic"):
         export_site(fit("dysphonia-logistic"), tmp_path)
-    trimmed = replace(model.card, recipes=(replace(model.card.recipes[0], trim="ends"),))
+    trimmed = replace(mfcc_model.card, recipes=(replace(mfcc_model.card.recipes[0], trim="ends"),))
     with pytest.raises(UsageError, match="--trim"):
-        export_site(Model(trimmed, model.graph), tmp_path)
+        export_site(Model(trimmed, mfcc_model.graph), tmp_path)
     assert not list(tmp_path.iterdir())
 
 
@@ -92,15 +100,6 @@ def test_an_export_replaces_its_own_site_but_no_other(model, mood_model, stand_i
         with pytest.raises(UsageError, match=f"{name} would be overwritten"):
             export_site(model, folder, runtime=stand_in)
         assert (folder / name).read_text() == "mine"
-
-
-def test_every_constant_that_the_gate_names_comes_from_python(model, stand_in, tmp_path):
-    folder = export_site(model, tmp_path / "site", runtime=stand_in).parent
-    settings = json.loads((folder / "settings.js").read_text().removeprefix("export default").rstrip(";\n"))
-    code = "".join(path.read_text() for path in folder.glob("*.js"))
-    named = set(re.findall(r"\b(limits|channel|quality|trim|vowel|pitch)\.([A-Z_0-9]+)\b", code))
-    assert ("limits", "MAX_CLIPPED_SHARE") in named
-    assert [(module, name) for module, name in named if name not in settings[module]] == []
 
 
 def test_a_wrong_or_missing_runtime_is_refused(monkeypatch, tmp_path):

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+import phonate
 from phonate.dsp.voice.synthesis import FORMANTS_HZ
 from phonate.model.card import Condition
 from phonate.model.model import Model
-from tests.app.driving import Visit, served, wav, with_microphone
+from tests.app.driving import Visit, room_noise, served, wav, with_microphone
 from tests.voices import vowel
 
 pytestmark = pytest.mark.slow
@@ -18,14 +19,15 @@ FORMS = ("server", "export")
 def visits(browser, server_link, export_link, voice, tmp_path_factory):
     """Recording takes real time, so all six visits go through it side by side."""
     folder = tmp_path_factory.mktemp("microphones")
-    held = voice.with_samples(voice.samples[voice.rate // 2 : -voice.rate // 10])
     browsers = {
-        "vowel": with_microphone(browser, folder / "vowel.wav", held),
-        "silence": with_microphone(browser, folder / "silence.wav"),
-        "loud room": with_microphone(browser, folder / "loud.wav", room_dbfs=-20),
+        "vowel": (quiet := with_microphone(browser, folder / "quiet.wav", room_noise())),
+        "silence": quiet,
+        "loud room": with_microphone(browser, folder / "loud.wav", room_noise(-20)),
     }
     links = dict(zip(FORMS, (server_link, export_link), strict=True))
     visits = {(sound, form): Visit(browsers[sound], links[form]) for sound in browsers for form in FORMS}
+    for form in FORMS:
+        visits["vowel", form].speaks(voice)
     for button in ("I agree", "Turn on the microphone"):
         for visit in visits.values():
             visit.press(button)
@@ -46,22 +48,23 @@ def test_a_vowel_gets_a_result(visits, form, violations):
     for words in ("not a diagnosis", "What it does not mean", "Of 100 people", "few people", "simulated"):
         assert words in visit.text
     assert "chance" not in visit.text
-    assert ("Your pitch over time" in visit.text) == (form == "server")
+    assert "Your pitch over time" in visit.text
     assert violations(visit) == visit.errors == []
     assert all(request.url.startswith(visit.page.url) for request in visit.requests)
     assert sum(request.method != "GET" for request in visit.requests) == (form == "server")
     assert not any("?" in request.url for request in visit.requests)
 
 
-def test_the_server_is_sent_ten_unfaded_seconds(visits):
+def test_the_server_is_sent_the_whole_unfaded_vowel(visits, voice):
     page = visits["vowel", "server"].page
     page.get_by_text("Details for your doctor").first.click()
 
     def shown(label):
         return float(page.locator(f"dt:text-is('{label}') + dd").inner_text().split()[0].replace("−", "-"))
 
-    assert shown("Recording") > 9
-    assert abs(shown("Loudness decay")) < 0.3
+    spoken = phonate.measure(voice)
+    assert shown("Recording") == pytest.approx(spoken.recording["voice_s"], abs=0.2)
+    assert shown("Loudness decay") == pytest.approx(spoken.measures["loudness_decay_db_per_s"], abs=0.3)
 
 
 @pytest.mark.parametrize("form", FORMS)

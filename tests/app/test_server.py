@@ -1,15 +1,17 @@
+import io
 import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
+from scipy.io import wavfile
 
 import phonate
 from phonate.app import answers
 from phonate.app.server import create_app
+from phonate.audio import gate
 from phonate.core.errors import UsageError
-from phonate.features import jobs
 from phonate.features.clinical import phonation
 from phonate.model.model import Model
 from tests.app.driving import wav
@@ -53,9 +55,9 @@ def test_a_report_decodes_judges_and_tracks_once(client, voice, monkeypatch):
         real = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *given, **named: calls.append(name) or real(*given, **named))
 
-    count(answers, "load_audio"), count(jobs, "assess"), count(phonation, "Phonation")
+    count(answers, "load_audio"), count(gate, "analyse_voice"), count(phonation, "Phonation")
     assert client.post("/api/report", files={"audio": wav(voice)}).json()["screening"]["score"]
-    assert sorted(calls) == ["Phonation", "assess", "load_audio"]
+    assert sorted(calls) == ["Phonation", "analyse_voice", "load_audio"]
 
 
 @pytest.mark.parametrize(("room_dbfs", "reason"), [(-70, None), (-34, "noisy")])
@@ -63,6 +65,21 @@ def test_the_vowel_must_stand_above_its_room(client, voice, room_dbfs, reason):
     room = phonate.Audio(noise(3, room_dbfs, band_hz=(200, 3000)), RATE)
     response = client.post("/api/screen", files={"audio": wav(voice), "room": wav(room)})
     assert (response.status_code, response.json()["reason"]) == (200, reason)
+
+
+def test_a_channel_can_be_chosen_and_the_report_names_its_notes(client, voice):
+    file = io.BytesIO()
+    hiss = noise(voice.duration, -40).astype(np.float32)
+    wavfile.write(file, voice.rate, np.column_stack([hiss, voice.samples]))
+
+    def post(**data):
+        return client.post("/api/report", files={"audio": file.getvalue()}, data=data)
+
+    assert post().json()["advice"]["notes"][0] == {"name": "channel", "number": 2}
+    assert post(channel=1).json()["screening"]["reason"] == "no-voice"
+    assert (
+        post(channel=3).json()["screening"]["reason"] == post(channel="left").json()["reason"] == "no-channel"
+    )
 
 
 def test_an_unreadable_room_is_named(client, voice):
@@ -100,7 +117,7 @@ def test_with_no_model_it_only_measures(voice):
 
 def test_a_model_of_a_table_is_not_served(model):
     with pytest.raises(UsageError, match="cannot screen audio"):
-        create_app(Model(replace(model.card, hearing=None), model.graph))
+        create_app(Model(replace(model.card, input_limits=None), model.graph))
 
 
 def test_the_server_describes_itself(client, model):
@@ -109,7 +126,7 @@ def test_the_server_describes_itself(client, model):
     assert (described["validated"], described["people"]) == (model.card.validated, 40)
     description = client.get("/openapi.json").json()
     form = description["paths"]["/api/screen"]["post"]["requestBody"]["content"]["multipart/form-data"]
-    assert set(form["schema"]["properties"]) == {"audio", "room", "severity"}
+    assert set(form["schema"]["properties"]) == {"audio", "room", "severity", "channel"}
     assert "score" in description["components"]["schemas"]["Screening"]["properties"]
 
 
@@ -119,7 +136,7 @@ def test_only_the_pages_own_files_are_served_under_a_strict_policy(client):
         ("/scorer.js", 200),
         ("/docs", 404),
         ("/site.py", 404),
-        ("/gate.js", 404),
+        ("/analysis.js", 404),
     ):
         response = client.get(path)
         policy = response.headers["content-security-policy"]

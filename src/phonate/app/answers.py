@@ -1,10 +1,12 @@
 """What the server says of an upload. It is decoded once, and each analysis of it runs once."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
+from phonate.app.advice_names import named_advice
 from phonate.app.upload import Upload
 from phonate.audio.decode import load_audio
 from phonate.audio.signal import Audio
@@ -44,9 +46,15 @@ class Answers:
         return measurement_of(self._upload.name, self._outcomes(JOBS)).to_json()
 
     def report(self) -> dict[str, Any]:
-        measurement = self.measurement()
+        screening, measurement = self.screening(), self.measurement()
+        answer = screening or measurement
         pitch = self._pitch() if measurement["measures"] else None
-        return {"screening": self.screening(), "measurement": measurement, "pitch": pitch}
+        return {
+            "screening": screening,
+            "measurement": measurement,
+            "pitch": pitch,
+            "advice": asdict(named_advice(answer["reason"], answer["message"], answer["notes"])),
+        }
 
     def _pitch(self) -> dict[str, Any] | None:
         assert isinstance(self._recording, Recording)
@@ -68,12 +76,12 @@ def _decoded(upload: Upload) -> Recording | JobResult:
     """The recording, or its refusal."""
     preface = ""
     try:
-        audio = _load(upload.audio)
+        audio = _load(upload.audio, upload.channel)
         preface = "The recording of the room is unusable. "
         return Recording(audio, None if upload.room is None else _load(upload.room))
     except AudioError as error:
         return JobResult(reason=error.reason, message=preface + error.message)
 
 
-def _load(file: bytes) -> Audio:
-    return load_audio(file, max_duration_s=MAX_RECORDING_S)
+def _load(file: bytes, channel: int | None = None) -> Audio:
+    return load_audio(file, max_duration_s=MAX_RECORDING_S, channel=channel)

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from phonate.app import site
-from phonate.app.phone_graph import INPUT_RATES_HZ, phone_graph
+from phonate.app.phone_graphs import INPUT_RATES_HZ, graph_columns, mfcc_recipe, phone_graphs
 from phonate.app.runtime import runtime_files
-from phonate.audio import channel, quality, trim, vowel
+from phonate.app.self_test import self_test_files
+from phonate.audio.advice import REFUSALS
+from phonate.audio.signal import MAX_AMPLITUDE, MAX_CHANNELS
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.outputs import Outputs
-from phonate.dsp.pitch import track
-from phonate.model.card import Card
+from phonate.graph import names
 from phonate.model.model import LEAST_BANDWIDTH_SHARE, Model
 
-GRAPH = "model.onnx"
 _POLICY = site.CONTENT_POLICY.replace("script-src 'self'", "script-src 'self' 'wasm-unsafe-eval'")
 
 
@@ -28,14 +28,15 @@ def export_site(
 
     `runtime` is a folder with onnxruntime-web; by default that is downloaded.
     """
-    graph = phone_graph(model)
+    graphs = phone_graphs(model)
     if model.card.holds_training_rows and not publish_training_rows:
         raise UsageError(
             f"The graph of {model.card.method} holds the feature values of training participants' recordings, "
             "and every visitor of the site would receive them. If their consent covers that, add "
-            "--publish-training-rows. mfcc-logistic and mfcc-linear-svm hold none."
+            "--publish-training-rows. auto, mfcc-logistic and mfcc-linear-svm hold none."
         )
-    files = site.assemble("phone", _settings(model.card), {GRAPH: graph} | runtime_files(runtime), _POLICY)
+    checked = graphs | self_test_files(model)
+    files = site.assemble("phone", _settings(model, checked), checked | runtime_files(runtime), _POLICY)
     outputs = Outputs("site", tuple(files), _unrecorded_site)
     outputs.require_room(directory)
     with outputs.writing(directory) as scratch:
@@ -57,19 +58,21 @@ def _unrecorded_site(folder: Path) -> list[Path]:
         return []
 
 
-def _settings(card: Card) -> dict[str, Any]:
-    assert card.hearing is not None
+def _settings(model: Model, graphs: site.Files) -> dict[str, Any]:
+    card, limits = model.card, model.require_audio()
     return {
-        "model": site.describe(card),
+        "model": site.describe(model),
         "calibration": asdict(card.calibration),
-        "farthest": card.hearing.familiarity.limit,
-        "leastBandwidthHz": LEAST_BANDWIDTH_SHARE * card.hearing.bandwidth_hz,
-        "leastVoicedShare": card.hearing.least_voiced_share,
-        "windowS": card.recipes[0].window_s,
+        "timbre": asdict(limits.timbre),
+        "maxEcho": limits.max_echo,
+        "leastBandwidthHz": LEAST_BANDWIDTH_SHARE * limits.bandwidth_hz,
         "rates": INPUT_RATES_HZ,
-        "channel": site.constants(channel),
-        "quality": site.constants(quality),
-        "trim": site.constants(trim),
-        "vowel": site.constants(vowel),
-        "pitch": site.constants(track),
+        "maxAmplitude": MAX_AMPLITUDE,
+        "maxChannels": MAX_CHANNELS,
+        "faults": names.FAULTS,
+        "notes": names.NOTES,
+        "reasons": {name: refusal.reason for name, refusal in REFUSALS.items()},
+        "columns": graph_columns(card),
+        "mfcc": (recipe := mfcc_recipe(card)) and asdict(recipe),
+        "digests": {name: site.integrity(content) for name, content in graphs.items()},
     }

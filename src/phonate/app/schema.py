@@ -24,12 +24,27 @@ class PitchCurve:
 
 
 @dataclass(frozen=True)
+class NamedNote:
+    name: str
+    number: float | None
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The answer's refusal and notes by name, so that a page can say them in its own language."""
+
+    refusal: str | None
+    notes: list[NamedNote]
+
+
+@dataclass(frozen=True)
 class Report:
     """`screening` is null on a server with no model."""
 
     screening: Screening | None
     measurement: Measurement
     pitch: PitchCurve | None
+    advice: Advice
 
 
 _FILE = {"type": "string", "format": "binary"}
@@ -40,6 +55,10 @@ _FORM = {
         "audio": _FILE | {"description": "A held “aaah”."},
         "room": _FILE | {"description": "The same place with nobody speaking."},
         "severity": {"type": "number", "description": "Required if the model's card has `severity`."},
+        "channel": {
+            "type": "integer",
+            "description": "Counting from 1. By default the microphone's is taken.",
+        },
     },
 }
 UPLOAD_BODY = {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}}

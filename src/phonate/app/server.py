@@ -128,7 +128,7 @@ def create_app(model: Model | None, access: Access | None = None) -> FastAPI:
     @app.get("/api/model", name="model")
     async def describe_model() -> Response:
         """What the model screens for, what it needs, how often it was right, and its audit's findings."""
-        return JSONResponse(site.describe(model.card)) if model else refusal(no_model)
+        return JSONResponse(site.describe(model)) if model else refusal(no_model)
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The page's files, put together for the server or for a static export."""
 
+import base64
 import hashlib
 import json
 from collections.abc import Mapping
@@ -13,10 +14,11 @@ import numpy as np
 
 from phonate.app.answers import MAX_RECORDING_S
 from phonate.app.upload import MAX_UPLOAD_BYTES
+from phonate.audio.advice import NOTES, REFUSALS
 from phonate.core.jsonable import plain
 from phonate.features.clinical.glossary import GLOSSARY
 from phonate.graph import limits
-from phonate.model.card import Card
+from phonate.model.model import Model
 
 INDEX, SERVICE_WORKER = "index.html", "service-worker.js"
 CONTENT_POLICY = (
@@ -34,10 +36,12 @@ _MEDIA_TYPES = {
 Files = dict[str, bytes]
 
 
-def describe(card: Card) -> dict[str, Any]:
+def describe(model: Model) -> dict[str, Any]:
     """What someone who is given a result should know of the model."""
+    card = model.card
     return plain(
         {
+            "id": hashlib.sha256(repr(card).encode() + model.graph).hexdigest()[:16],
             "method": card.method,
             "summary": card.summary,
             "condition": asdict(card.condition),
@@ -54,8 +58,7 @@ def describe(card: Card) -> dict[str, Any]:
 
 
 def server_files(token_cookie: str) -> Files:
-    glossary = {name: measure._asdict() for name, measure in GLOSSARY.items()}
-    return assemble("server", {"tokenCookie": token_cookie, "glossary": glossary}, {}, CONTENT_POLICY)
+    return assemble("server", {"tokenCookie": token_cookie}, {}, CONTENT_POLICY)
 
 
 def assemble(scorer: str, settings: Mapping[str, Any], extra: Files, policy: str) -> Files:
@@ -68,6 +71,9 @@ def assemble(scorer: str, settings: Mapping[str, Any], extra: Files, policy: str
         if file.is_file() and PurePosixPath(file.name).suffix in _MEDIA_TYPES
     }
     shared = {"limits": constants(limits), "maxBytes": MAX_UPLOAD_BYTES, "maxSeconds": MAX_RECORDING_S}
+    shared["glossary"] = {name: measure._asdict() for name, measure in GLOSSARY.items()}
+    shared["refusals"] = {name: refusal._asdict() for name, refusal in REFUSALS.items()}
+    shared["noteWords"] = {name: note._asdict() for name, note in NOTES.items()}
     found["settings.js"] = f"export default {json.dumps(plain(shared | dict(settings)))};\n".encode()
     found[INDEX] = found[INDEX].replace(b"{{ policy }}", policy.encode())
     found |= extra
@@ -78,6 +84,11 @@ def assemble(scorer: str, settings: Mapping[str, Any], extra: Files, policy: str
     header = json.dumps({"version": version, "files": kept, "offlineFirst": scorer == "phone"})
     found[SERVICE_WORKER] = f"const site = {header};\n".encode() + found[SERVICE_WORKER]
     return found
+
+
+def integrity(content: bytes) -> str:
+    """A digest in the form that a browser's `fetch` checks."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(content).digest()).decode()
 
 
 def constants(module: ModuleType) -> dict[str, Any]:

@@ -16,7 +16,10 @@ MAX_SILENCE_S = 5.0
 MIN_BYTES_PER_S = 16_000  # a poor mobile connection
 MAX_UPLOAD_S = 180.0
 _MAX_FIELD_BYTES = 100
-_FORM = "Send multipart/form-data with the file `audio`, and optionally the file `room` and the number `severity`."
+_FORM = (
+    "Send multipart/form-data with the file `audio`, and optionally the file `room` and the numbers `severity` "
+    "and `channel`."
+)
 
 
 class RequestError(PhonateError):
@@ -34,6 +37,7 @@ class Upload:
     name: str | None = None
     room: bytes | None = None
     severity: float | None = None
+    channel: int | None = None
 
 
 class _InMemoryParser(MultiPartParser):
@@ -50,7 +54,7 @@ async def read_upload(request: Request) -> Upload:
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         raise RequestError(415, "malformed", _FORM)
     parser = _InMemoryParser(
-        request.headers, _bounded(request), max_files=2, max_fields=3, max_part_size=_MAX_FIELD_BYTES
+        request.headers, _bounded(request), max_files=2, max_fields=4, max_part_size=_MAX_FIELD_BYTES
     )
     try:
         form = await parser.parse()
@@ -92,11 +96,28 @@ async def _fields(form: FormData) -> Upload:
     # Forms send what was left blank as an empty field. A misspelt `room` must not pass as no room.
     given = [(name, value) for name, value in form.multi_items() if value != ""]
     fields = dict(given)
-    audio, room, severity = (fields.pop(name, None) for name in ("audio", "room", "severity"))
+    audio, room, severity, channel = (
+        fields.pop(name, None) for name in ("audio", "room", "severity", "channel")
+    )
     repeated = len(dict(given)) < len(given)
     if fields or repeated or not isinstance(audio, UploadFile) or isinstance(room, str):
         raise RequestError(422, "malformed", _FORM)
-    return Upload(await audio.read(), audio.filename, await room.read() if room else None, _number(severity))
+    return Upload(
+        await audio.read(),
+        audio.filename,
+        await room.read() if room else None,
+        _number(severity),
+        _channel(channel),
+    )
+
+
+def _channel(channel: UploadFile | str | None) -> int | None:
+    try:
+        return None if channel is None else int(str(channel))
+    except ValueError as error:
+        raise RequestError(
+            422, "no-channel", "The channel must be a whole number, counting from 1."
+        ) from error
 
 
 def _number(severity: UploadFile | str | None) -> float | None:

@@ -88,9 +88,9 @@ async function check(severity) {
 async function answer(sound, severity) {
   if (sound.file?.size > settings.maxBytes) throw new Problem("too-large");
   show("working", { slots: { title: "Thank you", advice: "Checking your recording" } });
-  const report = await scorer.score(sound, severity);
-  const { result, reason, message } = report.screening ?? report.measurement;
-  if (result === "refused") throw new Problem(reason, message);
+  const report = await scorer.score(sound, { severity });
+  const { result, message } = report.screening ?? report.measurement;
+  if (result === "refused") throw new Problem(report.advice.refusal, message);
   return report;
 }
 

@@ -17,7 +17,6 @@ const tooLong = {
   title: "That recording is too long",
   advice: `Choose one of just the “aaah”, under ${settings.maxSeconds} seconds and ${settings.maxBytes / 1e6} MB.`,
 };
-const refusal = (title, advice) => ({ title, advice, more: NOT_HEALTH });
 
 const WORDS = {
   denied: {
@@ -55,21 +54,6 @@ const WORDS = {
     title: "The check could not start",
     advice: "Check your Wi-Fi or mobile signal. If that is fine, try an up-to-date Safari or Chrome.",
   },
-  "no-voice": refusal(
-    "No voice was heard",
-    "Check that nothing covers the microphone. Bring the phone close, and say a steady “aaah”.",
-  ),
-  "too-short": refusal("That was a little short", "Take a deep breath, and hold “aaah” for as long as is comfortable."),
-  clipped: refusal("That was too loud for the phone", "Move the phone a little further away, and use your usual voice."),
-  "not-a-vowel": refusal("That sounded like talking", "Say one long, steady “aaah”, with no words."),
-  noisy: refusal(
-    "The room was too loud for your voice",
-    "Bring the phone closer to your mouth, or move to a quieter room.",
-  ),
-  "narrow-band": refusal(
-    "The sound was muffled",
-    "Take off any headset, and use the phone’s own microphone with nothing covering it.",
-  ),
   "not-audio": unreadable,
   empty: unreadable,
   damaged: unreadable,
@@ -81,5 +65,7 @@ const WORDS = {
 export function wordsFor(problem) {
   if (!(problem instanceof Problem)) console.error(problem);
   const advice = (problem instanceof Problem && problem.message) || "Please try once more.";
+  const refusal = settings.refusals[problem.code];
+  if (refusal) return { title: refusal.title, advice: refusal.advice, more: NOT_HEALTH };
   return WORDS[problem.code] ?? { title: "That did not work", advice };
 }

@@ -1,7 +1,7 @@
 // The guided recording: the room, then the vowel.
 import { Microphone } from "./microphone.js";
 import { Problem } from "./problems.js";
-import { levelDb, roomIsTooLoud, withoutQuietEnds } from "./room.js";
+import { levelDb, roomIsTooLoud } from "./room.js";
 import { fill, show } from "./screens.js";
 import settings from "./settings.js";
 
@@ -39,7 +39,7 @@ async function steps(microphone, screen) {
   if (roomIsTooLoud(room)) throw new Problem("loud-room");
   await screen("ready", { step: "Step 3 of 3" });
   const roomDb = Math.max(levelDb(room.samples), settings.limits.MIN_LEVEL_DBFS);
-  return { vowel: withoutQuietEnds(await recordVowel(microphone, screen, roomDb), roomDb), room };
+  return { vowel: await recordVowel(microphone, screen, roomDb), room };
 }
 
 async function recordRoom(microphone, screen) {

@@ -29,7 +29,7 @@ export function purpose(model) {
     : "This research tool measures the pitch and steadiness of your voice.";
 }
 
-export function showResult({ screening, measurement, pitch }, model, severity) {
+export function showResult({ screening, measurement, pitch, advice }, model, severity) {
   const measured = measurement?.result === "usable";
   const findings = model?.findings ?? [];
   const item = (text) => html("li", {}, text);
@@ -41,7 +41,7 @@ export function showResult({ screening, measurement, pitch }, model, severity) {
       mood: model?.condition.kind === "mood",
       findings: findings.length,
       measured,
-      notes: measurement?.notes.length,
+      notes: advice.notes.length,
       trace: pitch?.f0_hz.some(Boolean),
     },
     slots: {
@@ -49,7 +49,7 @@ export function showResult({ screening, measurement, pitch }, model, severity) {
       ...(measured && measures(measurement)),
       cautions: findings.map(({ code, message }) => item(CAUTIONS[code] ?? message)),
       findings: findings.map(({ message }) => item(message)),
-      notes: measurement?.notes.map(item),
+      notes: advice.notes.map(worded).map(item),
       trace: pitch?.f0_hz.some(Boolean) ? pitchTrace(pitch) : "",
       facts: [...(screening ? modelFacts(screening, model, severity) : []), ...(measured ? soundFacts(measurement) : [])],
     },
@@ -59,6 +59,11 @@ export function showResult({ screening, measurement, pitch }, model, severity) {
 }
 
 window.addEventListener("beforeprint", () => document.querySelector("details")?.setAttribute("open", ""));
+
+function worded({ name, number }) {
+  const { text, decimals } = settings.noteWords[name];
+  return text.replace("{}", number?.toFixed(decimals));
+}
 
 const MEASURED_ONLY = {
   subject: "Your result",
@@ -131,7 +136,7 @@ function measures({ measures: values }) {
       const unit = glossary[name].unit === "st" ? "semitones" : glossary[name].unit;
       return fact(label, figure(values[name], unit, values[name] < 1 ? 2 : 3), html("dd", { class: "hint" }, hint));
     }),
-    all: Object.entries(glossary).map(([name, { label, unit }]) => fact(label, figure(values[name], unit))),
+    all: Object.entries(values).map(([name, value]) => fact(glossary[name].label, figure(value, glossary[name].unit))),
   };
 }
 

@@ -9,17 +9,26 @@ from ndonnx import Array
 from onnx import GraphProto, NodeProto
 
 from phonate.graph.source.channels import microphone
+from phonate.graph.source.measures import measures
 from phonate.graph.source.room import room
 from phonate.graph.source.voice import voice
 
 _INPUTS: dict[str, tuple[tuple[str, ...], Any]] = {
     "samples": (("samples",), ndx.float32),
     "band": (("band",), ndx.float32),
+    "hum": (("hum",), ndx.float32),
+    "f0_hz": (("frames",), ndx.float32),
+    "weights": (("frames",), ndx.float32),
     "rate": ((), ndx.int64),
     "room_dbfs": ((), ndx.float32),
     "room_too_loud": ((), ndx.float32),
 }
-GRAPHS: dict[str, Callable[..., dict[str, Array]]] = {"voice": voice, "room": room, "microphone": microphone}
+GRAPHS: dict[str, Callable[..., dict[str, Array]]] = {
+    "voice": voice,
+    "room": room,
+    "microphone": microphone,
+    "measures": measures,
+}
 
 
 def build(name: str) -> bytes:

@@ -5,7 +5,6 @@ import settings from "./settings.js";
 
 const MP3_RATES = { 3: [44100, 48000, 32000], 2: [22050, 24000, 16000], 0: [11025, 12000, 8000] };
 const OPUS_RATE = 48000;
-const DEAD_CHANNEL_POWER = 0.01;
 
 export async function decode(file) {
   const bytes = await file.arrayBuffer();
@@ -16,7 +15,7 @@ export async function decode(file) {
     throw new Problem("damaged");
   });
   if (decoded.duration > settings.maxSeconds) throw new Problem("too-long");
-  return { samples: mono(Array.from({ length: decoded.numberOfChannels }, (_, n) => decoded.getChannelData(n))), rate };
+  return { channels: Array.from({ length: decoded.numberOfChannels }, (_, n) => decoded.getChannelData(n)), rate };
 }
 
 function statedRate(bytes) {
@@ -40,14 +39,4 @@ function statedRate(bytes) {
   } catch {
     return undefined; // the header is cut short
   }
-}
-
-/** The mean of the live channels, each in the polarity of the first, as Python mixes them. */
-function mono(channels) {
-  if (channels.length === 1) return channels[0];
-  const product = (a, b) => a.reduce((sum, value, n) => sum + value * b[n], 0);
-  const powers = channels.map((channel) => product(channel, channel));
-  const live = channels.filter((_, n) => powers[n] >= DEAD_CHANNEL_POWER * Math.max(...powers));
-  const gains = live.map((channel) => (product(live[0], channel) < 0 ? -1 : 1) / live.length);
-  return channels[0].map((_, n) => live.reduce((sum, channel, c) => sum + gains[c] * channel[n], 0));
 }

@@ -1,57 +1,66 @@
 // Scoring on the phone. Nothing here can send a sample anywhere.
+import { analyse, features, measure, microphoneOf } from "./analysis.js";
 import { decode } from "./decode.js";
-import { refusal } from "./gate.js";
-import { env, InferenceSession, Tensor } from "./onnxruntime.js";
+import { checkedFile, floats, openGraphs, run } from "./graphs.js";
+import { Problem } from "./problems.js";
 import settings from "./settings.js";
-import { findVoice } from "./voice.js";
 
 export const uploads = false;
 
-const WARM_UP = { rate: 48000, seconds: 2, f0Hz: 130 };
-let session;
+const TOLERANCE = 0.02;
+const { model } = settings;
 
 export async function prepare() {
-  env.wasm.numThreads = 1; // threads need headers that static hosts do not send
-  env.wasm.wasmPaths = { wasm: new URL("onnxruntime.wasm", import.meta.url).href };
-  session = await InferenceSession.create("model.onnx");
-  // Browsers optimise code once it has run, so a made-up sound goes first.
-  const { rate, seconds, f0Hz } = WARM_UP;
-  const samples = new Float32Array(rate * seconds).map((_, n) => (((n * f0Hz) / rate) % 1) - 0.5);
-  refusal({ samples, rate }, { samples, rate });
-  await run({ samples, rate }, 0);
-  return settings.model;
+  await openGraphs();
+  await selfTest();
+  return model;
 }
 
-export async function score({ file, vowel, room }, severity) {
-  const sound = file ? await decode(file) : vowel;
+/** Resolves to the server's report, with the main measures only. */
+export async function score({ file, vowel, room }, { severity }) {
   await new Promise((resolve) => setTimeout(resolve, 20)); // lets the waiting screen be drawn
-  return { screening: await screen(sound, room, severity) };
+  const sound = file ? await microphoneOf(await decode(file)) : vowel;
+  const voice = await analyse(sound, room);
+  const refusal = voice.fault ?? refusalByModel(voice);
+  const advice = { refusal, notes: voice.fault ? [] : voice.notes };
+  if (refusal) return { model, advice, screening: { result: "refused", score: null, reason: settings.reasons[refusal] } };
+  return { model, advice, screening: await screen(sound, voice, severity), ...(await measure(sound, voice)) };
 }
 
-async function screen(sound, room, severity) {
-  const voice = findVoice(sound);
-  const reason = refusal(sound, room, voice);
-  if (reason) return { result: "refused", score: null, reason };
-  const { margin, distance } = await run(sound, severity);
-  const familiar = distance <= settings.farthest && voicedShare(sound, voice) >= settings.leastVoicedShare;
-  if (!(familiar && Number.isFinite(margin))) {
-    return { result: "inconclusive", score: null, reason: "unfamiliar-voice" };
-  }
+// This and `screen` take the steps of Python's `Model.decide`.
+function refusalByModel(voice) {
+  if (voice.bandwidth_hz < settings.leastBandwidthHz) return "narrow-band";
+  return model.uses_voice && voice.echo > settings.maxEcho ? "echo" : undefined;
+}
+
+async function screen(sound, voice, severity) {
+  const familiar = !model.uses_voice || timbreDistance(voice.timbre) <= settings.timbre.limit;
+  const margin = familiar ? await marginOf(await rowOf(sound, voice, severity)) : NaN;
+  if (!Number.isFinite(margin)) return { result: "inconclusive", score: null, reason: "unfamiliar-voice" };
   const { slope, intercept, cutoff } = settings.calibration;
   const result = margin > cutoff ? "flagged" : "not-flagged";
   return { result, score: 1 / (1 + Math.exp(-(slope * margin + intercept))), reason: null };
 }
 
-/** As Python's Recipe.voiced_share. */
-function voicedShare({ samples, rate }, { span }) {
-  const heardS = Math.min(settings.windowS, samples.length / rate);
-  const [startS, stopS] = span.map((frame) => frame / settings.pitch.FRAME_RATE_HZ);
-  return (Math.min(stopS, heardS) - startS) / heardS;
+function timbreDistance(timbre) {
+  const { centre, whitening } = settings.timbre;
+  const along = (axis) => whitening.reduce((sum, row, n) => sum + (timbre[n] - centre[n]) * row[axis], 0);
+  return Math.hypot(...centre.map((_, axis) => along(axis)));
 }
 
-async function run({ samples, rate }, severity) {
-  const inputs = { samples: new Tensor("float32", samples), rate: new Tensor("int64", [BigInt(rate)]) };
-  if (settings.model.severity) inputs.severity = new Tensor("float32", [severity]);
-  const { margin, distance } = await session.run(inputs);
-  return { margin: margin.data[0], distance: distance.data[0] };
+const rowOf = async (sound, voice, severity) => [...(await features(sound, voice)), ...(model.severity ? [severity] : [])];
+
+const marginOf = async (row) => (await run("model", { features: floats(row, [1, row.length]) })).margin[0];
+
+/** Some browsers' WebAssembly computes wrongly. This also warms the code, which browsers optimise once it has run. */
+async function selfTest() {
+  const expected = await (await checkedFile("self-test.json")).json();
+  const samples = new Float32Array(await (await checkedFile("self-test.bin")).arrayBuffer());
+  const sound = { samples, rate: expected.rate };
+  const voice = await analyse(sound, sound);
+  await measure(sound, voice);
+  const gate = [voice.voice_s, voice.level_dbfs, voice.echo, ...voice.timbre];
+  const found = [...gate, await marginOf(expected.row), ...(await rowOf(sound, voice, expected.row.at(-1)))];
+  const agrees = (value, n) => Math.abs(found[n] - value) <= TOLERANCE * (1 + Math.abs(value));
+  if (![...expected.gate, expected.margin, ...expected.row].every(agrees)) throw new Problem("miscalculates");
 }

@@ -14,7 +14,7 @@ export async function prepare() {
   return response.ok ? body : null;
 }
 
-export async function score({ file, vowel, room }, severity) {
+export async function score({ file, vowel, room }, { severity }) {
   const form = new FormData();
   // A file's own name may say whose voice it is.
   form.append("audio", file ?? wav(vowel), "voice");

@@ -20,8 +20,6 @@ _LEAST_BLOCK = 32
 
 def polyphase_kernel(source: int, target: int) -> np.ndarray:
     """Shape (outputs in a block, inputs in a block, neighbouring blocks), with the block's own in the middle."""
-    if source == target:
-        return np.ones((1, 1, 1), np.float32)
     common = math.gcd(source, target)
     repeats = math.ceil(_LEAST_BLOCK * common / min(source, target))
     inputs, outputs = source // common * repeats, target // common * repeats
@@ -33,11 +31,14 @@ def polyphase_kernel(source: int, target: int) -> np.ndarray:
     return np.ascontiguousarray(responses[:, ::-1].transpose(2, 0, 1))
 
 
-def resampled(graph: Graph, samples: str, rate: str, sources: Sequence[int], target: int) -> str:
-    """Add the resampling of `samples` to `target` Hz. `rate` is an input of shape (1,), one of `sources`."""
-    kernels = [polyphase_kernel(source, target) for source in sources]
+def resampler_graph(conversions: Sequence[tuple[int, int]]) -> bytes:
+    """From `samples` to `resampled`. `source` and `target`, of shape (1,), are the rates of one of `conversions`."""
+    graph = Graph()
+    kernels = [polyphase_kernel(source, target) for source, target in conversions]
     edges = np.cumsum([0, *(kernel.size for kernel in kernels)])
-    chosen = graph.add("ArgMax", graph.cast(graph.add("Equal", rate, np.array(sources)), np.float32))
+    sources, targets = np.array(conversions).T
+    wanted = graph.add("And", graph.add("Equal", "source", sources), graph.add("Equal", "target", targets))
+    chosen = graph.add("ArgMax", graph.cast(wanted, np.float32))
     outputs, inputs, span = (
         graph.add("Gather", sizes, chosen) for sizes in np.array([kernel.shape for kernel in kernels]).T
     )
@@ -49,16 +50,20 @@ def resampled(graph: Graph, samples: str, rate: str, sources: Sequence[int], tar
     )
     kernel = graph.add("Reshape", weights, graph.add("Concat", outputs, inputs, span, axis=0))
 
-    count = graph.add("Shape", samples)
+    count = graph.add("Shape", "samples")
     margin = graph.add("Mul", graph.add("Div", span, [2]), inputs)
     to_whole_block = graph.add("Sub", inputs, graph.add("Mod", count, inputs))
     padding = graph.add("Concat", margin, graph.add("Add", margin, to_whole_block), axis=0)
     blocks = graph.add(
-        "Reshape", graph.add("Pad", samples, padding), graph.add("Concat", [1, -1], inputs, axis=0)
+        "Reshape", graph.add("Pad", "samples", padding), graph.add("Concat", [1, -1], inputs, axis=0)
     )
     filtered = graph.add("Conv", graph.add("Transpose", blocks, perm=[0, 2, 1]), kernel)
     stream = graph.add("Reshape", graph.add("Transpose", filtered, perm=[0, 2, 1]), [-1])
 
     # Rounded as the resampler rounds it: a short clip is repeated, so one sample more would shift every frame.
-    doubled = graph.add("Add", graph.add("Mul", count, [2 * target]), rate)
-    return graph.add("Slice", stream, [0], graph.add("Div", doubled, graph.add("Mul", rate, [2])))
+    doubled = graph.add("Add", graph.add("Mul", count, graph.add("Mul", "target", [2])), "source")
+    cut = graph.add("Slice", stream, [0], graph.add("Div", doubled, graph.add("Mul", "source", [2])))
+    return graph.serialised(
+        {"samples": (np.float32, ["count"]), "source": (np.int64, [1]), "target": (np.int64, [1])},
+        {"resampled": (cut, (np.float32, ["resampled_count"]))},
+    )

@@ -1,0 +1,28 @@
+"""From the English sentences of an answer back to their names, by which a page finds them in its language."""
+
+import re
+from collections.abc import Iterable
+
+from phonate.app.schema import Advice, NamedNote
+from phonate.audio.advice import NOTES, REFUSALS
+
+_NOTE_PATTERNS = {
+    name: re.compile(re.escape(note.text).replace(r"\{\}", r"(\S+?)")) for name, note in NOTES.items()
+}
+
+
+def named_advice(reason: str | None, message: str | None, notes: Iterable[str]) -> Advice:
+    """Several refusals share a `reason`, so the `message` tells which it is.
+
+    >>> named_advice("no-voice", REFUSALS["not-a-voice"].message, [NOTES["takes"].worded(3)])
+    Advice(refusal='not-a-voice', notes=[NamedNote(name='takes', number=3.0)])
+    """
+    alike = [name for name, refusal in REFUSALS.items() if refusal.reason == reason]
+    exact = [name for name in alike if (message or "").startswith(REFUSALS[name].message)]
+    named = [
+        NamedNote(name, float(match[1]) if pattern.groups else None)
+        for note in notes
+        for name, pattern in _NOTE_PATTERNS.items()
+        if (match := pattern.fullmatch(note))
+    ]
+    return Advice(next(iter(exact + alike), reason), named)
