@@ -15,21 +15,28 @@ def _network(help: str, *names: str, metavar: str | None = None, envvar: str | N
     return Option(*names, help=help, metavar=metavar, envvar=envvar, rich_help_panel="Beyond this computer")
 
 
+Host = Annotated[str, Option(help="The address to listen on.", metavar="H")]
+Port = Annotated[int, Option(help="The port to listen on; 0 takes a free one.", metavar="P")]
+Cert = Annotated[Path | None, _network("Serve HTTPS with this PEM certificate.", metavar="FILE")]
+Key = Annotated[Path | None, _network("The certificate's private key.", metavar="FILE")]
+SelfSigned = Annotated[
+    bool, _network("Serve HTTPS with a certificate of its own, for a trial.", "--self-signed")
+]
+BehindProxy = Annotated[bool, _network("A proxy in front provides HTTPS.", "--behind-proxy")]
+Url = Annotated[str | None, _network("The https address that people will open.", metavar="ADDRESS")]
+
+
 def serve(
     model: Annotated[
         Path | None, Argument(help="A model.phonate. Without one, it only measures.", metavar="[MODEL]")
     ] = None,
-    host: Annotated[str, Option(help="The address to listen on.", metavar="H")] = "127.0.0.1",
-    port: Annotated[int, Option(help="The port to listen on; 0 takes a free one.", metavar="P")] = 8000,
-    cert: Annotated[Path | None, _network("Serve HTTPS with this PEM certificate.", metavar="FILE")] = None,
-    key: Annotated[Path | None, _network("The certificate's private key.", metavar="FILE")] = None,
-    self_signed: Annotated[
-        bool, _network("Serve HTTPS with a certificate made now, for a trial.", "--self-signed")
-    ] = False,
-    behind_proxy: Annotated[bool, _network("A proxy in front provides HTTPS.", "--behind-proxy")] = False,
-    url: Annotated[
-        str | None, _network("The https address that people will open.", metavar="ADDRESS")
-    ] = None,
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+    cert: Cert = None,
+    key: Key = None,
+    self_signed: SelfSigned = False,
+    behind_proxy: BehindProxy = False,
+    url: Url = None,
     token: Annotated[
         str | None,
         _network("The access token. By default a new one.", metavar="TEXT", envvar="PHONATE_TOKEN"),

@@ -66,7 +66,7 @@ def settle_similar_ids(table: Table, column: str, ids: pd.Series, answer: str | 
     """Ids such as 007 and 7, or P-01 and P1, are one person or two as the user `answer`s."""
     if answer == "different":
         return ids
-    keys = ids.map({text: _loose_key(text) for text in ids.unique()})
+    keys = ids.map({text: loose_key(text) for text in ids.unique()})
     if answer == "same":
         return _one_spelling(ids, keys)
     spellings = ids.drop_duplicates()
@@ -137,10 +137,10 @@ def _one_spelling(ids: pd.Series, keys: pd.Series) -> pd.Series:
     return keys.map(spellings.drop_duplicates("key").set_index("key")["id"])
 
 
-def _loose_key(text: str) -> str:
+def loose_key(text: str) -> str:
     """An id less its leading zeros, a closing ".0", accents and separators.
 
-    >>> [_loose_key(text) for text in ("P-007", "p7.0", "1-11", "11-1")]
+    >>> [loose_key(text) for text in ("P-007", "p7.0", "1-11", "11-1")]
     ['p 7', 'p 7', '1 11', '11 1']
     """
     plain = re.sub(

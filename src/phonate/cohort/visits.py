@@ -21,7 +21,7 @@ _VISIT_NAMES = (
     *(word + end for word in ("visit", "session") for end in ("", "id", "no", "nr", "number", "name")),
     *("timepoint", "redcapeventname"),
 )
-_TIME_NAMES = (
+TIME_NAMES = (
     *("visitdate", "recordingdate", "date", "datetime", "timestamp", "recordedat", "createdon"),
     *("day", "days", "studyday", "visitday", "testtime", "time", "week", "month"),
 )
@@ -48,9 +48,9 @@ def with_usual_columns(table: Table, columns: Columns, taken: Collection[str], *
     if needed or columns.time or columns.task:
         columns = replace(columns, visit=columns.visit or usual(_VISIT_NAMES))
     if columns.visit:
-        return replace(columns, time=columns.time or usual(_TIME_NAMES))
+        return replace(columns, time=columns.time or usual(TIME_NAMES))
     if columns.time or needed:
-        return replace(columns, visit=columns.time or usual(_TIME_NAMES), time=None)
+        return replace(columns, visit=columns.time or usual(TIME_NAMES), time=None)
     return columns
 
 

@@ -48,6 +48,11 @@ def scratch_name(path: Path) -> Path:
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}{_SCRATCH_SUFFIX}")
 
 
+def scratch_files(path: Path) -> list[Path]:
+    """Those that killed runs have left of `path`."""
+    return list(path.parent.glob(f".{path.name}.*{_SCRATCH_SUFFIX}"))
+
+
 def sweep_leftovers(directory: Path) -> None:
     """Remove the scratch files of runs that were killed. A newer one may belong to a run that goes on."""
     for path in directory.glob(f".*{_SCRATCH_SUFFIX}"):
