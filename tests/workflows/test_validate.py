@@ -51,7 +51,7 @@ def test_new_people_are_supported_though_their_ids_are_the_same(study):
     assert (done.record.verdict.standing, codes(done), done.record.people) == ("supported", set(), 200)
 
 
-@pytest.mark.parametrize("count", [1, 180])
+@pytest.mark.parametrize("count", [1, pytest.param(180, marks=pytest.mark.slow)])
 def test_training_rows_are_found_under_new_ids_and_rounded(study, count):
     again = renamed(people()[:count]).round(2).assign(age=50)
     later_take = again[:1].assign(**dict(zip(FEATURES, np.linspace(-1, 1, 8), strict=True)))
@@ -106,6 +106,7 @@ def test_a_model_alone_says_that_overlap_was_not_checked(folder, tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damaged", [True, False])
 def test_a_record_that_is_damaged_or_another_models_checks_nothing(study, folder, damaged, tmp_path):
     other = validated(study.model, people(seed=1)).recalibrated
@@ -204,6 +205,7 @@ def test_swapped_labels_are_named(study):
     assert "swapped" in done.record.verdict.grounds
 
 
+@pytest.mark.slow
 def test_the_command_offers_the_recalibrated_model(folder, cli, tmp_path):
     people(seed=1).to_csv(tmp_path / "new.csv", index=False)
     options = [tmp_path / "new.csv", "--target", "parkinsons", "-o", tmp_path / "out"]
