@@ -22,6 +22,7 @@ _HOMES = {
     "Model": "model.model",
     "ModelError": "core.errors",
     "OZKANCA_COLUMNS": "papers.ozkanca.replicate",
+    "Patient": "workflows.patient",
     "PhonateError": "core.errors",
     "Replication": "papers.results",
     "Screening": "model.screening",
@@ -36,7 +37,9 @@ _HOMES = {
     "load_audio": "audio.decode",
     "load_model": "model.model",
     "measure": "workflows.measure",
+    "measure_patient": "workflows.patient",
     "read_cohort": "cohort.read",
+    "read_norms": "cohort.controls",
     "replicate_ozkanca": "papers.ozkanca.replicate",
     "replicate_singh_xu": "papers.singh_xu.replicate",
     "run_study": "workflows.study",
@@ -52,6 +55,7 @@ if TYPE_CHECKING:
     from phonate.audio.decode import load_audio as load_audio
     from phonate.audio.signal import Audio as Audio
     from phonate.cohort.cohort import Cohort as Cohort
+    from phonate.cohort.controls import read_norms as read_norms
     from phonate.cohort.mpower.importer import import_mpower as import_mpower
     from phonate.cohort.read import read_cohort as read_cohort
     from phonate.core.errors import AudioError as AudioError
@@ -75,6 +79,8 @@ if TYPE_CHECKING:
     from phonate.workflows.features import write_features as write_features
     from phonate.workflows.measure import measure as measure
     from phonate.workflows.measure import write_measures as write_measures
+    from phonate.workflows.patient import Patient as Patient
+    from phonate.workflows.patient import measure_patient as measure_patient
     from phonate.workflows.results import Study as Study
     from phonate.workflows.study import run_study as run_study
     from phonate.workflows.track import Tracking as Tracking

@@ -59,7 +59,12 @@ def test_stable_people_give_the_true_variances_and_few_alarms_though_takes_and_v
 
 @pytest.mark.parametrize(
     "kind",
-    [{"changed_share": 0.2, "visits": 2}, {"changed_share": 0.5}, {"changed_share": 0.5, "gradual": True}],
+    [
+        {"changed_share": 0.2, "visits": 2},
+        {"changed_share": 1, "visits": 2},
+        {"changed_share": 0.5},
+        {"changed_share": 0.5, "gradual": True},
+    ],
 )
 def test_a_change_of_twice_the_limit_is_found_and_hardly_widens_the_limit(kind):
     design = VisitDesign(people=400, **kind)
@@ -86,11 +91,12 @@ def test_jitter_is_judged_by_its_ratio_so_that_high_and_low_values_raise_alarms_
     ).all()
 
 
-def test_a_new_phone_starts_a_new_baseline():
+@pytest.mark.parametrize("column", ["phone", "site", "room"])
+def test_a_new_phone_or_room_starts_a_new_baseline(column):
     table = VisitDesign(people=100).table(3)
     swapped = (table["day"] >= 56) & (table["person"] < "sim0070")
-    table = table.assign(hnr=table["hnr"] - 20 * swapped, phone=np.where(swapped, "new", "old"))
-    tracking = tracked(table.assign(phone=table["phone"].mask(table["day"] == 28)))
+    table[column] = np.select([swapped, table["day"] == 28], ["new", ""], "old")
+    tracking = tracked(table.assign(hnr=table["hnr"] - 20 * swapped))
     assert tracking.record.new_setups == 70
     assert tracking.changes["low"].count() == 300 - 70
     assert tracking.changes["change"].abs().max() < 12
@@ -124,7 +130,8 @@ def test_a_models_score_is_followed_like_any_measure():
     model = phonate.run_study(
         phonate.read_cohort(table, target="label"), "table-logistic", repeats=1, jobs=1
     ).model
-    table["visit"] = table.groupby("person").cumcount()
+    table = feature_table(20, recordings=3, effect=2, seed=1)
+    table = table.assign(person="new " + table["person"], visit=table.groupby("person").cumcount())
     tracking = tracked(table, model)
     scores = phonate.validate(model, phonate.read_cohort(table, target="label", visit="visit")).predictions
     both = scores.merge(tracking.changes.query("measure == 'score'"), on=["person", "visit"])

@@ -67,6 +67,16 @@ Sheet = Annotated[str | None, _cohort("The workbook's sheet.", "NAME")]
 Jobs = Annotated[int | None, _work("Worker processes. By default one per core.", metavar="N")]
 
 
+def filters(conditions: list[str] | None) -> dict[str, list[str]]:
+    where: dict[str, list[str]] = {}
+    for condition in conditions or ():
+        column, equals, value = condition.partition("=")
+        if not equals:
+            raise UsageError(f"--where takes COL=VALUE, not {condition!r}.")
+        where.setdefault(column.strip(), []).append(value)
+    return where
+
+
 @dataclass(frozen=True)
 class LabelOptions:
     target: Annotated[str | None, _cohort("The column with the label. Required.")] = None
@@ -146,13 +156,7 @@ class TableOptions:
     ) -> "Cohort":
         from phonate.cohort.read import read_cohort
 
-        where: dict[str, list[str]] = {}
-        for condition in self.where or ():
-            column, equals, value = condition.partition("=")
-            if not equals:
-                raise UsageError(f"--where takes COL=VALUE, not {condition!r}.")
-            where.setdefault(column.strip(), []).append(value)
-        chosen: dict[str, Any] = {**vars(self), "where": where}
+        chosen: dict[str, Any] = {**vars(self), "where": filters(self.where)}
         labelled = isinstance(self, LabelOptions)
         return read_cohort(table, **chosen, ready_features=ready_features, extra=extra, labelled=labelled)
 

@@ -12,6 +12,7 @@ from typer import Argument, Exit, Option
 
 from phonate.cli import options
 from phonate.cli.options import WorkOptions
+from phonate.cli.patient import NormsOptions, show_patient
 from phonate.cli.printing import print_table, say
 from phonate.cli.screening import SOME_UNANSWERED, screen_files
 from phonate.core.errors import UsageError
@@ -34,9 +35,15 @@ def measure(
         list[Path], Argument(help="Recordings of a held “aaah”, or folders of them.", metavar="SOURCE...")
     ],
     work: WorkOptions,
+    norms: NormsOptions,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", help="Write a table with one row per recording.", metavar="OUT.csv"),
+        Option(
+            "--output",
+            "-o",
+            help="Write a table of all recordings, or a page for one.",
+            metavar="OUT.csv|OUT.html",
+        ),
     ] = None,
     channel: Channel = None,
     as_json: options.Json = False,
@@ -52,6 +59,9 @@ def measure(
     if plot:
         sources = find_recordings(sources, batch)
         _plot(sources, plot, channel)
+    if norms.is_wanted(output):
+        is_usable = show_patient(find_recordings(sources, batch), norms, work, output, channel, as_json)
+        raise Exit(0 if is_usable else SOME_UNANSWERED)
     measurements = (
         write_measures(sources, output, channel=channel, jobs=work.jobs, scheduler=work.scheduler)
         if output

@@ -8,6 +8,7 @@ from typer import Option
 from phonate.cli import options
 from phonate.cli.options import TableOptions, WorkOptions
 from phonate.cli.printing import log_exclusions, print_table, say
+from phonate.cli.recordings import Channel
 from phonate.core.files import existing_path
 
 _SHOWN_MEASURES = 50
@@ -22,6 +23,7 @@ def track(
         Path | None, Option("--model", help="Follow this model's score too.", metavar="MODEL")
     ] = None,
     rate: options.Rate = None,
+    channel: Channel = None,
 ) -> None:
     """Give each measure's reliability over visits, and who has changed by more than its noise."""
     from phonate.model.model import load_model
@@ -31,7 +33,7 @@ def track(
     output = cohort.require_output(table, output)
     workflow.TRACKING.require_room(output, inputs=[existing_path(table)])
     done = workflow.track(
-        cohort.read(table), load_model(model) if model else None, rate=rate, **work.arguments
+        cohort.read(table), load_model(model) if model else None, rate=rate, channel=channel, **work.arguments
     )
     report, results = done.save(output), done.record
     log_exclusions(done.excluded, "private/index.html")

@@ -24,6 +24,8 @@ FILE_NAMES = (
     *("file", "filename", "filepath", "path", "audio", "audiofile", "audiopath"),
     *("recording", "recordingfile", "wav", "wavfile"),
 )
+ROOM_NAMES = ("room", "location")
+"""Visits in different rooms are not compared."""
 _RECOGNISED = {
     "person": _spellings(_PERSON_WORDS, _ID_WORDS),
     "file": FILE_NAMES,
@@ -37,7 +39,7 @@ _RECOGNISED = {
 _USUAL_NAMES = frozenset(key for keys in _RECOGNISED.values() for key in keys)
 _TAKE = r"[a-z _#-]*\d{1,3}|[a-z]|[ivx]+|first|second|third|pre|post|baseline|follow.?up|on|off|yes|no"
 # Good enough to suggest, but not to use unasked.
-_LIKELY_TARGET = re.compile(r"diagnosis|dx|label|class|status|group|target|condition|disorder|parkinsons?|pd")
+LIKELY_TARGET = re.compile(r"diagnosis|dx|label|class|status|group|target|condition|disorder|parkinsons?|pd")
 _LIKELY_PERSON = re.compile(r"(.* )?id|name|code|sample")
 
 # Words in a header that mark it as about the person, the visit or the row, and so not about the voice.
@@ -87,7 +89,7 @@ def assign_columns(
     named = {role: find_column(table, name, role, checklist) for role, name in given.roles().items()}
     found = {role: header for role, header in named.items() if header}
     if labelled and not given.target:
-        found |= _suggested(table, "target", _LIKELY_TARGET, "Name the column with the label", checklist)
+        found |= _suggested(table, "target", LIKELY_TARGET, "Name the column with the label", checklist)
     for role, header in found.items():
         if role != "target" and header == found.get("target"):
             checklist.note(f"The column {header!r} cannot be both {argument('target')} and {argument(role)}.")

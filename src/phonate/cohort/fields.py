@@ -28,7 +28,7 @@ _AGE_WITH_WORDS = (
 _BIRTH_WORDS = {"birth", "birthdate", "birthday", "birthyear", "born", "dob", "yob"}
 # Good enough to suggest, but not to use unasked.
 _LIKELY_CASE = re.compile(r"(pw|i)?pd|parkinsons?(disease)?|patients?|cases?|positive|depressed")
-_LIKELY_CONTROL = re.compile(r"hc|ctrl|(healthy)?controls?|healthy|normal|negative")
+LIKELY_CONTROL = re.compile(r"hc|ctrl|(healthy)?controls?|healthy|normal|negative")
 
 
 def read_labels(
@@ -94,7 +94,11 @@ def read_ages(table: Table, column: str, lines: pd.Index) -> np.ndarray:
 
 def read_sexes(table: Table, column: str, lines: pd.Index) -> pd.Series:
     """ "male" and "female" for their usual spellings. Codes such as 0 and 1 stay as they are."""
-    return table.values(column)[lines].map(lambda value: _SEXES.get(value, value))
+    return table.values(column)[lines].map(sex_key)
+
+
+def sex_key(text: str) -> str:
+    return _SEXES.get(value_key(text), value_key(text))
 
 
 def warn_of_unused_demographics(table: Table, columns: Columns, ignored: Collection[str]) -> None:
@@ -126,7 +130,7 @@ def _likely_labels(labels: Sequence[str], positive: Sequence[str], negative: Seq
     free = [label for label in labels if _label_key(label) not in map(_label_key, [*positive, *negative])]
     cases, controls = (
         [label for label in free if likely.fullmatch(name_key(label))]
-        for likely in (_LIKELY_CASE, _LIKELY_CONTROL)
+        for likely in (_LIKELY_CASE, LIKELY_CONTROL)
     )
     others = [label for label in free if label not in controls]
     cases = [] if positive else cases or (others if len(labels) == 2 and len(others) == 1 else [SOME_LABEL])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from phonate.cohort import fields, people, recordings, visits
 from phonate.cohort.cohort import Cohort
-from phonate.cohort.columns import Columns, assign_columns, find_column
+from phonate.cohort.columns import ROOM_NAMES, Columns, assign_columns, find_column
 from phonate.cohort.dates import DATE_ORDERS
 from phonate.cohort.missing_codes import MissingCodes
 from phonate.cohort.predictors import is_from_phonate
@@ -62,6 +62,7 @@ def read_cohort(
     ready_features: bool | Sequence[str] | None = None,
     extra: Sequence[str] = (),
     labelled: bool = True,
+    needs_visits: bool | None = None,
 ) -> Cohort:
     """Read a cohort from a CSV, TSV, workbook, Parquet file or data frame with one row per recording.
 
@@ -72,7 +73,7 @@ def read_cohort(
 
     `visit` names a column of labels, dates or numbers of days, and `time` one that dates such labels.
     `visit_order` lists labels whose order is not plain, and `date_order` is "day-first" or "month-first".
-    With `labelled=False` the cohort is one for `track`: it needs visits, and no target.
+    With `labelled=False` the cohort is one for `track`: it needs no target, and by default it `needs_visits`.
 
     What could be read in two ways is an error, and one error names all of it. `missing` and `real` settle
     values such as 999 or "shimmer=999". `similar_ids` says whether 007 and 7 are the "same" person or
@@ -115,8 +116,9 @@ def read_cohort(
     ignored = {find_column(cells, name, "ignore", checklist) or "" for name in _listed(ignore)} - {""}
     columns = assign_columns(cells, given, ignored, checklist, labelled=labelled)
     spoken_for = {*ignored, *cells.named([name_key(name) for name in (*extra, *of_model, *patterns)])}
-    columns = visits.with_usual_columns(cells, columns, spoken_for, needed=not labelled)
-    if not (labelled or visit):
+    needs_visits = not labelled if needs_visits is None else needs_visits
+    columns = visits.with_usual_columns(cells, columns, spoken_for, needed=needs_visits)
+    if needs_visits and not visit:
         visits.require_visit_column(columns, checklist)
     within = find_column(cells, person_within, "person_within", checklist) if person_within else None
     further = {
@@ -138,9 +140,12 @@ def read_cohort(
         cohort = reader.with_people(cohort, person_pattern, within, similar_ids)
         with checklist.item():
             visit_reader = visits.VisitReader(cells, given, _listed(visit_order), date_order)
-            cohort = visit_reader.with_visits(cohort, needed=not labelled)
+            cohort = visit_reader.with_visits(cohort, needed=needs_visits)
         cohort = reader.with_covariates(cohort, extra, given)
-        cohort = reader.with_further(cohort, further["covariate"], [*further["device"], *further["site"]])
+        rooms = set(cells.named(ROOM_NAMES) if needs_visits else ()) - ignored
+        cohort = reader.with_further(
+            cohort, further["covariate"], [*further["device"], *further["site"], *rooms]
+        )
         cohort = reader.without_conflicts(cohort, conflicting_ids)
         with checklist.item():
             if ready_features:

@@ -21,6 +21,7 @@ RANGES: dict[str, tuple[float, float]] = {
     "seconds": (2, 60),
     "rate": (4_000, 384_000),
     "window_days": (0, 36_500),
+    "age": (0, 120),
     "jobs": (1, 1_024),
 }
 

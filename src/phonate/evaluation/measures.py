@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -39,6 +39,12 @@ class Measure:
     unit: str
     values: np.ndarray
     scale: Scale
+
+    def of_task(self, task: str, tasks: np.ndarray) -> "Measure":
+        """The measure in one of several `tasks`, which must not be pooled."""
+        name = task or "no task"
+        values = np.where(tasks == task, self.values, np.nan)
+        return replace(self, name=f"{name}.{self.name}", label=f"{self.label}, {name}", values=values)
 
 
 def scale_of(name: str, values: np.ndarray) -> Scale:

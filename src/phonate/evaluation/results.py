@@ -19,6 +19,7 @@ from phonate.evaluation.binary.metrics import Metrics, PredictiveValues, Subgrou
 from phonate.evaluation.binary.permutations import Permutations
 from phonate.evaluation.binary.steadiness import Steadiness
 from phonate.evaluation.bootstrap import Estimate
+from phonate.evaluation.clinical_table import ClinicalTable
 from phonate.evaluation.description import CohortDescription, Flow, Losses, Size
 from phonate.evaluation.features import LeadingFeature
 from phonate.evaluation.twins import Twins
@@ -189,6 +190,7 @@ class StudyResults(Evaluation, Header):
     versions: dict[str, str]
     settings: StudySettings
     predictors: Predictors | None
+    clinical: ClinicalTable | None = None
     model: SavedModel
 
 

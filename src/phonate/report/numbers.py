@@ -29,12 +29,12 @@ def significant(value: float | None, digits: int = 3) -> str:
     """For a measure of any size.
 
     >>> [significant(value) for value in (1234.5, 21.64, -0.5, 0.0000338, 0)]
-    ['1,234', '21.6', '−0.500', '0.0000338', '0']
+    ['1,234', '21.6', '−0.500', '3.38e−05', '0']
     """
     if value is None or not math.isfinite(value):
         return _MISSING
     power = math.floor(math.log10(abs(value))) if value else digits
-    return number(value, f",.{max(0, digits - 1 - power)}f" if abs(power) < 7 else f".{digits - 1}e")
+    return number(value, f",.{max(0, digits - 1 - power)}f" if -5 < power < 7 else f".{digits - 1}e")
 
 
 def percent(share: float | None) -> str:

@@ -12,7 +12,6 @@ from phonate.cohort.cohort import Exclusion
 from phonate.core.wording import listed
 from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.change.results import Reliability, TrackResults
-from phonate.evaluation.change.setups import LOUDER_ROOM_DB
 from phonate.evaluation.change.trajectories import ALPHA, BASELINE
 from phonate.report import labels
 from phonate.report.charts import Row, forest
@@ -21,8 +20,7 @@ from phonate.report.numbers import counted, interval, percent, significant
 from phonate.report.page import rendered, write_page
 from phonate.report.trajectory_chart import trajectory_chart
 
-GOOD_ICC = 0.75
-_GRADES = ((0.9, "excellent"), (GOOD_ICC, "good"), (0.5, "moderate"), (-math.inf, "poor"))  # Koo & Li 2016
+GOOD_ICC = 0.75  # Koo & Li 2016
 _FEW_PEOPLE = 30
 _PLOTTED_MEASURES = 12
 _CHARTS_PER_PAGE = 60
@@ -39,10 +37,6 @@ def size(results: TrackResults) -> str:
 
 def icc(one: Reliability) -> str:
     return interval(_agreement(one))
-
-
-def grade(one: Reliability) -> str:
-    return next((word for least, word in _GRADES if one.icc >= least), "–")
 
 
 def limit(one: Reliability, mdc: float | None = None) -> str:
@@ -75,6 +69,11 @@ def cautions(results: TrackResults) -> Iterator[str]:
         )
     if (most := max(one.people for one in measures)) < _FEW_PEOPLE:
         yield f"The limits rest on only {most} people, so read their intervals."
+    if any(one.changing_people > one.people / 2 for one in measures):
+        yield (
+            "In some measures most people have changed. Check that the way of recording stayed the same before you "
+            "credit that to the voices."
+        )
     if results.new_setups:
         yield (
             f"At {counted(results.new_setups, 'visit')} the phone or the room had changed. Each starts a new "
@@ -89,7 +88,7 @@ def write_report(results: TrackResults, directory: Path) -> None:
     """Write report.html and its figure. `results` holds no id, so neither can they."""
     ranked = _by_reliability(results)
     rows = [
-        Row(_title(one, results), _agreement(one), BLUE if one.icc >= GOOD_ICC else MUTED)
+        Row(one.label, _agreement(one), BLUE if one.icc >= GOOD_ICC else MUTED)
         for one in list(ranked.values())[:_PLOTTED_MEASURES]
     ]
     with figure_style():
@@ -113,12 +112,16 @@ def write_private_pages(
     directory.mkdir()
     context, ranked, people = _context(results), _by_reliability(results), []
     for place, (person, own) in enumerate(changes.groupby("person"), 1):
+        latest = own[own["order"] == own["order"].max()]
         summary = {
             "name": person,
             "page": f"person-{place}.html",
             "visits": own["order"].nunique(),
             "comparisons": int(own["low"].count()),
             "beyond": int(own["beyond_noise"].sum()),
+            "latest": int(latest["beyond_noise"].sum()),
+            "measures": int(latest["low"].count()),
+            "stands_out_still": bool(latest["stands_out"].any()),
             "standing_out": own["measure"][own["stands_out"]].unique().tolist(),
         }
         by_measure: dict[str, list[Any]] = {name: [] for name in (*summary["standing_out"], *ranked)}
@@ -134,7 +137,7 @@ def write_private_pages(
         page["notes"] = list(zip(notes["visit"], notes["note"], strict=True))
         (directory / summary["page"]).write_bytes(rendered("track/person.html", context | page))
         people.append(summary)
-    people.sort(key=lambda one: not one["standing_out"])
+    people.sort(key=lambda one: (not one["standing_out"], -one["latest"]))
     index = context | {"people": people, "excluded": [one for one in excluded if one.reason != "filtered"]}
     (directory / "index.html").write_bytes(rendered("track/people.html", index))
 
@@ -143,20 +146,14 @@ def _context(results: TrackResults) -> dict[str, Any]:
     return {
         "results": results,
         "simulated": results.simulated,
-        "titles": {name: _title(one, results) for name, one in results.reliability.items()},
+        "titles": {name: one.label for name, one in results.reliability.items()},
         "size": size(results),
         "people_changed": people_changed(results),
         "cautions": list(cautions(results)),
         "limit": limit,
-        "grade": grade,
         "labels": labels,
-        "rules": {"alpha": ALPHA, "good_icc": GOOD_ICC, "louder_room_db": LOUDER_ROOM_DB},
+        "rules": {"alpha": ALPHA, "good_icc": GOOD_ICC},
     }
-
-
-def _title(one: Reliability, results: TrackResults) -> str:
-    is_of_one_task = all(other.task == one.task for other in results.reliability.values())
-    return one.label if is_of_one_task else f"{one.label}, {one.task or 'no task'}"
 
 
 def _by_reliability(results: TrackResults) -> dict[str, Reliability]:

@@ -38,6 +38,7 @@ from phonate.report.command import command
 from phonate.report.findings import worded
 from phonate.report.verdict import with_verdict
 from phonate.workflows.checks import require_cohort, require_honest_predictors, require_people
+from phonate.workflows.clinical import measures_by_group
 from phonate.workflows.cohort_inputs import MeasuredCohort, measure_cohort
 from phonate.workflows.condition import condition_of
 from phonate.workflows.covariates import (
@@ -156,6 +157,7 @@ def run_study(
         )
         if cohort.predictors
         else None,
+        clinical=measures_by_group(measured, batch, rate),
         model=saved,
     )
     return Study(with_verdict(results), predictions_of(cohort, held_out, split), model)

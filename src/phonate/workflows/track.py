@@ -80,6 +80,7 @@ def track(
     model: Model | None = None,
     *,
     rate: int | None = None,
+    channel: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: bool = True,
@@ -91,14 +92,16 @@ def track(
     """
     require_within(rate=rate)
     require_cohort(cohort, labelled=False)
-    typed = command("track TABLE", cohort, {"model": "MODEL" if model else None, "rate": rate})
+    typed = command(
+        "track TABLE", cohort, {"model": "MODEL" if model else None, "rate": rate, "channel": channel}
+    )
     if "order" not in cohort.visits:
         raise UsageError(
             f"The cohort has no visits. Name their column with {argument('visit')} when you read it."
         )
     cohort = cohort.without(cohort.visits["order"] < 0, "missing-visit", "The row names no visit.")
     _require_retests(cohort)
-    batch = Batch(Workers(jobs, scheduler), cache)
+    batch = Batch(Workers(jobs, scheduler), cache, channel=channel)
     if cohort.has_audio:
         cohort, rate = usable_recordings(cohort, batch, rate)
         cohort, measures = measured_in_recordings(cohort, rate, batch)

@@ -70,8 +70,9 @@ def estimate_noise(visits: pd.DataFrame) -> Noise:
     total_df = np.dot(weights, df) ** 2 / np.dot(weights**2, df)
 
     start = (by_series["mean"].diff().abs().median() / _MEDIAN_DIFFERENCE) ** 2 / 4
-    parts = (_lasting_changes(residuals, visits["series"]), squares, df, weights)
-    steady, changing = _steady_variance(*(part.to_numpy() for part in parts), start=start)
+    changes = _lasting_changes(residuals, visits["series"])
+    parts = [part.to_numpy() for part in (changes, squares, df, weights)]
+    steady, changing = _steady_pairs(*parts, start) if df.max() == 1 else _steady_variance(*parts, start)
     inflation = max(_LEAST_INFLATION, 1 + _CHANCE_INFLATION / math.sqrt(total_df))
     has_changes = total_df >= _LEAST_DF and variance > inflation * steady > 0
     return Noise(
@@ -101,20 +102,42 @@ def _lasting_changes(residuals: pd.Series, series: pd.Series) -> pd.Series:
 
 
 def _steady_variance(
-    changes: np.ndarray, squares: np.ndarray, df: np.ndarray, weights: np.ndarray, *, start: float
+    changes: np.ndarray,
+    squares: np.ndarray,
+    df: np.ndarray,
+    weights: np.ndarray,
+    start: float,
+    *,
+    pairs: bool = False,
 ) -> tuple[float, np.ndarray]:
     """The variance without the large `changes`, and a mask of those. It climbs from a `start` that is too low."""
     variance = start
     while True:
         changing = changes**2 > _CUT**2 * variance
-        only_pairs = df.max() == 1
-        if only_pairs:
+        if pairs:
             changing &= _unmatched(np.where(changing, changes, 0))
         left = np.dot(weights, squares - changing * changes**2) / np.dot(weights, df - changing)
-        left /= 1 if only_pairs else _KEPT_SHARE
+        left /= 1 if pairs else _KEPT_SHARE
         if not left > variance:
             return float(left), changing
         variance = left
+
+
+def _steady_pairs(
+    changes: np.ndarray, squares: np.ndarray, df: np.ndarray, weights: np.ndarray, start: float
+) -> tuple[float, np.ndarray]:
+    """The same for two visits each, where a treatment may have moved most people or all of them."""
+    shift = np.average(changes, weights=weights)
+    against = changes[changes * shift < 0]  # these can hardly be the common change
+    if len(against) >= _LEAST_DF / 2:
+        start = min(start, float(np.mean(against**2)))
+    trimmed, changing = _steady_variance(changes, squares, df, weights, start, pairs=True)
+    around_shift = float(np.cov(changes, aweights=weights))
+    return (
+        (trimmed, changing)
+        if trimmed <= around_shift
+        else (around_shift, changes**2 > _CUT**2 * around_shift)
+    )
 
 
 def _unmatched(changes: np.ndarray) -> np.ndarray:

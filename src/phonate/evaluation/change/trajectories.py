@@ -40,22 +40,19 @@ def trajectories(rows: pd.DataFrame, measures: Sequence[Measure]) -> Trajectorie
     """
     rows = rows.assign(series=rows.groupby(["person", "task", "setup"]).ngroup()).reset_index(drop=True)
     reliability, untracked, changes = {}, {}, []
-    several_tasks = rows["task"].nunique() > 1
-    for task, of_task in rows.groupby("task"):
-        for measure in measures:
-            name = f"{task or 'no task'}.{measure.name}" if several_tasks else measure.name
-            values = measure.scale.apply(measure.values[of_task.index].astype(float))
-            if several_tasks and np.isnan(values).all():
-                continue
-            visits = _visit_means(of_task, values)
-            repeated, spacing = _retests(visits)
-            if why := _why_not(repeated):
-                untracked[name] = why
-                continue
-            noise = estimate_noise(repeated)
-            compared = _compared(visits, noise, measure, spacing).assign(measure=name)
-            reliability[name] = _reliability(measure, repeated, noise, compared, spacing)
-            changes.append(compared)
+    tasks = rows["task"].to_numpy()
+    if len(set(tasks)) > 1:
+        measures = [one.of_task(task, tasks) for task in sorted(set(tasks)) for one in measures]
+    for measure in measures:
+        visits = _visit_means(rows, measure.scale.apply(measure.values))
+        repeated, spacing = _retests(visits)
+        if why := _why_not(repeated):
+            untracked[measure.name] = why
+            continue
+        noise = estimate_noise(repeated)
+        compared = _compared(visits, noise, measure, spacing).assign(measure=measure.name)
+        reliability[measure.name] = _reliability(measure, repeated, noise, compared, spacing)
+        changes.append(compared)
     if not changes:
         return Trajectories({}, untracked, pd.DataFrame(columns=_COLUMNS + _FURTHER_COLUMNS))
     every = _with_standing_out(pd.concat(changes, ignore_index=True))
