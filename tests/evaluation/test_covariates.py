@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 
 from phonate.cohort.covariate import SITE
@@ -21,6 +22,7 @@ from phonate.methods.classifiers.logistic import ShrunkLogistic
 from phonate.methods.fitting.base import fit_by_person
 from phonate.methods.preparation.adjustment import RemoveCovariates
 from phonate.workflows.study import run_study
+from phonate.workflows.validate import validate
 
 NAMES = [f"mfcc{number}" for number in range(8)]
 
@@ -142,6 +144,18 @@ def test_nobody_trains_while_a_site_of_theirs_is_held_out(monkeypatch):
     for site in "abc":
         elsewhere = set(cohort.people) - set(cohort.people[sites == site])
         assert any(set(fold.people) == elsewhere for fold in seen)
+
+
+def test_a_validation_gives_each_level_its_own_figures(tmp_path):
+    rows = table(effect=1.2, seed=1).assign(ward=np.repeat(["a", "b"], 100))
+    rows = rows.assign(person="new" + rows["person"])
+    rows.loc[100:, NAMES] = table(seed=2).loc[100:, NAMES]
+    done = validate(study(table(effect=1.2)).model, read(rows), hold_out="ward", jobs=1)
+    for one in done.record.audit.hold_out.levels:
+        own = done.predictions[done.predictions["person"].isin(rows["person"][rows["ward"] == one.level])]
+        assert one.auc.value == pytest.approx(roc_auc_score(own["label"], own["score"]))
+    assert "held-out-weaker" in codes(done)
+    assert "Mean over levels" in done.save(tmp_path).read_text(encoding="utf-8")
 
 
 def test_errors_that_follow_age_are_a_finding():

@@ -118,6 +118,7 @@ def validate(
         float | None,
         Option(help="Have the recalibrated model flag this share (0 to 1) of cases.", metavar="SHARE"),
     ] = None,
+    hold_out: options.HoldOut = None,
     seed: options.Seed = 0,
     channel: Channel = None,
 ) -> None:
@@ -127,6 +128,7 @@ def validate(
     from phonate.workflows import validate as workflow
     from phonate.workflows.report_folder import REPORT, require_no_model
 
+    cohort = cohort.auditing(hold_out)
     output = cohort.require_output(table, output)
     require_no_model(output)
     REPORT.require_room(output, inputs=[table, model])
@@ -140,6 +142,7 @@ def validate(
         per_person=per_person,
         prevalence=prevalence,
         sensitivity=sensitivity,
+        hold_out=hold_out,
         seed=seed,
         channel=channel,
         **work.arguments,

@@ -13,6 +13,7 @@ from phonate.core.files import PathLike
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
 from phonate.evaluation.binary.evaluate import evaluate
+from phonate.evaluation.binary.hold_out import by_level
 from phonate.evaluation.bootstrap import Bootstrap
 from phonate.evaluation.covariates import audited_covariates
 from phonate.evaluation.crossvalidation import HeldOut
@@ -38,6 +39,7 @@ from phonate.report.verdict import with_verdict
 from phonate.workflows.answers import answers_and_margins, ready_for, with_admitted_severity
 from phonate.workflows.checks import require_cohort
 from phonate.workflows.condition import condition_of, is_same_condition
+from phonate.workflows.covariates import against_severity, levels_to_hold_out, with_audited
 from phonate.workflows.overlap import extended, find_record, without_overlap
 from phonate.workflows.recalibration import can_recalibrate, recalibrate
 from phonate.workflows.results import Study, library_versions, predictions_of
@@ -55,6 +57,7 @@ def validate(
     per_person: int | None = None,
     prevalence: float | None = None,
     sensitivity: float | None = None,
+    hold_out: str | None = None,
     seed: int = 0,
     channel: int | None = None,
     jobs: int | None = None,
@@ -66,9 +69,12 @@ def validate(
     People whom the model learnt from are left out. They are known from its study, which is looked for in the
     model's own folder unless `study` names another. `condition` names what this cohort's cases have.
     The result's `recalibrated` is the model fitted to this cohort's scores, at any `sensitivity` (0 to 1) given.
+    `hold_out` names a column whose levels each get their own figures; by default, the site if there are several.
     """
     require_within(per_person=per_person, prevalence=prevalence, sensitivity=sensitivity, seed=seed)
     require_cohort(cohort)
+    cohort = with_audited(cohort, [hold_out] if hold_out else [], "hold_out")
+    levels_to_hold_out(cohort, hold_out)  # so that a mistake stops the validation before it measures
     record = find_record(model, study)
     arguments: dict[str, Any] = {
         "seed": seed,
@@ -78,11 +84,14 @@ def validate(
         "condition": condition,
         "channel": channel,
     }
-    settings = ValidationSettings(**arguments, command=command("validate MODEL TABLE", cohort, arguments))
+    typed = command("validate MODEL TABLE", cohort, arguments | {"hold_out": hold_out})
+    settings = ValidationSettings(**arguments, command=typed)
     card = model.card
     stored = card.to_json()
     own_study = ValidatedModel(**{name: stored[name] for name in ValidatedModel.model_fields})
     cohort = with_admitted_severity(model, cohort)
+    if card.severity:
+        cohort = against_severity(cohort)
     if per_person:
         cohort = cohort.at_most_per_person(per_person, seed)
     batch = Batch(Workers(jobs, scheduler), cache, channel=channel)
@@ -116,12 +125,14 @@ def validate(
     flagged = np.array([[answer.result == "flagged" for answer in answers]])
     held_out = {card.method: HeldOut(card.calibration.log_odds(margins)[np.newaxis], scores, flagged)}
     split = fitted_elsewhere(cohort.people, seed)
+    bootstrap, levels = Bootstrap(cohort.outcome, split), levels_to_hold_out(cohort, hold_out)
+    each_level = by_level(held_out[card.method], levels, bootstrap) if levels else None
     evaluation = evaluate(
         cohort,
         held_out,
-        Bootstrap(cohort.outcome, split),
+        bootstrap,
         about={card.method: MethodDescription(summary=card.summary, recipes=list(card.recipes))},
-        checks=ModelChecks(training_cohort=seen_before),
+        checks=ModelChecks(training_cohort=seen_before, hold_out=each_level),
         condition=card.condition,
         prevalence=prevalence,
         training_share=own_study.cohort.share_of_cases,
