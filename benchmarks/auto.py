@@ -1,34 +1,30 @@
 """The default method on the real cohorts: its accuracy, and how far a phone can move its score."""
 
-import tempfile
+from collections import Counter
 
 import numpy as np
-from timing import data_folder, print_table
 
 import phonate
+from benchmarks.real_voices import uams, voiced
+from benchmarks.timing import data_folder, print_table
 from phonate.audio.encode import encode
 from phonate.core.wording import with_interval
 from phonate.features.analysis import Analysis
+from phonate.model.screening import RESULTS
 
 REPEATS = 10
 
 
 def real_cohorts():
-    data = data_folder()
-    uams = data / "uams" / "Demographics_age_sex.csv"
-    return {
-        "uams": phonate.read_cohort(
-            uams, target="Label", positive="PwPD", person="Sample ID", file="Sample ID"
-        ),
-        "voiced": phonate.read_cohort(data / "voiced" / "cohort.csv", target="disorder"),
-        "pd_speech_features.csv": phonate.read_cohort(
-            data / "tables" / "pd_speech_features.csv", target="class", person="id"
-        ),
-    }
+    sakar = phonate.read_cohort(
+        data_folder() / "tables" / "pd_speech_features.csv", target="class", person="id"
+    )
+    return {"uams": uams(), "voiced": voiced(), "pd_speech_features.csv": sakar}
 
 
 def score(model, audio):
-    features = np.concatenate([recipe.compute(Analysis(audio)) for recipe in model.card.recipes])
+    analysis = Analysis(audio)
+    features = np.concatenate([recipe.compute(analysis) for recipe in model.card.recipes])
     return model.card.calibration.scores(model.margins(features[np.newaxis]))[0]
 
 
@@ -39,14 +35,11 @@ def as_16_bit(audio, gain):
 def changes(audio):
     """Each recording starts with its peak at −13 dBFS, so that 12 dB more does not clip."""
     base = as_16_bit(audio, 0.22 / np.abs(audio.samples).max())
-    silence = np.zeros(base.rate, np.float32)
     # Phones code AAC at 44.1 or 48 kHz, whatever rate the model then works at.
     aac = encode(base.resampled(44_100), container="ipod", codec="aac", bit_rate=64_000)
     return base, {
         "+12 dB": as_16_bit(base, 10 ** (12 / 20)),
         "−12 dB": as_16_bit(base, 10 ** (-12 / 20)),
-        "1 s of silence before": base.with_samples(np.r_[silence, base.samples]),
-        "1 s of silence after": base.with_samples(np.r_[base.samples, silence]),
         "AAC at 64 kbit/s": phonate.load_audio(aac),
     }
 
@@ -80,9 +73,6 @@ def main():
         )
         if cohort.has_audio:
             moves[name] = steadiness(study, cohort)
-    with tempfile.TemporaryDirectory() as folder:
-        cohort = phonate.read_cohort(phonate.simulate(folder, people=80, seconds=5), target="parkinsons")
-        moves["simulated, 44.1 kHz"] = steadiness(phonate.run_study(cohort, repeats=1), cohort)
     print_table(["cohort", "people", "AUC", "adjusted for age", "age and sex alone"], accuracy)
     print()
     print_table(
@@ -90,12 +80,15 @@ def main():
         [[change, *(f"{one[change]:.3f}" for one in moves.values())] for change in moves["uams"]],
     )
     print()
-    counts = phonate.validate(studies["uams"].model, cohorts["voiced"]).results["counts"]
-    groups = {"cases": "voice disorder", "controls": "healthy"}
-    print_table(
-        ["uams model on voiced", *counts["cases"]],
-        [[groups[side], *row.values()] for side, row in counts.items()],
+    counts = Counter(
+        (label, studies["uams"].model.screen(path).result)
+        for label, path in zip(cohorts["voiced"].labels, cohorts["voiced"].rows["path"], strict=True)
     )
+    rows = [
+        [name, *(counts[label, result] for result in RESULTS)]
+        for label, name in [(1, "voice disorder"), (0, "healthy")]
+    ]
+    print_table(["uams model on voiced", *RESULTS], rows)
 
 
 if __name__ == "__main__":

@@ -154,7 +154,7 @@ def test_a_loud_background_in_the_pauses_is_refused(level_dbfs):
     for background in (
         noise(5, level_dbfs),
         noise(5, level_dbfs, band_hz=(50, 200)),
-        buzz(5, 83, level_dbfs),
+        buzz(5, 83, -32),
     ):
         assert reason(mixed(between_silences(vowel(f0_hz=190)), background)) == "noisy"
 

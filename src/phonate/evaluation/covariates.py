@@ -13,6 +13,7 @@ from phonate.cohort.cohort import Cohort
 from phonate.cohort.columns import why_not_voice
 from phonate.cohort.covariate import MEDICATION_TIMING, SEVERITY, UNMEDICATED, Covariate, Role
 from phonate.cohort.table import name_key
+from phonate.graph.limits import ECHO_OF_A_VOICE
 from phonate.model.card import Condition
 
 # Each recording condition, and the quality gate's figure for it.
@@ -35,6 +36,8 @@ def audited_covariates(cohort: Cohort, condition: Condition) -> list[Covariate]:
     if condition.kind == "parkinsons":
         own = list(_apart_from_the_diagnosis(own))
     rows = cohort.recordings
+    if "echo" in rows:  # an illness moves the low end of this figure, and must not be blamed on the room
+        rows = rows.assign(echo=rows["echo"].clip(lower=ECHO_OF_A_VOICE))
     conditions = [
         recording_condition(name, _values(rows[fact])) for name, fact in _CONDITIONS.items() if fact in rows
     ]

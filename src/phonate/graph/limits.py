@@ -23,6 +23,8 @@ MIN_BANDWIDTH_HZ = 2700.0
 
 MAX_ECHO = 0.92
 """A model gives no score above this. Few real recordings have as much, however rough the voice."""
+ECHO_OF_A_VOICE = 0.6
+"""A rough voice can read this high with no room at all, so less than this tells nothing of where it was recorded."""
 
 # A recording of the room is too loud, by the mPower app's rule, above this mean reading of a 60 dB meter.
 ROOM_METER_RANGE_DB = 60.0

@@ -58,8 +58,8 @@ def find_sounds(frames: Frames) -> Sounds:
     counts, weight = real(stops - starts), sums[:, 3]
     envelope = arrays.sums_between(frames.envelope_db * weights[:, None], starts, stops)
     # Its pitch is that of its loud frames, since a machine's drone can run on under the voice and beyond it.
-    amplitude = ndx.exp((frames.level_db - arrays.largest(frames.level_db)) * float(np.log(10) / 20))
-    salience = arrays.sums_between(frames.salience * (weights * amplitude)[:, None], starts, stops)
+    power = ndx.exp((frames.level_db - arrays.largest(frames.level_db)) * float(np.log(10) / 10))
+    salience = arrays.sums_between(frames.salience * (weights * power)[:, None], starts, stops)
     return Sounds(
         sounding=sounding,
         starts=starts,
