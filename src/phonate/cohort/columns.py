@@ -144,6 +144,10 @@ def is_usual_name(header: str) -> bool:
     return name_key(header) in _USUAL_NAMES
 
 
+def usual_role(header: str) -> str | None:
+    return next((role for role, keys in _RECOGNISED.items() if name_key(header) in keys), None)
+
+
 def recognised(table: Table, role: str) -> list[str]:
     return table.named(_RECOGNISED[role])
 
