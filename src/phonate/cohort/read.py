@@ -15,7 +15,7 @@ from phonate.cohort.reader import Reader
 from phonate.cohort.repeats import in_one_order, without_repeats
 from phonate.cohort.sheet_choice import choose_sheet
 from phonate.cohort.sheets import read_sheets
-from phonate.cohort.table import Table, name_key
+from phonate.cohort.table import Table, name_key, value_key
 from phonate.core.arguments import argument
 from phonate.core.calls import Checklist, Option
 from phonate.core.errors import UsageError
@@ -24,6 +24,7 @@ from phonate.core.files import PathLike
 Values = str | float | bool | Sequence[str | float | bool] | None
 Names = str | Sequence[str] | None
 
+_FEW = 5
 _OPTIONS_THAT_NEED_AN_OVERVIEW = set(Columns.__annotations__) | {
     *("positive", "negative", "ignore", "audio", "person_within", "covariate")
 }
@@ -174,7 +175,7 @@ def read_cohort(
         "ignore": sorted(ignored),
         "missing": missing,
         "real": real,
-        "where": [_shareable(cells, name, one) for name, some in filters.items() for one in some],
+        "where": [_shareable(cells, cohort, name, one) for name, some in filters.items() for one in some],
         "sheet": sheet and cells.sheet,
     }
     options: list[Option] = [(name, value) for name, values in settings.items() for value in _listed(values)]
@@ -206,10 +207,12 @@ def _require_choice(option: str, answer: str | None, choices: Sequence[str]) -> 
         raise UsageError(f"{argument(option)} must be {' or '.join(choices)}, not {answer!r}.")
 
 
-def _shareable(table: Table, name: str, value: str) -> str:
-    """A filter, its value hidden if the column is varied enough to identify someone."""
+def _shareable(table: Table, cohort: Cohort, name: str, value: str) -> str:
+    """A filter, its value hidden if the column is varied enough, or the value rare enough, to identify someone."""
     header = table.column(name, argument("where"))
-    return f"{header}={value if table.values(header).nunique() <= 5 else 'VALUE'}"
+    values = table.values(header).map(fields.yes_or_no)
+    holders = cohort.visits["person"][values[cohort.visits.index] == fields.yes_or_no(value_key(value))]
+    return f"{header}={value if values.nunique() <= _FEW <= holders.nunique() else 'VALUE'}"
 
 
 def _listed(values: Values) -> list[str]:
