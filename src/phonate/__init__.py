@@ -44,8 +44,10 @@ _HOMES = {
     "replicate_singh_xu": "papers.singh_xu.replicate",
     "run_study": "workflows.study",
     "simulate": "simulation.cohorts",
+    "textgrid_of": "workflows.marks",
     "track": "workflows.track",
     "validate": "workflows.validate",
+    "vowel_space": "workflows.measure",
     "write_features": "workflows.features",
     "write_measures": "workflows.measure",
 }
@@ -77,7 +79,9 @@ if TYPE_CHECKING:
     from phonate.papers.singh_xu.replicate import replicate_singh_xu as replicate_singh_xu
     from phonate.simulation.cohorts import simulate as simulate
     from phonate.workflows.features import write_features as write_features
+    from phonate.workflows.marks import textgrid_of as textgrid_of
     from phonate.workflows.measure import measure as measure
+    from phonate.workflows.measure import vowel_space as vowel_space
     from phonate.workflows.measure import write_measures as write_measures
     from phonate.workflows.patient import Patient as Patient
     from phonate.workflows.patient import measure_patient as measure_patient

@@ -98,3 +98,44 @@ NOTES = {
     "channel": Note("The channels differ. Channel {} was measured, and the rest were left out."),
 }
 """For each of the voice graph's notes, and for the choice of a channel."""
+
+PROMPTS = {
+    "vowel": "Say “aaah” in one long, steady sound.",
+    "syllables": "Say “pa-ta-ka” over and over, as quickly and evenly as you can.",
+    "speech": "Read aloud or talk in your usual voice, for a few sentences.",
+}
+WRONG_TASKS = {
+    "vowel": "That sounded like a held vowel",
+    "syllables": "That sounded like repeated syllables",
+    "speech": "That sounded like speech",
+}
+"""The title of a refusal, by the task that the recording seems to be. The advice is the prompt."""
+
+UTTERANCE_REFUSALS = {name: REFUSALS[name] for name in ("clipped", "noisy", "narrow-band", "glitches")} | {
+    "silence": REFUSALS["silence"]._replace(
+        advice="Check that nothing covers the microphone. Bring it close, and try again."
+    ),
+    "not-a-voice": REFUSALS["not-a-voice"]._replace(
+        advice="Move away from machines and wind, and try again."
+    ),
+    "too-short": REFUSALS["too-short"]._replace(advice="Keep going for at least five seconds."),
+}
+UTTERANCE_NOTES = {name: NOTES[name] for name in ("hum", "clipped", "channel")} | {
+    "other-sounds": Note("Other sounds or another voice at the start or end were left out: {} s in all.", 1),
+    "few-syllables": Note("There are only {} syllables, so the measures are less certain."),
+    "background": Note(
+        "The voice is only {} dB above the background, which can hide pauses and soft syllables."
+    ),
+}
+"""The same for the graphs of syllables and speech."""
+
+
+def wrong_task(wanted: str, heard: str) -> Refusal:
+    if wanted == "vowel":
+        return _WORDS._replace(title=WRONG_TASKS[heard])
+    return Refusal("wrong-task", WRONG_TASKS[heard], PROMPTS[wanted])
+
+
+def task_heard(message: str) -> str | None:
+    """The task that a refusal's message names, if it names one."""
+    return next((task for task, title in WRONG_TASKS.items() if message.startswith(title)), None)

@@ -21,8 +21,8 @@ def analyse(audio: Audio, room: Audio | None = None) -> Voice:
     >>> analyse(Audio(np.zeros(8000), 8000)).fault
     'silence'
     """
-    heard = Room() if room is None else analyse_room(room.samples, _band(room))
-    return analyse_voice(audio.samples, audio.rate, _band(audio), heard)
+    heard = Room() if room is None else analyse_room(room.samples, graph_band(room))
+    return analyse_voice(audio.samples, audio.rate, graph_band(audio), heard)
 
 
 def require_usable(voice: Voice) -> None:
@@ -53,6 +53,6 @@ def without_hum(audio: Audio, voice: Voice) -> Audio:
     return audio.with_samples(samples)
 
 
-def _band(audio: Audio) -> np.ndarray:
+def graph_band(audio: Audio) -> np.ndarray:
     band = audio.samples if audio.rate == RATE_HZ else soxr.resample(audio.samples, audio.rate, RATE_HZ)
     return band if len(band) else np.zeros(1, np.float32)

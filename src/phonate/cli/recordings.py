@@ -16,10 +16,12 @@ from phonate.cli.patient import NormsOptions, show_patient
 from phonate.cli.printing import print_table, say
 from phonate.cli.screening import SOME_UNANSWERED, screen_files
 from phonate.core.errors import UsageError
+from phonate.core.files import existing_path
 from phonate.core.progress import log
 
 if TYPE_CHECKING:
     from phonate.features.batch import Batch
+    from phonate.features.clinical.glossary import Measure
     from phonate.workflows.measure import Measurement
 
 Channel = Annotated[
@@ -31,11 +33,16 @@ Channel = Annotated[
 
 
 def measure(
-    sources: Annotated[
-        list[Path], Argument(help="Recordings of a held “aaah”, or folders of them.", metavar="SOURCE...")
-    ],
+    sources: Annotated[list[Path], Argument(help="Recordings, or folders of them.", metavar="SOURCE...")],
     work: WorkOptions,
     norms: NormsOptions,
+    task: Annotated[
+        str,
+        Option(
+            help="What was recorded: a held vowel, syllables such as “pa-ta-ka”, or speech.",
+            metavar="vowel|syllables|speech",
+        ),
+    ] = "vowel",
     output: Annotated[
         Path | None,
         Option(
@@ -51,21 +58,38 @@ def measure(
         Path | None,
         Option(help="Draw one file's waveform, spectrogram and pitch (.png, .svg, .pdf).", metavar="OUT"),
     ] = None,
+    textgrid: Annotated[
+        Path | None, Option(help="Write a Praat TextGrid of what was found in each recording.", metavar="DIR")
+    ] = None,
+    vowel_space: Annotated[
+        bool, Option("--vowel-space", help="Give the vowel space of three recordings: /a/, /i/ and /u/.")
+    ] = False,
 ) -> None:
     """Judge each recording's quality, and give its clinical voice measures."""
+    from phonate.features.tasks import task_named
+    from phonate.workflows.marks import write_textgrids
     from phonate.workflows.measure import find_recordings, measure_files, write_measures
 
-    batch = _uncached(work, channel)
-    if plot:
+    batch, task = _uncached(work, channel), task_named(task).name
+    if vowel_space:
+        if len(sources) != 3 or task != "vowel" or output or plot or textgrid:
+            raise UsageError("--vowel-space takes three recordings, of /a/, /i/ and /u/, and writes no file.")
+        return _print_vowel_space([*map(existing_path, sources)], channel, as_json)
+    if plot or textgrid:
         sources = find_recordings(sources, batch)
-        _plot(sources, plot, channel)
+    if plot:
+        _plot(sources, plot, task, channel)
+    if textgrid:
+        write_textgrids(sources, textgrid, task=task, channel=channel)
     if norms.is_wanted(output):
+        if task != "vowel":
+            raise UsageError("Norms and the page for one recording are for the task vowel only.")
         is_usable = show_patient(find_recordings(sources, batch), norms, work, output, channel, as_json)
         raise Exit(0 if is_usable else SOME_UNANSWERED)
     measurements = (
-        write_measures(sources, output, channel=channel, jobs=work.jobs, scheduler=work.scheduler)
+        write_measures(sources, output, task=task, channel=channel, jobs=work.jobs, scheduler=work.scheduler)
         if output
-        else measure_files(find_recordings(sources, batch), batch)
+        else measure_files(find_recordings(sources, batch), batch, task)
     )
     reasons: Counter[str] = Counter()
     for measurement in measurements:
@@ -147,21 +171,24 @@ def cache(clear: Annotated[bool, Option("--clear", help="Delete every cached fea
     say(f"{store.folder}: {'removed ' * clear}{entries:,} entries, {size / 1e6:,.1f} MB")
 
 
-def _plot(paths: list[Path], output: Path, channel: int | None) -> None:
+def _plot(paths: list[Path], output: Path, task: str, channel: int | None) -> None:
     from phonate.audio.decode import load_audio
     from phonate.report.voice import plot_voice
 
     if len(paths) > 1:
         raise UsageError(f"--plot draws one recording, but {len(paths)} were given.")
-    plot_voice(load_audio(paths[0], channel=channel), output)
+    plot_voice(load_audio(paths[0], channel=channel), output, task)
 
 
 def _print_measurement(measurement: "Measurement") -> None:
-    from phonate.features.clinical.glossary import GLOSSARY
+    from phonate.audio.advice import task_heard
+    from phonate.features.tasks import TASKS
 
     if measurement.reason:
         say(f"{measurement.file}: refused ({measurement.reason})")
         say(str(measurement.message), indent=2)
+        if heard := task_heard(str(measurement.message)):
+            say(f"If that was the task, add --task {heard}.", indent=2)
         return
     facts = measurement.recording
     say(
@@ -170,12 +197,28 @@ def _print_measurement(measurement: "Measurement") -> None:
     )
     for note in measurement.notes:
         say(note, indent=2)
+    _print_measures(measurement.measures, TASKS[measurement.task].glossary)
+
+
+def _print_vowel_space(paths: list[Path], channel: int | None, as_json: bool) -> None:
+    from phonate.core.jsonable import plain
+    from phonate.features.clinical.vowel_space import GLOSSARY
+    from phonate.workflows.measure import vowel_space
+
+    measures = vowel_space(*paths, channel=channel)
+    if as_json:
+        print(json.dumps(plain({"files": [*map(str, paths)], "task": "vowel", "measures": measures})))
+    else:
+        _print_measures(measures, GLOSSARY)
+
+
+def _print_measures(measures: Mapping[str, float], glossary: Mapping[str, "Measure"]) -> None:
     rows = [
         (
-            GLOSSARY[name].label,
-            "not measurable" if math.isnan(value) else f"{float(f'{value:.3g}'):g} {GLOSSARY[name].unit}",
+            glossary[name].label,
+            "not measurable" if math.isnan(value) else f"{float(f'{value:.3g}'):g} {glossary[name].unit}",
         )
-        for name, value in measurement.measures.items()
+        for name, value in measures.items()
     ]
     print_table(rows, indent=2)
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from phonate.audio.advice import NOTES, REFUSALS
+from phonate.audio.advice import NOTES, PROMPTS, REFUSALS, UTTERANCE_NOTES, UTTERANCE_REFUSALS, WRONG_TASKS
 from phonate.core.files import atomic_file, cache_directory, sweep_leftovers
 from phonate.core.progress import log
 from phonate.graph.run import graph_path
@@ -107,6 +107,9 @@ def _shared_key() -> str:
     """What decides every job's result, beside the job itself, which names its feature set's version."""
     from importlib.metadata import version
 
-    graphs = [zlib.crc32(graph_path(name).read_bytes()) for name in ("voice", "microphone")]
-    parts = (_READING_VERSION, *map(version, ("av", "soundfile", "soxr")), graphs, REFUSALS, NOTES)
+    graphs = [
+        zlib.crc32(graph_path(name).read_bytes()) for name in ("voice", "microphone", "syllables", "speech")
+    ]
+    words = (REFUSALS, NOTES, UTTERANCE_REFUSALS, UTTERANCE_NOTES, WRONG_TASKS, PROMPTS)
+    parts = (_READING_VERSION, *map(version, ("av", "soundfile", "soxr")), graphs, words)
     return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -108,7 +108,7 @@ class Recipe:
     def prepared(self, analysis: Analysis) -> list[Analysis]:
         """The audio as the set is given it, take by take, with the analyses that the set has made of it."""
         entry = feature_set(self.features)
-        if self.takes:
+        if self.takes and entry.task == "vowel":
             require_vowel(analysis.of(voice_of), speech_too=not entry.of_vowel)
         if entry.in_graph:
             return [analysis]

@@ -25,7 +25,8 @@ class FeatureSet:
     of_vowel: bool = False
     """Its values mean something only for a held vowel, so by default it measures the takes and refuses speech."""
     in_graph: bool = False
-    """The voice graph computes it from the whole recording, at its own rate and with its own trimming."""
+    """Its task's graph computes it from the whole recording, at its own rate and with its own trimming."""
+    task: str = "vowel"
 
     @property
     def module(self) -> ModuleType:
@@ -67,6 +68,38 @@ FEATURE_SETS = {
             "the same for level, clarity and 11 cepstra, 111 values",
             of_vowel=True,
             in_graph=True,
+        ),
+        FeatureSet(
+            "syllables",
+            "utterances.syllables",
+            1,
+            "clinical measures of syllable repetition: count, rate, rhythm, fading",
+            in_graph=True,
+            task="syllables",
+        ),
+        FeatureSet(
+            "speech",
+            "utterances.speech",
+            1,
+            "clinical measures of speech: rate, pauses, monopitch, monoloudness, CPPS",
+            in_graph=True,
+            task="speech",
+        ),
+        FeatureSet(
+            "rhythm",
+            "utterances.rhythm",
+            1,
+            "those of syllable repetition that a model takes, 7 values",
+            in_graph=True,
+            task="syllables",
+        ),
+        FeatureSet(
+            "prosody",
+            "utterances.prosody",
+            1,
+            "those of speech that a model takes, 8 values",
+            in_graph=True,
+            task="speech",
         ),
         FeatureSet(
             "waveform-image",

@@ -58,7 +58,7 @@ class Voice:
 def analyse_voice(samples: np.ndarray, rate: int, band: np.ndarray, room: Room) -> Voice:
     """`band` is `samples` at RATE_HZ."""
     room_dbfs, too_loud = np.array(room.dbfs, np.float32), np.array(room.too_loud, np.float32)
-    outputs = _run(
+    outputs = run_graph(
         "voice", samples=samples, rate=np.array(rate), band=band, room_dbfs=room_dbfs, room_too_loud=too_loud
     )
     notes = zip(names.NOTES, outputs["notes"].tolist(), strict=True)
@@ -68,13 +68,13 @@ def analyse_voice(samples: np.ndarray, rate: int, band: np.ndarray, room: Room) 
 
 
 def analyse_room(samples: np.ndarray, band: np.ndarray) -> Room:
-    outputs = _run("room", samples=samples, band=band)
+    outputs = run_graph("room", samples=samples, band=band)
     return Room(outputs["room_dbfs"], bool(outputs["room_too_loud"]))
 
 
 def microphone_merit(samples: np.ndarray, rate: int) -> float:
     """Highest for the channel that is most likely the microphone."""
-    return float(_run("microphone", samples=samples, rate=np.array(rate))["merit"])
+    return float(run_graph("microphone", samples=samples, rate=np.array(rate))["merit"])
 
 
 def graph_path(name: str) -> Path:
@@ -100,7 +100,7 @@ def _session(name: str) -> "InferenceSession":
     return open_session(graph_path(name).read_bytes())
 
 
-def _run(name: str, **inputs: np.ndarray) -> dict[str, Any]:
+def run_graph(name: str, **inputs: np.ndarray) -> dict[str, Any]:
     session = _session(name)
     values = session.run(None, inputs)
     return {

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from phonate.audio.decode import AudioSource
-from phonate.core.errors import UsageError
+from phonate.core.errors import AudioError, UsageError
 from phonate.core.files import PathLike, existing_path
 from phonate.core.jsonable import plain
 from phonate.core.outputs import require_replaceable
@@ -16,8 +16,10 @@ from phonate.core.progress import log
 from phonate.core.spreadsheet import column_names, write_csv
 from phonate.features.batch import Batch
 from phonate.features.cache import JobResult
-from phonate.features.clinical.glossary import GLOSSARY
+from phonate.features.clinical.vowel_space import vowel_space_of
 from phonate.features.jobs import ClinicalMeasures, Inspect, Job, Recording, attempt
+from phonate.features.sets import feature_set
+from phonate.features.tasks import TASKS, task_named
 from phonate.workflows.folders import recordings_in
 
 _VERDICT_COLUMNS = ["file", "result", "reason", "message", "notes"]
@@ -34,7 +36,8 @@ class Measurement:
     recording: dict[str, Any] = field(default_factory=dict)
     """Its rate, duration and codec, and the quality gate's figures."""
     measures: dict[str, float] = field(default_factory=dict)
-    """The `dysphonia` set, at the recording's own rate. NaN where a measure cannot be made."""
+    """Those of the task's glossary. NaN where a measure cannot be made."""
+    task: str = "vowel"
 
     @property
     def result(self) -> str:
@@ -44,24 +47,40 @@ class Measurement:
         return plain({"file": self.file, "result": self.result} | asdict(self))
 
 
-JOBS: tuple[Job, ...] = (Inspect(fingerprint=False), ClinicalMeasures())
+def jobs_for(task: str) -> tuple[Job, ...]:
+    return Inspect(task, fingerprint=False), ClinicalMeasures(task)
+
+
+JOBS = jobs_for("vowel")
 
 
 def measure(
-    audio: AudioSource, *, room: AudioSource | None = None, channel: int | None = None
+    audio: AudioSource, *, task: str = "vowel", room: AudioSource | None = None, channel: int | None = None
 ) -> Measurement:
     """Judge and measure one recording. `room` is the same place with nobody speaking.
 
-    `channel` counts from 1; by default the microphone's is taken.
+    `task` is "vowel", "syllables" or "speech". `channel` counts from 1; by default the microphone's is taken.
     """
-    recording = Recording(audio, room, channel)
-    return measurement_of(recording.name, (attempt(job, recording) for job in JOBS))
+    recording, task = Recording(audio, room, channel), task_named(task).name
+    return measurement_of(recording.name, (attempt(job, recording) for job in jobs_for(task)), task)
+
+
+def vowel_space(
+    a: AudioSource, i: AudioSource, u: AudioSource, *, channel: int | None = None
+) -> dict[str, float]:
+    """The vowel space area and the vowel articulation index, from one speaker's held /a/, /i/ and /u/."""
+    corners = {name: measure(audio, channel=channel) for name, audio in zip("aiu", (a, i, u), strict=True)}
+    for name, corner in corners.items():
+        if corner.reason:
+            raise AudioError(corner.reason, f"The recording of /{name}/ is unusable. {corner.message}")
+    return vowel_space_of(*(corner.measures for corner in corners.values()))
 
 
 def write_measures(
     sources: PathLike | Sequence[PathLike],
     output: PathLike,
     *,
+    task: str = "vowel",
     channel: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -69,21 +88,21 @@ def write_measures(
     """Judge and measure audio files and folders, write one row for each to a .csv file, and return them."""
     import pandas as pd
 
-    target = Path(output)
+    target, task = Path(output), task_named(task).name
     if target.suffix.lower() != ".csv":
         raise UsageError(f"The output must be a file that ends in .csv, not {target}.")
     require_replaceable(target, lambda path: column_names(path)[: len(_VERDICT_COLUMNS)] == _VERDICT_COLUMNS)
     batch = Batch(Workers(jobs, scheduler), cache=False, channel=channel)
     paths = find_recordings([sources] if isinstance(sources, str | os.PathLike) else sources, batch)
-    measurements = list(measure_files(paths, batch))
-    if len({one.recording["rate"] for one in measurements if not one.reason}) > 1:
+    measurements = list(measure_files(paths, batch, task))
+    if task == "vowel" and len({one.recording["rate"] for one in measurements if not one.reason}) > 1:
         log.warning(
             "These recordings differ in sample rate, and each was measured at its own. To compare them at one "
             "rate, extract the feature set dysphonia (`phonate features`)."
         )
     rows = pd.DataFrame(map(_row, measurements))
     details = [name for name in rows if name.startswith("recording.")]
-    write_csv(rows.reindex(columns=[*_VERDICT_COLUMNS, *GLOSSARY, *details]), target)
+    write_csv(rows.reindex(columns=[*_VERDICT_COLUMNS, *TASKS[task].glossary, *details]), target)
     return measurements
 
 
@@ -100,22 +119,27 @@ def find_recordings(sources: Sequence[PathLike], batch: Batch) -> list[Path]:
     return [file for path in paths for file in (recordings_in(path, batch) if path.is_dir() else [path])]
 
 
-def measure_files(paths: Sequence[Path], batch: Batch) -> Iterator[Measurement]:
-    for path, outcomes in zip(paths, batch.run(paths, JOBS, "Measuring"), strict=True):
-        yield measurement_of(str(path), outcomes)
+def measure_files(paths: Sequence[Path], batch: Batch, task: str = "vowel") -> Iterator[Measurement]:
+    for path, outcomes in zip(paths, batch.run(paths, jobs_for(task), "Measuring"), strict=True):
+        yield measurement_of(str(path), outcomes, task)
 
 
-def measurement_of(file: str | None, results: Iterable[JobResult]) -> Measurement:
-    """From the results of `JOBS`. It stops taking them at the first refusal."""
+def measurement_of(file: str | None, results: Iterable[JobResult], task: str = "vowel") -> Measurement:
+    """From the results of `jobs_for(task)`. It stops taking them at the first refusal."""
     facts: dict[str, Any] = {}
     for result in results:
         if result.reason:
-            return Measurement(file, result.reason, result.message)
+            return Measurement(file, result.reason, result.message, task=task)
         facts |= result.facts or {}
     assert result.values is not None
+    glossary, names = TASKS[task].glossary, feature_set(TASKS[task].measures).module.NAMES
+    values = facts | dict(zip(names, result.values.tolist(), strict=True))
     return Measurement(
         file,
         notes=tuple(facts["notes"]),
-        recording={name: value for name, value in facts.items() if name not in ("notes", "timbre")},
-        measures=dict(zip(GLOSSARY, result.values.tolist(), strict=True)),
+        recording={
+            name: value for name, value in facts.items() if name not in ("notes", "timbre", *glossary)
+        },
+        measures={name: values[name] for name in glossary},
+        task=task,
     )

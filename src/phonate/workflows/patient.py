@@ -26,7 +26,7 @@ from phonate.evaluation.description import CHOSEN_EXCLUSIONS
 from phonate.evaluation.measures import Measure
 from phonate.evaluation.norms import LEAST_CONTROLS, Comparison, Percentile, age_window, percentile_among
 from phonate.features.batch import Batch
-from phonate.features.clinical.glossary import FORMANTS, GLOSSARY
+from phonate.features.clinical.glossary import FORMANTS
 from phonate.features.jobs import Extract, Recording, attempt
 from phonate.features.recipe import common_bandwidth, common_rate
 from phonate.features.tasks import VOWEL
@@ -101,7 +101,7 @@ def measure_patient(
         raise AudioError(own.reason, str(own.message))
     if norms is None:
         return Patient(
-            own, {name: Percentile(*GLOSSARY[name][:2], one) for name, one in own.measures.items()}
+            own, {name: Percentile(*VOWEL.glossary[name][:2], one) for name, one in own.measures.items()}
         )
     norms = norms if isinstance(norms, Norms) else read_norms(norms)
     cohort = norms.cohort
@@ -209,6 +209,6 @@ def _percentiles(
     return {
         name: percentile_among(value, of_controls[name], people)
         if name in of_controls and (by_sex or name not in _BY_SEX)
-        else Percentile(*GLOSSARY[name][:2], value)
+        else Percentile(*VOWEL.glossary[name][:2], value)
         for name, value in own.measures.items()
     }

@@ -11,6 +11,8 @@ from onnx import GraphProto, NodeProto
 from phonate.graph.source.channels import microphone
 from phonate.graph.source.measures import measures
 from phonate.graph.source.room import room
+from phonate.graph.source.utterances.speech import speech
+from phonate.graph.source.utterances.syllables import syllables
 from phonate.graph.source.voice import voice
 
 _INPUTS: dict[str, tuple[tuple[str, ...], Any]] = {
@@ -28,6 +30,8 @@ GRAPHS: dict[str, Callable[..., dict[str, Array]]] = {
     "room": room,
     "microphone": microphone,
     "measures": measures,
+    "syllables": syllables,
+    "speech": speech,
 }
 
 

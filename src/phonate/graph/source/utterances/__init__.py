@@ -1,0 +1,1 @@
+"""The graphs for the tasks that are made of syllables: repetition and speech."""
