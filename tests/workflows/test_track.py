@@ -136,6 +136,7 @@ def test_a_models_score_is_followed_like_any_measure():
     scores = phonate.validate(model, phonate.read_cohort(table, target="label", visit="visit")).predictions
     both = scores.merge(tracking.changes.query("measure == 'score'"), on=["person", "visit"])
     assert len(both) == len(table)
+    assert tracking.results["model"]["validated"]["auc"] == model.card.validated["auc"]
     np.testing.assert_allclose(both["value"], both["score"], rtol=1e-6)
     assert tracking.record.untracked["label"] == "mostly the same from visit to visit"
 

@@ -114,7 +114,8 @@ def clinical_table(
 def _covariates(cohort: Cohort, rows: np.ndarray) -> tuple[pd.DataFrame, list[str]]:
     """Each person's age and indicators of sex, NaN where unknown, and which of the two there are."""
     people = cohort.people[rows]
-    columns, names = pd.DataFrame(index=np.unique(people)), []
+    columns = pd.DataFrame(index=np.unique(people))
+    names: list[str] = []
     for name in (AGE.name, SEX.name):
         covariate = (
             cohort.covariates[name].pooled(cohort.people).take(rows) if name in cohort.covariates else None

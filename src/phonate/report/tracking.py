@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from phonate.cohort.cohort import Exclusion
-from phonate.core.wording import listed
+from phonate.core.wording import listed, with_interval
 from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.change.results import Reliability, TrackResults
 from phonate.evaluation.change.trajectories import ALPHA, BASELINE
@@ -78,6 +78,14 @@ def cautions(results: TrackResults) -> Iterator[str]:
         yield (
             f"At {counted(results.new_setups, 'visit')} the phone or the room had changed. Each starts a new "
             "baseline, and is not counted as a change of voice."
+        )
+    if model := results.model:
+        auc = model.validated.get("auc")
+        found = listed([one["code"] for one in model.findings])
+        yield (
+            f"The model ({model.method}) was not validated for following change."
+            + f" In its own study its AUC was {with_interval(auc)}." * bool(auc)
+            + f" That study’s audit found: {found}." * bool(found)
         )
     if results.unscored:
         reasons = [f"{count:,} {reason}" for reason, count in results.unscored.items()]

@@ -19,7 +19,7 @@ from phonate.core.outputs import Outputs
 from phonate.core.parallel import Workers
 from phonate.core.spreadsheet import write_csv
 from phonate.core.wording import first_few
-from phonate.evaluation.change.results import TrackResults
+from phonate.evaluation.change.results import FollowedModel, TrackResults
 from phonate.evaluation.change.setups import setups
 from phonate.evaluation.change.trajectories import LEAST_PEOPLE, NEW_SETUP, trajectories
 from phonate.evaluation.measures import LOG_ODDS, Measure
@@ -137,6 +137,7 @@ def track(
         untracked=found.untracked | cohort.unused,
         excluded=Counter(one.reason for one in cohort.excluded),
         unscored=unscored,
+        model=FollowedModel.model_validate(model.card, from_attributes=True) if model else None,
         new_setups=len(changes[changes["note"] == NEW_SETUP].drop_duplicates(["person", "order"])),
         people_compared=changes["person"][changes["low"].notna()].nunique(),
         people_standing_out=changes["person"][changes["stands_out"]].nunique(),

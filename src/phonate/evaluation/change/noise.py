@@ -71,8 +71,10 @@ def estimate_noise(visits: pd.DataFrame) -> Noise:
 
     start = (by_series["mean"].diff().abs().median() / _MEDIAN_DIFFERENCE) ** 2 / 4
     changes = _lasting_changes(residuals, visits["series"])
-    parts = [part.to_numpy() for part in (changes, squares, df, weights)]
-    steady, changing = _steady_pairs(*parts, start) if df.max() == 1 else _steady_variance(*parts, start)
+    without_changes = _steady_pairs if df.max() == 1 else _steady_variance
+    steady, changing = without_changes(
+        changes.to_numpy(), squares.to_numpy(), df.to_numpy(), weights.to_numpy(), start
+    )
     inflation = max(_LEAST_INFLATION, 1 + _CHANCE_INFLATION / math.sqrt(total_df))
     has_changes = total_df >= _LEAST_DF and variance > inflation * steady > 0
     return Noise(

@@ -35,6 +35,14 @@ class Reliability(Record):
     beyond_noise: int
 
 
+class FollowedModel(Record):
+    """What the model's own study found."""
+
+    method: str
+    validated: dict[str, dict[str, float | None]]
+    findings: list[dict[str, str]]
+
+
 class TrackResults(Record):
     format: int
     kind: Literal["track"]
@@ -49,6 +57,7 @@ class TrackResults(Record):
     """The recordings left out, by reason."""
     unscored: dict[str, int]
     """The recordings that were measured but that the model did not score, by reason."""
+    model: FollowedModel | None = None
     new_setups: int
     """How often somebody's comparisons start afresh with another phone or room."""
     people_compared: int
