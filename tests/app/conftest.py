@@ -1,12 +1,20 @@
 import subprocess
 import tarfile
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from filelock import FileLock
 
 import phonate
 from phonate.app import runtime
 from phonate.app.export import export_site
+from phonate.graph.names import FEATURES
+from phonate.methods.classifiers.logistic import ShrunkLogistic
+from phonate.methods.export.converters import to_onnx
+from phonate.methods.fusion.severity import SeverityRule
+from phonate.model.card import Severity
+from phonate.model.model import Model
 from tests.app.driving import hosted, served
 
 AXE_VERSION = "4.14.1"
@@ -34,6 +42,22 @@ def mfcc_model(fit):
 @pytest.fixture(scope="session")
 def mood_model(fit):
     return fit("auto+severity", target="depressed")
+
+
+@pytest.fixture(scope="session")
+def with_band(mood_model):
+    """A severity rule with a threshold of 10, whose voice decides between the two totals given."""
+    random = np.random.default_rng(0)
+    totals = np.arange(40) % 20
+    rows = np.column_stack([random.normal(size=(40, len(FEATURES))), totals])
+    rule = SeverityRule(ShrunkLogistic()).fit(rows, totals > 10)
+
+    def model(low, high):
+        rule.low_, rule.high_ = float(low), float(high)
+        card = replace(mood_model.card, severity=Severity("gds_total", 2, 26))
+        return Model(card, to_onnx(rule))
+
+    return model
 
 
 @pytest.fixture(scope="session")
@@ -118,9 +142,9 @@ def publish(runtime_folder, tmp_path_factory):
     root = tmp_path_factory.mktemp("sites")
     with hosted(root) as address:
 
-        def link(model):
+        def link(model, **options):
             folder = root / f"site{len(list(root.iterdir()))}"
-            export_site(model, folder, runtime=runtime_folder, publish_training_rows=True)
+            export_site(model, folder, runtime=runtime_folder, publish_training_rows=True, **options)
             return f"{address}{folder.name}/"
 
         yield link

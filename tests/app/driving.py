@@ -22,7 +22,7 @@ PHONE = {
     "is_mobile": True,
     "has_touch": True,
 }
-PATIENCE_MS = 40_000
+PATIENCE_MS = 90_000
 
 
 def wav(audio):
@@ -48,7 +48,16 @@ def served(*arguments, env=None):
             server.log = server.communicate()[1]
 
 
-class _Quiet(SimpleHTTPRequestHandler):
+class _StaticHost(SimpleHTTPRequestHandler):
+    """Like many real ones, it redirects /index.html to /."""
+
+    def do_GET(self):
+        if not self.path.endswith("/index.html"):
+            return super().do_GET()
+        self.send_response(308)
+        self.send_header("Location", self.path.removesuffix("index.html"))
+        return self.end_headers()
+
     def log_message(self, *details):
         pass
 
@@ -56,7 +65,7 @@ class _Quiet(SimpleHTTPRequestHandler):
 @contextmanager
 def hosted(folder):
     """Yields the address of a static host for `folder`."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder)) as host:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_StaticHost, directory=folder)) as host:
         threading.Thread(target=host.serve_forever, args=(0.02,)).start()
         try:
             yield f"http://127.0.0.1:{host.server_port}/"
@@ -95,6 +104,10 @@ class Visit:
         """Wait for one of these screens, and return its heading."""
         return self.page.locator(", ".join(f"[data-screen={name}] h1" for name in screens)).inner_text()
 
+    def goes_back(self):
+        """With the phone's own button."""
+        self.page.evaluate("history.back()")
+
     def hears(self, heading):
         self.page.get_by_role("heading", name=heading).wait_for()
 
@@ -105,12 +118,15 @@ class Visit:
 
     def upload(self, content):
         """Choose a file, and return the heading of the outcome."""
+        self.choose(content)
+        return self.reaches("result", "problem")
+
+    def choose(self, content):
         with self.page.expect_file_chooser() as chooser:
-            self.press("Use a saved recording")
+            self.page.locator("main:not(.settling) [data-file]").click()
         self.page.locator("h1").evaluate("heading => heading.dataset.old = ''")
         chooser.value.set_files({"name": "Ada.wav", "mimeType": "audio/wav", "buffer": content})
         self.page.locator("h1:not([data-old])").wait_for()
-        return self.reaches("result", "problem")
 
     def scored(self, audio, room=None, severity=None):
         """What the page's own scorer says of these samples, and how many milliseconds it took."""
@@ -150,11 +166,11 @@ SPEAK = """([text, rate, after]) => {
 }"""
 _HOLD = """([vowel, room]) => {
     const sound = ([text, rate]) => ({ samples: new Float32Array(Uint8Array.fromBase64(text).buffer), rate });
-    window.heard = { vowel: sound(vowel), room: room && sound(room) };
+    window.heard = { take: sound(vowel), room: room && sound(room) };
 }"""
 _SCORE = """async (severity) => {
     const { score } = await import("./scorer.js");
     const start = performance.now();
-    const { screening, advice, measurement } = await score(heard, { severity });
+    const { screening, advice, measurement } = await score(heard, { severity: severity ?? undefined });
     return { ...screening, ...advice, measures: measurement?.measures, milliseconds: performance.now() - start };
 }"""

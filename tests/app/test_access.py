@@ -1,13 +1,15 @@
 import os
 import socket
 import ssl
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
 from fastapi.testclient import TestClient
 
-from phonate.app.certificate import write_self_signed
+from phonate.app.certificate import self_signed
+from phonate.app.kept import kept_certificate
 from phonate.app.listening import Listening
 from phonate.app.server import create_app
 from tests.app.driving import served, wav
@@ -56,10 +58,32 @@ def test_a_public_server_needs_its_token_for_the_api_alone():
 
 
 @pytest.mark.parametrize("options", [{"host": "0.0.0.0", "self_signed": True}, {"behind_proxy": True}])
-def test_a_token_is_made_whenever_others_can_reach_it(options):
+def test_a_token_is_made_whenever_others_can_reach_it_and_kept_until_it_is_renewed(options):
     listening = Listening(**options)
-    assert len({listening.access().token, listening.access().token, None}) == 3
+    first, again, elsewhere = (listening.access(port).token for port in (8000, 8000, 8001))
+    renewed = replace(listening, new_token=True).access().token
+    assert (again, listening.access().token) == (first, renewed)
+    assert len({first, elsewhere, renewed, None}) == 4
     assert "0.0.0.0" not in listening.hosts()
+
+
+def test_a_trial_certificate_is_kept_privately_and_replaced_if_damaged():
+    path = kept_certificate(["192.0.2.1"])
+    first = path.read_bytes()
+    assert kept_certificate(["192.0.2.1", "192.0.2.7"]).read_bytes() == first
+    assert kept_certificate(["192.0.2.2"]).read_bytes() != first
+    assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
+    path.write_bytes(first[:100])
+    ssl.create_default_context(ssl.Purpose.CLIENT_AUTH).load_cert_chain(kept_certificate(["192.0.2.1"]))
+
+
+def test_the_server_sets_the_cookie_and_only_its_holder_gets_the_token_for_the_home_screen():
+    client = TestClient(create_app(None, Listening(token=TOKEN).access()), "https://localhost")
+    assert client.post("/session").status_code == 401
+    assert client.get("/manifest.webmanifest").json()["start_url"] == "./"
+    cookie = client.post("/session", headers={"authorization": f"Bearer {TOKEN}"}).headers["set-cookie"]
+    assert all(part in cookie for part in ("HttpOnly", "Secure", "Max-Age=31536000", "SameSite=strict"))
+    assert client.get("/manifest.webmanifest").json()["start_url"] == f"./#token={TOKEN}"
 
 
 @pytest.mark.parametrize(
@@ -92,7 +116,7 @@ def test_a_taken_port_and_a_bad_certificate_are_explained(cli, tmp_path):
 @pytest.mark.slow
 def test_a_real_https_server_keeps_nothing_and_outlasts_rude_clients(model, model_file, voice, tmp_path):
     cert, scratch = tmp_path / "cert.pem", tmp_path / "scratch"
-    write_self_signed(["127.0.0.1"], cert)
+    cert.write_bytes(self_signed(["127.0.0.1"]))
     scratch.mkdir()
     trust = ssl.create_default_context(cafile=cert)
     options = ("--cert", cert, "--url", "https://voice.example")

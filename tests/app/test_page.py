@@ -1,17 +1,21 @@
 """Both forms of the page in Chromium at a phone's size, with a recording as the microphone."""
 
+import re
 from dataclasses import replace
 
 import pytest
 
 import phonate
+from phonate.app.catalogue import load_catalogue
+from phonate.audio.signal import Audio
 from phonate.dsp.voice.synthesis import FORMANTS_HZ
 from phonate.model.card import Condition
 from phonate.model.model import Model
 from tests.app.driving import Visit, room_noise, served, wav, with_microphone
-from tests.voices import vowel
+from tests.voices import RATE, mixed, noise, vowel
 
 pytestmark = pytest.mark.slow
+SMALL = {"viewport": {"width": 320, "height": 568}}
 FORMS = ("server", "export")
 
 
@@ -50,8 +54,10 @@ def test_a_vowel_gets_a_result(visits, form, violations):
     assert "chance" not in visit.text
     assert "Your pitch over time" in visit.text
     assert violations(visit) == visit.errors == []
-    assert all(request.url.startswith(visit.page.url) for request in visit.requests)
-    assert sum(request.method != "GET" for request in visit.requests) == (form == "server")
+    assert all(request.url.startswith((visit.page.url, "blob:")) for request in visit.requests)
+    assert [request.url.rpartition("/")[2] for request in visit.requests if request.method != "GET"] == (
+        ["session", "report"] if form == "server" else []
+    )
     assert not any("?" in request.url for request in visit.requests)
 
 
@@ -82,7 +88,7 @@ def test_a_loud_room_is_caught_first_and_can_be_retried(visits, form):
     assert visit.reaches("listening") == "Stay quiet"
     visit.press("Cancel")
     assert visit.reaches("microphone")
-    assert all(request.method == "GET" for request in visit.requests)
+    assert not any(request.url.endswith("report") for request in visit.requests)
 
 
 def test_an_interruption_frees_the_microphone_and_offers_another_try(visits, violations):
@@ -91,8 +97,10 @@ def test_an_interruption_frees_the_microphone_and_offers_another_try(visits, vio
         """() => {
             const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
             navigator.mediaDevices.getUserMedia = async (wish) => (window.stream = await ask(wish));
+            navigator.wakeLock.request = async () => (window.awake = { release: () => (window.awake = false) });
         }"""
     )
+    visit.context.set_offline(True)  # the recorder needs no connection
     visit.press("Try again")
     visit.reaches("listening")
     assert violations(visit) == []
@@ -101,9 +109,10 @@ def test_an_interruption_frees_the_microphone_and_offers_another_try(visits, vio
     visit.press("Start")
     visit.hears("Say “aaah”")
     assert violations(visit) == []
+    assert visit.page.evaluate("Boolean(awake)")
     visit.page.evaluate("stream.getTracks()[0].dispatchEvent(new Event('mute'))")
     assert visit.reaches("problem") == "The recording was interrupted"
-    assert visit.page.evaluate("stream.active") is False
+    assert visit.page.evaluate("[stream.active, awake]") == [False, False]
     assert visit.page.get_by_role("button", name="Try again").is_visible()
 
 
@@ -124,27 +133,85 @@ def test_denied_permission_and_a_lost_connection_each_have_a_way_forward(
     assert f"{model.screen(voice).score:.3f}" in visit.page.locator("details").text_content()
 
 
-def test_a_mood_model_asks_for_the_total_by_keyboard_and_always_points_to_help(
-    browser, publish, mood_model, voice, violations
+def test_a_mood_model_queries_an_odd_total_and_points_to_help_on_the_first_screen(
+    browser, publish, with_band, voice, violations
 ):
-    card = replace(mood_model.card, condition=Condition("mood", "<b>low</b> mood"))
-    small_and_dark = {"viewport": {"width": 320, "height": 560}, "color_scheme": "dark"}
-    visit = Visit(browser, publish(Model(card, mood_model.graph)), **small_and_dark)
-    keys, headings = visit.page.keyboard, []
-    for total, audio in ((0, voice), (40, voice), (5, vowel(formants_hz=FORMANTS_HZ["i"]))):
-        visit.reaches("welcome")
-        assert headings or violations(visit) == []
-        keys.press("Tab"), keys.press("Enter"), keys.press("Tab"), keys.type("5000\n")
-        assert "Please check it" in visit.text
-        assert headings or violations(visit) == []
-        keys.press("Control+A"), keys.type(f"{total}\n")
-        assert headings or violations(visit) == []
-        headings.append(visit.upload(wav(audio)))
-        assert "<b>low</b> mood" in visit.text
+    banded = with_band(8, 14)
+    card = replace(banded.card, condition=Condition("mood", "<b>low</b> mood"))
+    words = load_catalogue().replaced({"total.questionnaire": "GDS-30"}, "a test")
+    visit = Visit(browser, publish(Model(card, banded.graph), catalogue=words), **SMALL, color_scheme="dark")
+    keys = visit.page.keyboard
+
+    def in_sight(selector):
+        box = visit.page.locator(selector).bounding_box()
+        return box["y"] + box["height"] <= SMALL["viewport"]["height"]
+
+    def types(total):
+        visit.reaches("severity")
+        keys.press("Tab"), keys.press("Control+A"), keys.type(f"{total}\n")
+
+    visit.reaches("welcome")
+    assert (in_sight("[data-choice=agree]"), violations(visit)) == (True, [])
+    keys.press("Tab"), keys.press("Enter"), types(5000)
+    assert ("Please check it" in visit.text, "GDS-30" in visit.text, "gds_total" in visit.text) == (
+        True,
+        True,
+        False,
+    )
+    assert violations(visit) == []
+    keys.press("Control+A"), keys.type("72\n")
+    assert (visit.reaches("query"), violations(visit)) == ("Is 72 right?", [])
+    visit.press("Change my total"), types(25)
+    assert visit.upload(wav(vowel(0.5))) == "That was a little short"
+    assert (in_sight(".help [data-say='help.advice']"), violations(visit)) == (True, [])
+
+    assert visit.upload(wav(vowel(formants_hz=FORMANTS_HZ["i"]))) == "Flagged"
+    assert "Your total was more like the study’s group with <b>low</b> mood" in visit.text
+    assert (in_sight(".help h2"), violations(visit)) == (True, [])
+    for total, heading in ((3, "Not flagged"), (10, "Inconclusive")):
+        visit.press("Change my total"), types(total)
+        assert visit.reaches("result", "problem") == heading
         assert "emergency number" in visit.text
-        assert violations(visit) == []
-        visit.press("Start again")
-    assert headings == ["Not flagged", "Flagged", "Inconclusive"]
+
+
+def test_spanish_is_spoken_throughout_and_marked_as_unchecked(browser, model_file, voice, violations):
+    with served(model_file, "--language", "es") as server:
+        visit = Visit(browser, server.link, **SMALL)
+        visit.press("Acepto")
+        assert visit.upload(wav(Audio(noise(2), RATE))) in (
+            "No se oyó ninguna voz",
+            "Había un zumbido, un tono o ruido, pero no una voz",
+        )
+        assert visit.upload(wav(mixed(voice, 0.05))) in ("Con indicios", "Sin indicios")
+    assert "desplazamiento constante del 5,0 %" in visit.text
+    assert "enfermedad de Parkinson" in visit.text
+    assert not {"the", "and", "of", "undefined", "NaN"} & set(visit.text.split())
+    assert "Ningún hablante nativo" in visit.page.locator("footer").inner_text()
+    assert (visit.page.locator("html").get_attribute("lang"), violations(visit)) == ("es", [])
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_back_stays_in_the_app_and_a_result_is_never_dropped_unasked(visits, form, violations):
+    visit = visits["vowel", form]
+    heading = visit.reaches("result")
+    assert visit.page.title() == "Voice check"
+    for _ in range(2):
+        visit.goes_back()
+        visit.reaches("discard")
+        visit.page.wait_for_function("() => history.state === 'inside'")
+        visit.goes_back()
+        assert visit.reaches("result") == heading
+        visit.page.reload()
+        assert visit.reaches("result", "welcome") == heading
+    visit.press("Start again")
+    assert violations(visit) == []
+    visit.press("Delete it")
+    visit.press("I agree")
+    visit.reaches("microphone")
+    visit.goes_back()
+    visit.reaches("welcome")
+    visit.page.reload()
+    assert visit.reaches("result", "welcome") != heading
 
 
 def test_a_measuring_server_opens_only_with_its_link_and_prints_everything(browser, violations):
@@ -162,3 +229,5 @@ def test_a_measuring_server_opens_only_with_its_link_and_prints_everything(brows
     visit.page.emulate_media(media="print")
     assert "Cepstral peak prominence" in visit.text
     assert "Start again" not in visit.text
+    assert visit.text.startswith("Name:")
+    assert re.search(r"\d:\d\d", visit.page.locator("#step").inner_text())

@@ -1,19 +1,21 @@
 """The exported site's own gate and graph, in Chromium, against Python."""
 
 import base64
+import io
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
+import soundfile
 
 import phonate
-from phonate.app.export import export_site
 from phonate.audio.advice import NOTES
 from phonate.audio.encode import encode
 from phonate.audio.signal import Audio
 from phonate.audio.surroundings import in_room
 from phonate.dsp.voice.synthesis import FORMANTS_HZ
-from tests.app.driving import Visit, hosted, wav
+from tests.app.driving import Visit, wav
 from tests.voices import RATE, between_silences, buzz, mixed, noise, vowel
 
 pytestmark = pytest.mark.slow
@@ -111,36 +113,99 @@ def test_real_patients_get_pythons_answers(browser, publish, data):
     assert disagreements(opened(browser, publish(model)), model, cases) == {}
 
 
-def test_a_saved_recording_is_scored_at_its_own_rate(phone, model, voice):
-    files = [
-        wav(voice),
-        encode(voice.resampled(44100)),
-        encode(voice.resampled(48000), container="ipod", codec="aac"),
-        encode(voice, container="mp3", codec="libmp3lame", bit_rate=128_000),
-        encode(voice.resampled(48000), container="ogg", codec="libopus", bit_rate=128_000),
-    ]
+def answer_for(phone, file):
+    """The score, or the reason for none."""
     score = """async (bytes) => {
         const file = new Blob([Uint8Array.fromBase64(bytes)]);
         const { score } = await import("./scorer.js");
-        return score({ file }, {}).then(({ screening }) => screening.score, (error) => error.code);
+        const told = ({ screening }) => screening.score ?? screening.reason;
+        return score({ file }, {}).then(told, (error) => error.code ?? error.stack);
     }"""
-    ours = [phone.page.evaluate(score, base64.b64encode(file).decode()) for file in files]
-    assert ours == pytest.approx([model.screen(file).score for file in files], abs=0.01)
-    odd = {
-        "not-audio": b"some text",
-        "damaged": wav(voice)[:30],
-        "unsupported-rate": wav(voice.resampled(12000)),
+    return phone.page.evaluate(score, base64.b64encode(file).decode())
+
+
+def written(samples, rate=RATE, subtype="PCM_16", container="WAV"):
+    file = io.BytesIO()
+    soundfile.write(file, samples, rate, subtype, format=container)
+    return file.getvalue()
+
+
+@pytest.fixture(scope="module")
+def compressed(voice):
+    return {
+        "flac": encode(voice.resampled(44100)),
+        "alac": encode(voice.resampled(48000), container="ipod", codec="alac"),
+        "aac": encode(voice.resampled(48000), container="ipod", codec="aac"),
+        "mp3": encode(voice, container="mp3", codec="libmp3lame", bit_rate=128_000),
+        "opus": encode(voice.resampled(48000), container="ogg", codec="libopus", bit_rate=128_000),
     }
-    assert [phone.page.evaluate(score, base64.b64encode(file).decode()) for file in odd.values()] == list(odd)
 
 
-def test_it_works_offline_after_one_visit(browser, model, runtime_folder, voice, tmp_path):
-    export_site(model, tmp_path, runtime=runtime_folder)
-    with hosted(tmp_path) as link:
-        visit = opened(browser, link)
-        visit.page.evaluate("navigator.serviceWorker.ready.then(() => true)")
-    visit.context.set_offline(True)
-    visit.page.goto(f"{link}?from=home")
-    visit.press("I agree")
-    assert visit.upload(wav(voice)).lower() == model.screen(voice).result.replace("-", " ")
-    assert visit.errors == []
+def test_a_saved_recording_gets_pythons_score(phone, model, voice, compressed):
+    tag = b"ID3\x03\0\0\0\0\x01\0" + bytes(128)
+    pair = np.column_stack([noise(voice.duration, -30), voice.samples])
+    files = compressed | {
+        "float": wav(voice),
+        "unscaled floats": written(voice.samples * 32768, subtype="FLOAT"),
+        "24 bits": written(voice.samples, subtype="PCM_24", container="WAVEX"),
+        "rf64": written(voice.samples, container="RF64"),
+        "hiss on the left": written(pair),
+        "tagged flac": tag + compressed["flac"],
+        "mp3 tagged twice": tag + tag + compressed["mp3"] + b"TAG" + bytes(125),
+    }
+    expected = {name: model.screen(file).score for name, file in files.items()}
+    assert {name: answer_for(phone, file) for name, file in files.items()} == pytest.approx(
+        expected, abs=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    ("layout", "sample_format"), [("mono", "s16p"), ("stereo", "s16p"), ("stereo", "s32p")]
+)
+def test_apple_lossless_is_decoded_exactly(phone, voice, layout, sample_format):
+    held = np.r_[np.zeros(5000), voice.samples[:16000], np.random.default_rng(0).uniform(-1, 1, 9000)]
+    channels = np.array([held, 0.7 * np.roll(held, 1)][: 1 + (layout == "stereo")])
+    whole, shift = (np.int16, 0) if sample_format == "s16p" else (np.int32, 8)
+    samples = (channels * np.iinfo(whole).max).astype(whole) >> shift << shift
+    file = io.BytesIO()
+    with av.open(file, "w", format="ipod") as container:
+        stream = container.add_stream("alac", RATE, layout=layout, format=sample_format)
+        frame = av.AudioFrame.from_ndarray(samples, sample_format, layout)
+        frame.sample_rate = RATE
+        container.mux([*stream.encode(frame), *stream.encode()])
+    decode = """async (bytes) => {
+        const { channels } = await (await import("./decode.js")).decode(new Blob([Uint8Array.fromBase64(bytes)]));
+        return channels.map((channel) => new Uint8Array(channel.buffer).toBase64());
+    }"""
+    found = phone.page.evaluate(decode, base64.b64encode(file.getvalue()).decode())
+    decoded = [np.frombuffer(base64.b64decode(channel), np.float32) for channel in found]
+    np.testing.assert_array_equal(decoded, samples / -float(np.iinfo(whole).min))
+
+
+def test_a_damaged_or_odd_file_gets_no_score(phone, voice, compressed):
+    for name, file in compressed.items():
+        start, size = len(file) * 2 // 5, len(file) // 20
+        holed = file[:start] + bytes(size) + file[start + size :]
+        assert answer_for(phone, holed) in ("damaged", "undecodable"), name
+    odd = [
+        (b"some text", "not-audio"),
+        (wav(voice)[:30], "not-audio"),
+        (written(voice.samples * 1e7, subtype="FLOAT"), "damaged"),
+        (written(np.r_[voice.samples, np.nan], subtype="FLOAT"), "damaged"),
+        (wav(voice.resampled(12000)), "unsupported-rate"),
+        (written(np.zeros(61 * 8000), 8000), "too-long"),
+    ]
+    assert [answer_for(phone, file) for file, _ in odd] == [reason for _, reason in odd]
+
+
+def test_gain_control_is_heard_in_the_room_after_the_voice(phone, voice):
+    judge = """async () => (await import("./room.js")).gainWasTurnedDown(heard.room, heard.take)"""
+    take = mixed(between_silences(voice, 1, 2), noise(voice.duration + 3, -60))
+    times_s = np.arange(len(take.samples)) / RATE
+    # Quick to turn down, and slow to come back.
+    gain_db = np.interp(times_s, [1, 1.1, 1 + voice.duration, 4 + voice.duration], [0, -12, -12, 0])
+    found = []
+    for sound in (take, take.with_samples(take.samples * 10 ** (gain_db / 20))):
+        phone.holds(sound, Audio(noise(3, -60, seed=1), RATE))
+        found.append(phone.page.evaluate(judge))
+    assert found == [False, True]

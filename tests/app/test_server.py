@@ -9,9 +9,11 @@ from scipy.io import wavfile
 
 import phonate
 from phonate.app import answers
+from phonate.app.check_page import describe
 from phonate.app.server import create_app
 from phonate.audio import gate
 from phonate.core.errors import UsageError
+from phonate.dsp.voice.synthesis import FORMANTS_HZ
 from phonate.features.clinical import phonation
 from phonate.model.model import Model
 from tests.app.driving import wav
@@ -82,6 +84,26 @@ def test_a_channel_can_be_chosen_and_the_report_names_its_notes(client, voice):
     )
 
 
+def test_a_report_has_its_models_details_and_another_model_does_not_answer(client, voice):
+    described = client.get("/api/model").json()
+    files = {"audio": wav(voice)}
+    assert (
+        client.post("/api/report", files=files, data={"model": described["id"]}).json()["model"] == described
+    )
+    refused = client.post("/api/report", files=files, data={"model": "an earlier one"})
+    assert (refused.status_code, refused.json()["reason"]) == (409, "model-changed")
+
+
+@pytest.mark.parametrize(("band", "heard"), [((8, 8), []), ((8, 14), [9, 13]), ((-np.inf, 9), [0, 8])])
+def test_the_voice_is_credited_and_doubted_only_where_it_decides(with_band, band, heard):
+    model, unfamiliar = with_band(*band), vowel(formants_hz=FORMANTS_HZ["i"])
+    assert describe(model)["uses_voice"] == bool(heard)
+    for total in (0, 8, 9, 13, 14, 25):
+        answer = model.screen(unfamiliar, severity=total)
+        assert model.uses_voice(total) == (answer.result == "inconclusive") == (total in heard)
+        assert answer.message.startswith("This severity") == (total not in heard)
+
+
 def test_an_unreadable_room_is_named(client, voice):
     response = client.post("/api/screen", files={"audio": wav(voice), "room": b"not sound"})
     assert (response.status_code, response.json()["result"]) == (422, "refused")
@@ -126,7 +148,7 @@ def test_the_server_describes_itself(client, model):
     assert (described["validated"], described["people"]) == (model.card.validated, 40)
     description = client.get("/openapi.json").json()
     form = description["paths"]["/api/screen"]["post"]["requestBody"]["content"]["multipart/form-data"]
-    assert set(form["schema"]["properties"]) == {"audio", "room", "severity", "channel"}
+    assert set(form["schema"]["properties"]) == {"audio", "room", "severity", "channel", "model"}
     assert "score" in description["components"]["schemas"]["Screening"]["properties"]
 
 
@@ -141,4 +163,8 @@ def test_only_the_pages_own_files_are_served_under_a_strict_policy(client):
         response = client.get(path)
         policy = response.headers["content-security-policy"]
         assert response.status_code == status
-        assert {word for rule in policy.split(";") for word in rule.split()[1:]} == {"'none'", "'self'"}
+        assert {word for rule in policy.split(";") for word in rule.split()[1:]} == {
+            "'none'",
+            "'self'",
+            "blob:",
+        }

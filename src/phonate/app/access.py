@@ -48,11 +48,17 @@ class Access:
         origin = request.headers.get("origin")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}", self.origin):
             raise RequestError(403, "wrong-origin", "Pages of other sites may not use this server.")
-        if self.token and request.scope["path"].startswith("/api/"):
-            scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-            given = bearer if scheme.lower() == "bearer" else request.cookies.get(TOKEN_COOKIE, "")
-            if not secrets.compare_digest(given.encode(), self.token.encode()):
-                raise RequestError(401, "no-token", "Send the access token as `Authorization: Bearer TOKEN`.")
+        if request.scope["path"].startswith("/api/"):
+            self.require_token(request)
+
+    def admits(self, request: HTTPConnection) -> bool:
+        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+        given = bearer if scheme.lower() == "bearer" else request.cookies.get(TOKEN_COOKIE, "")
+        return not self.token or secrets.compare_digest(given.encode(), self.token.encode())
+
+    def require_token(self, request: HTTPConnection) -> None:
+        if not self.admits(request):
+            raise RequestError(401, "no-token", "Send the access token as `Authorization: Bearer TOKEN`.")
 
     def _answers_to(self, host: str) -> bool:
         """Another site can point a name of its own at this server, but it cannot own a bare address."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from phonate.app.advice_names import named_advice
-from phonate.app.upload import Upload
+from phonate.app.upload import MAX_RECORDING_S, Upload
 from phonate.audio.decode import load_audio
 from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError
@@ -20,15 +20,14 @@ from phonate.features.recipe import Recipe
 from phonate.model.model import Model
 from phonate.workflows.measure import JOBS, measurement_of
 
-MAX_RECORDING_S = 60
-
 
 class Answers:
     """The answers for one upload, each as JSON."""
 
-    def __init__(self, upload: Upload, model: Model | None) -> None:
+    def __init__(self, upload: Upload, model: Model | None, described: dict[str, Any] | None = None) -> None:
         self._upload = upload
         self._model = model
+        self._described = described
         self._done: dict[Job, JobResult] = {}
         self._recording = _decoded(upload)
 
@@ -53,6 +52,8 @@ class Answers:
             "screening": screening,
             "measurement": measurement,
             "pitch": pitch,
+            "model": self._described,
+            "uses_voice": self._model is None or self._model.uses_voice(self._upload.severity),
             "advice": asdict(named_advice(answer["reason"], answer["message"], answer["notes"])),
         }
 

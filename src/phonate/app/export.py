@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from phonate.app import site
+from phonate.app.catalogue import Catalogue, load_catalogue
+from phonate.app.check_page import EXPORTED, check_settings, describe
 from phonate.app.phone_graphs import INPUT_RATES_HZ, graph_columns, mfcc_recipe, phone_graphs
 from phonate.app.runtime import runtime_files
 from phonate.app.self_test import self_test_files
@@ -15,6 +17,7 @@ from phonate.audio.signal import MAX_AMPLITUDE, MAX_CHANNELS
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.outputs import Outputs
+from phonate.features.recipe import feature_names
 from phonate.graph import names
 from phonate.model.model import LEAST_BANDWIDTH_SHARE, Model
 
@@ -22,7 +25,12 @@ _POLICY = site.CONTENT_POLICY.replace("script-src 'self'", "script-src 'self' 'w
 
 
 def export_site(
-    model: Model, directory: PathLike, *, runtime: PathLike | None = None, publish_training_rows: bool = False
+    model: Model,
+    directory: PathLike,
+    *,
+    runtime: PathLike | None = None,
+    publish_training_rows: bool = False,
+    catalogue: Catalogue | None = None,
 ) -> Path:
     """Write the site into `directory`, and return the path of its page.
 
@@ -36,7 +44,14 @@ def export_site(
             "--publish-training-rows. auto, mfcc-logistic and mfcc-linear-svm hold none."
         )
     checked = graphs | self_test_files(model)
-    files = site.assemble("phone", _settings(model, checked), checked | runtime_files(runtime), _POLICY)
+    files = site.assemble(
+        EXPORTED,
+        catalogue or load_catalogue(),
+        check_settings() | _settings(model, checked),
+        extra=checked | runtime_files(runtime),
+        policy=_POLICY,
+        offline=True,
+    )
     outputs = Outputs("site", tuple(files), _unrecorded_site)
     outputs.require_room(directory)
     with outputs.writing(directory) as scratch:
@@ -61,7 +76,7 @@ def _unrecorded_site(folder: Path) -> list[Path]:
 def _settings(model: Model, graphs: site.Files) -> dict[str, Any]:
     card, limits = model.card, model.require_audio()
     return {
-        "model": site.describe(model),
+        "model": describe(model),
         "calibration": asdict(card.calibration),
         "timbre": asdict(limits.timbre),
         "maxEcho": limits.max_echo,
@@ -72,6 +87,7 @@ def _settings(model: Model, graphs: site.Files) -> dict[str, Any]:
         "faults": names.FAULTS,
         "notes": names.NOTES,
         "reasons": {name: refusal.reason for name, refusal in REFUSALS.items()},
+        "featureCount": len(feature_names(card.recipes)),
         "columns": graph_columns(card),
         "mfcc": (recipe := mfcc_recipe(card)) and asdict(recipe),
         "digests": {name: site.integrity(content) for name, content in graphs.items()},

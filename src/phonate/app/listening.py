@@ -1,7 +1,6 @@
 """Where the server listens, and what that demands of it."""
 
 import re
-import secrets
 import socket
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from phonate.app.access import Access, address_of, is_loopback, origin_of
+from phonate.app.kept import kept_token
 from phonate.core.errors import UsageError
 
 _TOKEN = re.compile(r"[\w.~-]{16,256}", re.ASCII)
@@ -24,13 +24,15 @@ class Listening:
     port: int = 8000
     """0 takes any free one."""
     token: str | None = None
-    """Made up if one is needed and none is given."""
+    """If one is needed and none is given, it is made up, and kept for the next start at this address."""
     cert: Path | None = None
     key: Path | None = None
     self_signed: bool = False
     behind_proxy: bool = False
     url: str | None = None
     """The address that people will open, if it is not the host's."""
+    new_token: bool = False
+    """Replace the kept token, so that earlier links stop working."""
 
     def __post_init__(self) -> None:
         ways = bool(self.cert) + self.self_signed + self.behind_proxy
@@ -47,6 +49,8 @@ class Listening:
             raise UsageError(
                 "--token must have 16 to 256 letters, digits or -_.~ signs. Leave it out to get one."
             )
+        if self.token and self.new_token:
+            raise UsageError("Give only one of --token (or PHONATE_TOKEN) and --new-token.")
         if self.url and not _URL.fullmatch(self.url):
             raise UsageError(
                 f"--url must be an address such as https://voice.example.org/, not {self.url!r}."
@@ -65,8 +69,11 @@ class Listening:
         own = _own_addresses() if address and address.is_unspecified else [self.host.lower()]
         return [str(urlsplit(self.url).hostname), *own] if self.url else own
 
-    def access(self) -> Access:
-        token = self.token or (secrets.token_urlsafe(16) if self.public else None)
+    def access(self, port: int | None = None) -> Access:
+        """`port` is the one that was taken, where any free one would do."""
+        token = self.token
+        if self.public and not token:
+            token = kept_token(self.url or f"port {port or self.port}", renew=self.new_token)
         return Access(token, tuple(self.hosts()), self.url and origin_of(self.url))
 
     def links(self, port: int, token: str | None) -> list[str]:

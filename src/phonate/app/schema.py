@@ -39,12 +39,17 @@ class Advice:
 
 @dataclass(frozen=True)
 class Report:
-    """`screening` is null on a server with no model."""
+    """`model` describes the model that gave `screening`; both are null on a server with none.
+
+    `uses_voice` is false where the severity alone decided.
+    """
 
     screening: Screening | None
     measurement: Measurement
     pitch: PitchCurve | None
     advice: Advice
+    model: dict[str, Any] | None
+    uses_voice: bool
 
 
 _FILE = {"type": "string", "format": "binary"}
@@ -55,6 +60,7 @@ _FORM = {
         "audio": _FILE | {"description": "A held “aaah”."},
         "room": _FILE | {"description": "The same place with nobody speaking."},
         "severity": {"type": "number", "description": "Required if the model's card has `severity`."},
+        "model": {"type": "string", "description": "The `id` of the model that must answer."},
         "channel": {
             "type": "integer",
             "description": "Counting from 1. By default the microphone's is taken.",
@@ -67,6 +73,7 @@ _PROBLEMS = {
     401: "The access token is missing or wrong.",
     403: "The request comes from another site's page.",
     408: "The upload is too slow.",
+    409: "The server has another model than the field `model` names.",
     413: "The upload is too large.",
     415: "The body is not multipart/form-data.",
     422: "A field is missing or wrong, or a file cannot be decoded or is too long.",

@@ -2,17 +2,18 @@
 
 import asyncio
 import socket
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import uvicorn
+from starlette.types import ASGIApp
 from threadpoolctl import threadpool_limits
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from phonate.app.certificate import write_self_signed
+from phonate.app.catalogue import Catalogue
+from phonate.app.certificate import fingerprint
+from phonate.app.kept import kept_certificate
 from phonate.app.listening import Listening
 from phonate.app.server import create_app
 from phonate.core.errors import UsageError
@@ -24,42 +25,54 @@ MAX_HEADERS_S = 10.0
 _SHUTDOWN_S = 3
 
 
-def serve(model: Model | None, listening: Listening, ready: Callable[[list[str]], None]) -> None:
+def serve(
+    model: Model | None,
+    listening: Listening,
+    ready: Callable[[list[str]], None],
+    catalogue: Catalogue | None = None,
+) -> None:
     """`ready` is given the links to the page once the server answers."""
-    access = listening.access()
-    with tempfile.TemporaryDirectory() as private:
-        cert, key = (path and existing_path(path) for path in (listening.cert, listening.key))
-        if listening.self_signed:
-            cert = Path(private) / "trial.pem"
-            fingerprint = write_self_signed(listening.hosts(), cert)
-            log.info(f"Browsers will warn of this certificate. Its SHA-256 fingerprint is {fingerprint}.")
-        config = uvicorn.Config(
-            create_app(model, access),
-            http=_Impatient,
-            ws="none",
-            lifespan="on",
-            ssl_certfile=cert,
-            ssl_keyfile=key,
-            access_log=False,  # who took a health check, and when, is private too
-            log_level="error",
-            proxy_headers=False,
-            server_header=False,
-            timeout_graceful_shutdown=_SHUTDOWN_S,
+    with bind(listening) as bound:
+        port = bound.getsockname()[1]
+        access = listening.access(port)
+        app = create_app(model, access, catalogue)
+        run(app, listening, bound, lambda: ready(listening.links(port, access.token)))
+
+
+def run(app: ASGIApp, listening: Listening, bound: socket.socket, ready: Callable[[], None]) -> None:
+    """Serve any application on a socket from `bind`, with the HTTPS that `listening` asks for."""
+    cert, key = (path and existing_path(path) for path in (listening.cert, listening.key))
+    if listening.self_signed:
+        cert = kept_certificate(listening.hosts())
+        log.info(
+            f"Browsers will warn of this certificate. Its SHA-256 fingerprint is {fingerprint(cert.read_bytes())}."
         )
-        try:
-            config.load()
-        except OSError as error:
-            raise UsageError(
-                f"{cert} and its key cannot be used. Give a matching pair of PEM files with --cert and --key."
-            ) from error
+    config = uvicorn.Config(
+        app,
+        http=_Impatient,
+        ws="none",
+        lifespan="on",
+        ssl_certfile=cert,
+        ssl_keyfile=key,
+        access_log=False,  # who took a health check, and when, is private too
+        log_level="error",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=_SHUTDOWN_S,
+    )
+    try:
+        config.load()
+    except OSError as error:
+        raise UsageError(
+            f"{cert} and its key cannot be used. Give a matching pair of PEM files with --cert and --key."
+        ) from error
 
     # Requests run side by side, so each takes one core.
-    with _bound(listening) as bound, threadpool_limits(1), suppress(KeyboardInterrupt):
-        links = listening.links(bound.getsockname()[1], access.token)
-        _Server(config, lambda: ready(links)).run([bound])
+    with threadpool_limits(1), suppress(KeyboardInterrupt):
+        _Server(config, ready).run([bound])
 
 
-def _bound(listening: Listening) -> socket.socket:
+def bind(listening: Listening) -> socket.socket:
     """A socket that holds the port, so that a clash shows at once, but takes no connection yet."""
     family = socket.AF_INET6 if ":" in listening.host else socket.AF_INET
     bound = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)

@@ -14,6 +14,8 @@ from starlette.exceptions import HTTPException
 from phonate.app import schema, site
 from phonate.app.access import TOKEN_COOKIE, Access, Guard, refusal
 from phonate.app.answers import Answers
+from phonate.app.catalogue import Catalogue, load_catalogue
+from phonate.app.check_page import SERVED, check_settings, describe
 from phonate.app.upload import RequestError, Upload, read_upload
 from phonate.audio.encode import encode
 from phonate.audio.signal import Audio
@@ -29,6 +31,7 @@ from phonate.workflows.measure import Measurement
 # Uploads being read, waiting or analysed. With the size limit, this bounds the memory.
 MAX_UPLOADS = 24
 _MAX_THREADS = 4  # more would only wait for the interpreter's lock
+_COOKIE_S = 365 * 24 * 3600
 
 Question = Callable[[Answers], Any]
 
@@ -38,6 +41,7 @@ class UploadQueue:
 
     def __init__(self, model: Model | None) -> None:
         self._model = model
+        self.described = model and describe(model)
         self._threads = ThreadPoolExecutor(min(cpu_count(), _MAX_THREADS))
         self._uploads = 0
 
@@ -53,6 +57,8 @@ class UploadQueue:
         self._uploads += 1
         try:
             upload = await read_upload(request)
+            if upload.model not in (None, self.described["id"] if self.described else "none"):
+                raise RequestError(409, "model-changed", "The server now has another model. See /api/model.")
             if question is not Answers.measurement:
                 self._check_severity(upload.severity)
             return await asyncio.wrap_future(self._threads.submit(self._analyse, upload, question))
@@ -62,7 +68,7 @@ class UploadQueue:
             self._uploads -= 1
 
     def _analyse(self, upload: Upload, question: Question) -> Response:
-        answers = Answers(upload, self._model)
+        answers = Answers(upload, self._model, self.described)
         return JSONResponse(question(answers), 200 if answers.readable else 422)
 
     def _check_severity(self, severity: float | None) -> None:
@@ -84,11 +90,13 @@ class UploadQueue:
             attempt(job, recording)
 
 
-def create_app(model: Model | None, access: Access | None = None) -> FastAPI:
+def create_app(
+    model: Model | None, access: Access | None = None, catalogue: Catalogue | None = None
+) -> FastAPI:
     """With no `model`, it only measures. Raises `UsageError` for a model that cannot screen audio."""
     if model:
         model.require_audio()
-    uploads = UploadQueue(model)
+    uploads, access, catalogue = UploadQueue(model), access or Access(), catalogue or load_catalogue()
     app = FastAPI(
         title="phonate",
         summary="Screening from a held vowel. A research tool, not a medical device.",
@@ -99,7 +107,7 @@ def create_app(model: Model | None, access: Access | None = None) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
     )
-    app.add_middleware(Guard, access=access or Access())
+    app.add_middleware(Guard, access=access)
     no_model = RequestError(404, "no-model", "This server has no model. Use /api/measure, or serve a model.")
 
     @app.exception_handler(HTTPException)
@@ -128,14 +136,50 @@ def create_app(model: Model | None, access: Access | None = None) -> FastAPI:
     @app.get("/api/model", name="model")
     async def describe_model() -> Response:
         """What the model screens for, what it needs, how often it was right, and its audit's findings."""
-        return JSONResponse(site.describe(model)) if model else refusal(no_model)
+        return JSONResponse(uploads.described) if model else refusal(no_model)
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:
         """Answers once the server is warm."""
         return {"status": "ok"}
 
-    files = site.server_files(TOKEN_COOKIE)
+    _add_session(app, access, catalogue)
+    add_page(app, site.assemble(SERVED, catalogue, check_settings()))
+    return app
+
+
+def _add_session(app: FastAPI, access: Access, catalogue: Catalogue) -> None:
+    """The routes by which a phone keeps the token."""
+
+    @app.post("/session", include_in_schema=False)
+    async def session(request: Request) -> Response:
+        try:
+            access.require_token(request)
+        except RequestError as error:
+            return refusal(error)
+        response = JSONResponse({})
+        if access.token:
+            secure = request.headers.get("origin", "https:").startswith("https:")
+            # With no path, the cookie belongs to the page's folder, wherever a proxy has put that.
+            response.set_cookie(
+                TOKEN_COOKIE,
+                access.token,
+                _COOKIE_S,
+                path=None,
+                secure=secure,
+                httponly=True,
+                samesite="strict",
+            )
+        return response
+
+    @app.get(f"/{site.MANIFEST}", include_in_schema=False)
+    async def manifest(request: Request) -> Response:
+        start = f"./#token={access.token}" if access.token and access.admits(request) else "./"
+        return Response(site.manifest(catalogue, start), media_type=site.media_type(site.MANIFEST))
+
+
+def add_page(app: FastAPI, files: site.Files) -> None:
+    """Serve the files from `site.assemble`. A route that was added earlier goes first."""
 
     async def page(request: Request) -> Response:
         name = request.scope["path"].removeprefix("/") or site.INDEX
@@ -143,4 +187,3 @@ def create_app(model: Model | None, access: Access | None = None) -> FastAPI:
 
     for name in ("", *files):
         app.add_route(f"/{name}", page, include_in_schema=False)
-    return app

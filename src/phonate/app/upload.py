@@ -12,10 +12,12 @@ from starlette.requests import ClientDisconnect, Request
 from phonate.core.errors import PhonateError
 
 MAX_UPLOAD_BYTES = 16_000_000
+MAX_RECORDING_S = 60
 MAX_SILENCE_S = 5.0
 MIN_BYTES_PER_S = 16_000  # a poor mobile connection
 MAX_UPLOAD_S = 180.0
 _MAX_FIELD_BYTES = 100
+_FIELDS = ("audio", "room", "severity", "channel", "model")
 _FORM = (
     "Send multipart/form-data with the file `audio`, and optionally the file `room` and the numbers `severity` "
     "and `channel`."
@@ -38,6 +40,8 @@ class Upload:
     room: bytes | None = None
     severity: float | None = None
     channel: int | None = None
+    model: str | None = None
+    """The id of the model that the sender expects."""
 
 
 class _InMemoryParser(MultiPartParser):
@@ -54,7 +58,11 @@ async def read_upload(request: Request) -> Upload:
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         raise RequestError(415, "malformed", _FORM)
     parser = _InMemoryParser(
-        request.headers, _bounded(request), max_files=2, max_fields=4, max_part_size=_MAX_FIELD_BYTES
+        request.headers,
+        _bounded(request),
+        max_files=2,
+        max_fields=len(_FIELDS),
+        max_part_size=_MAX_FIELD_BYTES,
     )
     try:
         form = await parser.parse()
@@ -96,9 +104,7 @@ async def _fields(form: FormData) -> Upload:
     # Forms send what was left blank as an empty field. A misspelt `room` must not pass as no room.
     given = [(name, value) for name, value in form.multi_items() if value != ""]
     fields = dict(given)
-    audio, room, severity, channel = (
-        fields.pop(name, None) for name in ("audio", "room", "severity", "channel")
-    )
+    audio, room, severity, channel, model = (fields.pop(name, None) for name in _FIELDS)
     repeated = len(dict(given)) < len(given)
     if fields or repeated or not isinstance(audio, UploadFile) or isinstance(room, str):
         raise RequestError(422, "malformed", _FORM)
@@ -108,6 +114,7 @@ async def _fields(form: FormData) -> Upload:
         await room.read() if room else None,
         _number(severity),
         _channel(channel),
+        None if model is None else str(model),
     )
 
 

@@ -2,13 +2,17 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from phonate.cli import options
 from phonate.cli.printing import say
 from phonate.core.progress import log
+
+if TYPE_CHECKING:
+    from phonate.app.catalogue import Catalogue
+    from phonate.model.model import Model
 
 
 def _network(help: str, *names: str, metavar: str | None = None, envvar: str | None = None) -> Any:
@@ -24,6 +28,10 @@ SelfSigned = Annotated[
 ]
 BehindProxy = Annotated[bool, _network("A proxy in front provides HTTPS.", "--behind-proxy")]
 Url = Annotated[str | None, _network("The https address that people will open.", metavar="ADDRESS")]
+Language = Annotated[str, Option(help="The page's language: en, es, or a TOML file of words.", metavar="L")]
+Questionnaire = Annotated[
+    str | None, Option(help="The name of the questionnaire whose total the model needs.", metavar="NAME")
+]
 
 
 def serve(
@@ -39,8 +47,15 @@ def serve(
     url: Url = None,
     token: Annotated[
         str | None,
-        _network("The access token. By default a new one.", metavar="TEXT", envvar="PHONATE_TOKEN"),
+        _network(
+            "The access token. By default one is made and kept.", metavar="TEXT", envvar="PHONATE_TOKEN"
+        ),
     ] = None,
+    new_token: Annotated[
+        bool, _network("Replace the kept token, which ends old links.", "--new-token")
+    ] = False,
+    language: Language = "en",
+    questionnaire: Questionnaire = None,
 ) -> None:
     """Serve the phone app and its API."""
     import segno
@@ -49,7 +64,8 @@ def serve(
     from phonate.app.listening import Listening
     from phonate.model.model import load_model
 
-    listening = Listening(host, port, token, cert, key, self_signed, behind_proxy, url)
+    listening = Listening(host, port, token, cert, key, self_signed, behind_proxy, url, new_token)
+    loaded = load_model(model) if model else None
 
     def ready(links: list[str]) -> None:
         print(*links, sep="\n", flush=True)
@@ -62,7 +78,7 @@ def serve(
             segno.make_qr(links[0]).terminal(sys.stderr, compact=True)
         log.info("Press Ctrl-C to stop.")
 
-    server.serve(load_model(model) if model else None, listening, ready)
+    server.serve(loaded, listening, ready, _catalogue(loaded, language, questionnaire))
 
 
 def export(
@@ -77,15 +93,33 @@ def export(
             "--publish-training-rows", help="Accept that an SVM's graph holds participants' feature values."
         ),
     ] = False,
+    language: Language = "en",
+    questionnaire: Questionnaire = None,
 ) -> None:
     """Write a static web app that scores on the phone and works offline."""
     from phonate.app.export import export_site
     from phonate.model.model import load_model
 
+    loaded = load_model(model)
+    catalogue = _catalogue(loaded, language, questionnaire)
     page = export_site(
-        load_model(model), output, runtime=runtime, publish_training_rows=publish_training_rows
+        loaded, output, runtime=runtime, publish_training_rows=publish_training_rows, catalogue=catalogue
     )
     say(str(page))
     log.info(
         "Put that folder on any HTTPS host. To try it here, run in it: python -m http.server -b 127.0.0.1"
     )
+
+
+def _catalogue(model: "Model | None", language: str, questionnaire: str | None) -> "Catalogue":
+    from phonate.app.catalogue import load_catalogue
+
+    catalogue = load_catalogue(language)
+    if questionnaire:
+        catalogue = catalogue.replaced({"total.questionnaire": questionnaire}, "--questionnaire")
+    if model and model.card.severity and not catalogue.say("total.questionnaire"):
+        log.warning(
+            f"The page will ask for a total that it can only call {model.card.severity.name!r}. "
+            "Give the name that participants know with --questionnaire."
+        )
+    return catalogue

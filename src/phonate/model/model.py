@@ -28,6 +28,7 @@ GRAPH_INPUT, GRAPH_OUTPUT = "features", "margin"
 # A recording with less than this share of the cohort's bandwidth lacks what the model listens to.
 LEAST_BANDWIDTH_SHARE = 0.75
 _SCORING_ROWS = 256
+_SEVERITY_STEP = 1e-4
 
 
 def load_model(path: PathLike) -> "Model":
@@ -68,10 +69,10 @@ class Model:
         # Neither is saved with the model. They let a validation find out who it learnt from.
         self.folder = folder
         self.training: TrainingRecord | None = None
-        width = len(feature_names(card.recipes)) + len(card.predictors) + bool(card.severity)
+        self._width = len(feature_names(card.recipes)) + len(card.predictors) + bool(card.severity)
         try:
             self._session = open_session(graph)
-            self.margins(np.zeros((1, width), np.float32))
+            self.margins(np.zeros((1, self._width), np.float32))
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise ModelError(
                 "The model's graph is damaged or does not fit its card. Run the study again."
@@ -124,7 +125,8 @@ class Model:
             return screening.refused(self.card, file, str(inspected.reason), str(inspected.message))
         facts = inspected.facts
         notes = tuple(facts["notes"])
-        if outside := outside_limits(limits, facts, uses_voice=bool(self.card.recipes)):
+        uses_voice = self.uses_voice(severity)
+        if outside := outside_limits(limits, facts, uses_voice=uses_voice):
             if outside.reason == UNFAMILIAR_REASON:
                 return screening.inconclusive(self.card, file, notes)
             return screening.refused(self.card, file, str(outside.reason), str(outside.message), notes)
@@ -134,14 +136,27 @@ class Model:
                 return screening.refused(self.card, file, str(result.reason), str(result.message), notes)
             row.append(result.values)
         row.append(np.array([severity] if self.card.severity else [], np.float32))
-        return self.answer(file, float(self.margins(np.concatenate(row)[np.newaxis])[0]), notes)
+        margin = float(self.margins(np.concatenate(row)[np.newaxis])[0])
+        return self.answer(file, margin, notes, uses_voice=uses_voice)
 
-    def answer(self, file: str | None, margin: float, notes: tuple[str, ...] = ()) -> Screening:
+    def uses_voice(self, severity: float | None) -> bool:
+        """Whether the voice has any say at this severity. A severity rule hears it only within its band."""
+        if not (self.card.recipes and self.card.method.endswith("+severity")) or severity is None:
+            return bool(self.card.recipes)
+        # The band is known only to the graph. Within it, and nowhere else, the severity does not move the margin.
+        rows = np.zeros((2, self._width), np.float32)
+        rows[:, -1] = severity, severity + _SEVERITY_STEP * max(1, abs(severity))
+        first, second = (self.margins(row[np.newaxis]).item() for row in rows)
+        return first == second
+
+    def answer(
+        self, file: str | None, margin: float, notes: tuple[str, ...] = (), *, uses_voice: bool = True
+    ) -> Screening:
         if not math.isfinite(margin):
             return screening.inconclusive(self.card, file, notes)
         score = float(self.card.calibration.scores(np.array(margin)))
         flagged = margin > self.card.calibration.cutoff
-        return screening.scored(self.card, file, notes, flagged=flagged, score=score)
+        return screening.scored(self.card, file, notes, flagged=flagged, score=score, uses_voice=uses_voice)
 
     def check_severity(self, severity: float | None) -> None:
         needed = self.card.severity

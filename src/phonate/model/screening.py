@@ -40,12 +40,14 @@ class Screening:
         return asdict(self)
 
 
-def scored(card: Card, file: str | None, notes: Notes, *, flagged: bool, score: float) -> Screening:
+def scored(
+    card: Card, file: str | None, notes: Notes, *, flagged: bool, score: float, uses_voice: bool
+) -> Screening:
     basis = (
         "This voice"
         if card.severity is None
         else "This voice with this severity"
-        if card.recipes
+        if card.recipes and uses_voice
         else "This severity"
     )
     side = "above" if flagged else "below"

@@ -8,6 +8,12 @@ const STEADY = { latencyHint: "playback" }; // longer buffers, so that a busy ph
 const STALLED_MS = 5000;
 const BEEP = { hz: 660, seconds: 0.18, gain: 0.2 };
 
+// Fetched now, so that the recorder still starts if the connection drops later.
+const worklet = await fetch("capture-worklet.js").then(async (response) => {
+  if (!response.ok) throw new Problem("not-loaded");
+  return URL.createObjectURL(new Blob([await response.text()], { type: "text/javascript" }));
+});
+
 export class Microphone {
   #context;
   #stream;
@@ -48,7 +54,7 @@ export class Microphone {
     const [track] = this.#stream.getAudioTracks();
     if (Object.keys(UNPROCESSED).some((name) => track.getSettings()[name])) throw new Problem("processed");
 
-    await this.#context.audioWorklet.addModule("capture-worklet.js");
+    await this.#context.audioWorklet.addModule(worklet);
     await this.#context.resume();
     const capture = new AudioWorkletNode(this.#context, "capture", { channelCount: 1, channelCountMode: "explicit" });
     this.#context.createMediaStreamSource(this.#stream).connect(capture).connect(this.#context.destination);
@@ -58,6 +64,7 @@ export class Microphone {
       this.#listener?.(data);
     };
     this.#watch(track);
+    this.#keepAwake();
   }
 
   /** The next `seconds` of sound, or less once `enough()` is true. `heard` gets each block and the time so far. */
@@ -104,6 +111,13 @@ export class Microphone {
     document.addEventListener("visibilitychange", () => document.hidden && this.#interrupt(), { signal });
     this.#context.addEventListener("statechange", () => this.#context.state === "running" || this.#interrupt(), { signal });
     this.#expectSamples();
+  }
+
+  /** A screen that locks itself would end the recording. A phone may refuse, as when it is saving power. */
+  async #keepAwake() {
+    const lock = await navigator.wakeLock?.request("screen").catch(() => undefined);
+    if (this.closed) lock?.release();
+    else this.#open.signal.addEventListener("abort", () => lock?.release());
   }
 
   #expectSamples() {

@@ -17,29 +17,38 @@ export async function prepare() {
 }
 
 /** Resolves to the server's report, with the main measures only. */
-export async function score({ file, vowel, room }, { severity }) {
+export async function score({ file, take, room }, { severity }) {
   await new Promise((resolve) => setTimeout(resolve, 20)); // lets the waiting screen be drawn
-  const sound = file ? await microphoneOf(await decode(file)) : vowel;
+  const sound = file ? await microphoneOf(await decode(file)) : take;
   const voice = await analyse(sound, room);
-  const refusal = voice.fault ?? refusalByModel(voice);
+  const usesVoice = await voiceCounts(severity);
+  const refusal = voice.fault ?? refusalByModel(voice, usesVoice);
   const advice = { refusal, notes: voice.fault ? [] : voice.notes };
   if (refusal) return { model, advice, screening: { result: "refused", score: null, reason: settings.reasons[refusal] } };
-  return { model, advice, screening: await screen(sound, voice, severity), ...(await measure(sound, voice)) };
+  const screening = await screen(sound, voice, severity, usesVoice);
+  return { model, advice, screening, uses_voice: usesVoice, ...(await measure(sound, voice)) };
 }
 
 // This and `screen` take the steps of Python's `Model.decide`.
-function refusalByModel(voice) {
+function refusalByModel(voice, usesVoice) {
   if (voice.bandwidth_hz < settings.leastBandwidthHz) return "narrow-band";
-  return model.uses_voice && voice.echo > settings.maxEcho ? "echo" : undefined;
+  return usesVoice && voice.echo > settings.maxEcho ? "echo" : undefined;
 }
 
-async function screen(sound, voice, severity) {
-  const familiar = !model.uses_voice || timbreDistance(voice.timbre) <= settings.timbre.limit;
+async function screen(sound, voice, severity, usesVoice) {
+  const familiar = !usesVoice || timbreDistance(voice.timbre) <= settings.timbre.limit;
   const margin = familiar ? await marginOf(await rowOf(sound, voice, severity)) : NaN;
   if (!Number.isFinite(margin)) return { result: "inconclusive", score: null, reason: "unfamiliar-voice" };
   const { slope, intercept, cutoff } = settings.calibration;
   const result = margin > cutoff ? "flagged" : "not-flagged";
   return { result, score: 1 / (1 + Math.exp(-(slope * margin + intercept))), reason: null };
+}
+
+/** As Python's `Model.uses_voice`. */
+async function voiceCounts(severity) {
+  if (!model.uses_voice || !model.method.endsWith("+severity")) return model.uses_voice;
+  const at = (total) => marginOf([...Array(settings.featureCount).fill(0), total]);
+  return (await at(severity)) === (await at(severity + 1e-4 * Math.max(1, Math.abs(severity))));
 }
 
 function timbreDistance(timbre) {

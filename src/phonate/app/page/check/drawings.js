@@ -1,5 +1,6 @@
 // The result's two pictures.
 import { svg } from "./screens.js";
+import { fixed, say } from "./words.js";
 
 const PLOT = { width: 320, height: 190, left: 66, right: 8, top: 10, bottom: 30 };
 // A steady voice should look steady, so the axis always spans this much either way.
@@ -32,7 +33,7 @@ export function pitchTrace({ f0_hz: pitches, step_s: step }) {
   );
   const line = pitches.map((hz, n) => (hz ? `${pitches[n - 1] ? "L" : "M"}${x(n * step).toFixed(1)} ${y(hz).toFixed(1)}` : ""));
   const [lowest, typical, highest] = [voiced[0], middle, voiced.at(-1)].map(Math.round);
-  const label = `Over ${seconds.toFixed(1)} seconds your pitch was about ${typical} hertz, from ${lowest} to ${highest}.`;
+  const label = say("voice.trace-label", { seconds: fixed(seconds, 1), typical, lowest, highest });
   const frame = { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": label };
   return svg("svg", frame, levels, times, svg("path", { d: line.join("") }));
 }
