@@ -31,9 +31,12 @@ _HOMES = {
     "Study": "workflows.results",
     "Tracking": "workflows.track",
     "UsageError": "core.errors",
+    "collect": "app.collection.running",
     "contours": "features.extract",
+    "example_protocol": "app.collection.protocol_file",
     "extract": "features.extract",
     "import_mpower": "cohort.mpower.importer",
+    "invite": "app.collection.invitations",
     "load_audio": "audio.decode",
     "load_model": "model.model",
     "measure": "workflows.measure",
@@ -42,18 +45,25 @@ _HOMES = {
     "read_norms": "cohort.controls",
     "replicate_ozkanca": "papers.ozkanca.replicate",
     "replicate_singh_xu": "papers.singh_xu.replicate",
+    "revoke": "app.collection.invitations",
     "run_study": "workflows.study",
     "simulate": "simulation.cohorts",
     "textgrid_of": "workflows.marks",
     "track": "workflows.track",
     "validate": "workflows.validate",
     "vowel_space": "workflows.measure",
+    "withdraw": "app.collection.withdrawal",
     "write_features": "workflows.features",
     "write_measures": "workflows.measure",
 }
 __all__ = ["__version__", *_HOMES]
 
 if TYPE_CHECKING:
+    from phonate.app.collection.invitations import invite as invite
+    from phonate.app.collection.invitations import revoke as revoke
+    from phonate.app.collection.protocol_file import example_protocol as example_protocol
+    from phonate.app.collection.running import collect as collect
+    from phonate.app.collection.withdrawal import withdraw as withdraw
     from phonate.audio.decode import load_audio as load_audio
     from phonate.audio.signal import Audio as Audio
     from phonate.cohort.cohort import Cohort as Cohort

@@ -9,7 +9,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from phonate.audio.advice import NOTES, REFUSALS
+from phonate.app.advice_names import NAMED_REFUSALS
+from phonate.audio.advice import NOTES
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.progress import log
@@ -92,7 +93,7 @@ def shipped_words(language: str) -> dict[str, str]:
 
 def _english() -> dict[str, str]:
     words = shipped_words("en")
-    for name, refusal in REFUSALS.items():
+    for name, refusal in NAMED_REFUSALS.items():
         words |= {f"refusal.{name}.title": refusal.title, f"refusal.{name}.advice": refusal.advice}
     words |= {f"note.{name}": note.text.replace("{}", "{number}") for name, note in NOTES.items()}
     return words | {f"measure.{name}": measure.label for name, measure in GLOSSARY.items()}

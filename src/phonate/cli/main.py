@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from phonate.cli import cohorts, recordings, replicate, studies, tracking
+from phonate.cli import cohorts, collection, recordings, replicate, studies, tracking
 from phonate.cli.app import export, serve
 from phonate.cli.options import with_groups
 from phonate.cli.reporting import reporting
@@ -28,6 +28,9 @@ for command in (
     recordings.screen,
     serve,
     export,
+    collection.collect,
+    collection.invite,
+    collection.withdraw,
     cohorts.dataset,
     cohorts.simulate,
     studies.methods,

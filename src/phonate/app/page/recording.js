@@ -21,11 +21,12 @@ export const stepOf = (step) => say("page.step", { step, steps: 3 });
 /**
  * Record up to `seconds` of a `task`, whose words are the catalogue's `task.<name>`. Call it from a tap.
  * Given an earlier `room`, it does not listen to the room again. `step` replaces the header's own count.
+ * A `passage` to read or speak about stays on the screen.
  *
  * Resolves to `{ take, room, notes }`, where each sound is `{ samples, rate }`, or to nothing if the person goes
  * back. Rejects with a `Problem`.
  */
-export async function guidedRecording({ task = "vowel", seconds = 10, room, step } = {}) {
+export async function guidedRecording({ task = "vowel", seconds = 10, room, step, passage } = {}) {
   if (!Microphone.supported) throw new Problem("unsupported");
   const microphone = new Microphone();
   let cancel, recorded;
@@ -43,8 +44,8 @@ export async function guidedRecording({ task = "vowel", seconds = 10, room, step
     if (microphone.closed) return undefined;
     room ??= await recordRoom(microphone, screen);
     if (roomIsTooLoud(room)) throw new Problem("loud-room");
-    await screen("ready", 3, { slots: { instruction: words("instruction"), comfort: words("comfort") } });
-    recorded = { take: await recordTake(microphone, screen, room, seconds, words), room, notes: [] };
+    await screen("ready", 3, { slots: { instruction: words("instruction"), comfort: words("comfort"), passage } });
+    recorded = { take: await recordTake(microphone, screen, room, seconds, words, passage), room, notes: [] };
     fill({ title: say("recording.done"), advice: say("recording.hush"), count: "", loudness: "" });
     await microphone.beep();
     if (gainWasTurnedDown(room, recorded.take, await microphone.record(AFTER_S))) recorded.notes.push({ name: "gain-control" });
@@ -69,8 +70,8 @@ async function recordRoom(microphone, screen) {
 }
 
 // From the beep on, nothing is announced and the focus stays put: a screen reader's voice would be recorded.
-async function recordTake(microphone, screen, room, seconds, words) {
-  const slots = { title: say("recording.breathe"), advice: say("recording.wait"), finish: words("finish") };
+async function recordTake(microphone, screen, room, seconds, words, passage) {
+  const slots = { title: say("recording.breathe"), advice: say("recording.wait"), finish: words("finish"), passage };
   let finished = false;
   screen("listening", 3, { slots, when: { take: true } }).then(() => (finished = true));
   const finish = document.querySelector("[data-choice=finish]");

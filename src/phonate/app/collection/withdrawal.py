@@ -1,0 +1,47 @@
+"""Erasing a person's recordings and answers."""
+
+import sqlite3
+from dataclasses import dataclass
+from pathlib import Path
+
+from phonate.app.collection import people
+from phonate.app.collection.database import stamp
+from phonate.app.collection.store import Store
+from phonate.app.collection.tables import edited_copies
+from phonate.core.files import PathLike
+
+
+@dataclass(frozen=True)
+class Withdrawal:
+    """What was erased."""
+
+    person: str
+    visits: int
+    recordings: int
+    edited_copies: tuple[Path, ...]
+    """Tables in the folder that you edited. They may hold the person's answers, and are yours to clear."""
+
+
+def withdraw(directory: PathLike, person: str) -> Withdrawal:
+    """Erase a person's recordings, answers and consent from the collection in `directory`, for good.
+
+    The server may be running. Only the id and the times of invitation and withdrawal remain, so that you know
+    whom to remove from backups and earlier studies.
+    """
+    store = Store.open(directory)
+    with store.revising() as database:
+        return erase(store, database, people.named(database, person))
+
+
+def erase(store: Store, database: sqlite3.Connection, person: people.Person) -> Withdrawal:
+    """Call it within `store.revising`, which then removes the files."""
+    (recordings,) = database.execute(
+        "SELECT count(*) FROM attempts JOIN visits ON visits.id = visit WHERE person = ?", [person.id]
+    ).fetchone()
+    visits = database.execute("DELETE FROM visits WHERE person = ?", [person.id]).rowcount
+    database.execute("DELETE FROM consents WHERE person = ?", [person.id])
+    database.execute(
+        "UPDATE people SET group_label = '', utc_offset_min = 0, first_day = NULL, withdrawn_at = ? WHERE id = ?",
+        [person.withdrawn_at or stamp(store.now()), person.id],
+    )
+    return Withdrawal(person.name, visits, recordings, tuple(edited_copies(store.folder)))
