@@ -28,7 +28,9 @@ TASKS = {
     "demo": Task(["-e", "."], [("phonate", "demo")]),
     "test": Task(["-e", ".[test]"], [(*PYTEST, "not slow")]),
     # One release of torch, so that the networks' tests see the same numbers everywhere.
-    "test-slow": Task(["torch==2.13.0", "-e", ".[test,deep,cluster,browser,peers]"], [(*PYTEST, "slow")]),
+    "test-slow": Task(
+        ["torch==2.13.0", "-e", ".[test,deep,encoders,cluster,browser,peers]"], [(*PYTEST, "slow")]
+    ),
     "lint": Task(
         ["-e", ".[lint]"],
         [

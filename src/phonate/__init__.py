@@ -22,6 +22,7 @@ _HOMES = {
     "Model": "model.model",
     "ModelError": "core.errors",
     "OZKANCA_COLUMNS": "papers.ozkanca.replicate",
+    "OwnMethod": "methods.own",
     "Patient": "workflows.patient",
     "PhonateError": "core.errors",
     "Replication": "papers.results",
@@ -35,6 +36,7 @@ _HOMES = {
     "contours": "features.extract",
     "example_protocol": "app.collection.protocol_file",
     "extract": "features.extract",
+    "fetch_encoder": "features.pretrained.weights",
     "import_mpower": "cohort.mpower.importer",
     "invite": "app.collection.invitations",
     "load_audio": "audio.decode",
@@ -76,8 +78,10 @@ if TYPE_CHECKING:
     from phonate.core.errors import UsageError as UsageError
     from phonate.features.extract import contours as contours
     from phonate.features.extract import extract as extract
+    from phonate.features.pretrained.weights import fetch_encoder as fetch_encoder
     from phonate.methods.fusion.severity import SeverityRule as SeverityRule
     from phonate.methods.fusion.severity import SeverityThreshold as SeverityThreshold
+    from phonate.methods.own import OwnMethod as OwnMethod
     from phonate.methods.preparation.extractor import FeatureExtractor as FeatureExtractor
     from phonate.methods.preparation.mrmr import MRMR as MRMR
     from phonate.model.model import Model as Model

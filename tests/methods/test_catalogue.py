@@ -52,6 +52,11 @@ def test_contract(name, small_table, tmp_path, monkeypatch):
     is_table = CATALOGUE[name.partition("+")[0]].features == (TABLE,)
     method = find_method(name, has_audio=not is_table)
     source = feature_table(20, effect=2).rename(columns={"label": "parkinsons"}) if is_table else small_table
+    if name == "auto-large":
+        phonate.fetch_encoder("openai/whisper-tiny")
+        monkeypatch.setattr(
+            "phonate.core.parallel._FEW_ITEMS", 100
+        )  # a worker would import transformers again
     fitted = []
     fit = type(method).fit
     monkeypatch.setattr(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from phonate.cli import cohorts, collection, recordings, replicate, studies, tracking
+from phonate.cli import cohorts, collection, encoders, recordings, replicate, studies, tracking
 from phonate.cli.app import export, serve
 from phonate.cli.options import with_groups
 from phonate.cli.reporting import reporting
@@ -34,6 +34,7 @@ for command in (
     cohorts.dataset,
     cohorts.simulate,
     studies.methods,
+    encoders.encoder,
     recordings.cache,
 ):
     app.command()(with_groups(command))

@@ -180,6 +180,8 @@ def methods() -> None:
     say()
     say("Feature sets (--set):")
     print_table([(one.name, one.summary) for one in FEATURE_SETS.values()], indent=2)
+    say()
+    say("encoder:NAME is a method and a feature set, for any encoder that `phonate encoder` has made ready.")
 
 
 def _print_results(results: "Results", report: Path) -> None:

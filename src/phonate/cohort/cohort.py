@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,11 @@ from phonate.cohort.columns import Columns
 from phonate.cohort.covariate import SEVERITY, Covariate
 from phonate.cohort.outcome import Binary
 from phonate.core.calls import Option
+from phonate.core.showing import Shown
 from phonate.core.statistics import turns
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 TABLE_NAME = "cohort.csv"
 """Of a cohort that phonate writes into a folder."""
@@ -29,7 +34,7 @@ class Exclusion:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Cohort:
+class Cohort(Shown):
     """A visit is what gets predicted. `outcome`, `covariates`, `extra` and `features` have one entry per visit.
 
     Each line of a table is one row of `visits` and one of `recordings`, so both have the same order and are
@@ -153,6 +158,23 @@ class Cohort:
         return self.without(
             order >= count, "not-sampled", f"Not among the {count:,} recordings drawn at random."
         )
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """`rows`, a `summary` by class, and the rows `excluded` with their reasons."""
+        from phonate.cohort import overview
+
+        return overview.tables(self)
+
+    def figures(self) -> dict[str, "Figure"]:
+        """Each covariate by class, and the number of recordings per person."""
+        from phonate.cohort import overview
+
+        return dict(overview.figures(self))
+
+    def _repr_html_(self) -> str:
+        from phonate.cohort import overview
+
+        return overview.html(self)
 
     def __repr__(self) -> str:
         return f"Cohort({self.people_count} people, {len(self.recordings)} recordings, {len(self.excluded)} excluded)"

@@ -40,6 +40,8 @@ class MethodDescription(Record):
     grid: dict[str, list[Any]] = Field(default_factory=dict)
     max_rows: int | None = None
     severity: str | None = None
+    is_own: bool = False
+    """Whether the analyst brought it, in Python."""
     fits: list[Choices] = Field(default_factory=list)
     leading_features: list[LeadingFeature] = Field(default_factory=list)
     leading_clinical_features: list[LeadingFeature] = Field(default_factory=list)

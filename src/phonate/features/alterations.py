@@ -1,4 +1,4 @@
-"""The fixed, ordinary changes of room and equipment under which a study tries its model."""
+"""Changes of room and equipment: the ordinary ones under which a study tries its model, and those for training."""
 
 import zlib
 from dataclasses import dataclass
@@ -7,10 +7,7 @@ import numpy as np
 
 from phonate.audio import surroundings
 from phonate.audio.signal import Audio
-
-_TRIAL_STREAM = (
-    1  # the training copies draw from the recording's checksum alone, so they never get these rooms
-)
+from phonate.features.default.copies import DIRECT_DB, copy_of
 
 
 @dataclass(frozen=True)
@@ -20,8 +17,8 @@ class Alteration:
     name: str
 
     def __call__(self, audio: Audio) -> Audio:
-        """A recording is always altered in the same way, and no two are altered alike."""
-        seed = [zlib.crc32(audio.samples.data), zlib.crc32(self.name.encode()), _TRIAL_STREAM]
+        """A recording is always altered in the same way, and no other alteration or copy draws the same numbers."""
+        seed = [zlib.crc32(audio.samples.data), zlib.crc32(self.name.encode())]
         return self._altered(audio, np.random.default_rng(seed))
 
     def _altered(self, audio: Audio, random: np.random.Generator) -> Audio:
@@ -71,6 +68,16 @@ class Codec(Alteration):
         return surroundings.through_codec(audio, bit_rate=self.bit_rate)
 
 
+@dataclass(frozen=True)
+class TrainingCopy(Alteration):
+    direct_db: float
+
+    def _altered(self, audio: Audio, random: np.random.Generator) -> Audio:
+        return copy_of(audio, random, self.direct_db)
+
+
+TRAINING_COPIES = tuple(TrainingCopy(f"copy-{place}", db) for place, db in enumerate(DIRECT_DB))
+"""For feature sets outside the graph, whose own features of copies come from `features_of_copies`."""
 ALTERATIONS = (
     Room("room-30cm", distance_m=0.3),
     Room("room-60cm", distance_m=0.6),

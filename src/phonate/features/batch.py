@@ -14,7 +14,7 @@ from phonate.core.errors import UsageError
 from phonate.core.parallel import Workers
 from phonate.core.progress import track
 from phonate.features.cache import FeatureCache, JobResult
-from phonate.features.jobs import Extract, Job, content_digest, run_jobs
+from phonate.features.jobs import Done, Extract, Job, Order, content_digest, is_cacheable, recipe_of, run_jobs
 from phonate.features.recipe import Recipe
 
 _LOSSES = {
@@ -84,13 +84,21 @@ class Batch:
                     seen, fresh = run_jobs((path, jobs, self.channel))
                 if digest and seen == digest:
                     for job, outcome in zip(wanted, fresh, strict=True):
-                        store.put(digest, job, outcome)
+                        if is_cacheable(job):
+                            store.put(digest, job, outcome)
                 outcomes = known | dict(zip(wanted, fresh, strict=True))
                 yield [cast(JobResult, outcomes[job]) for job in jobs]
 
-    def _compute(
-        self, orders: list[tuple[Path, tuple[Job, ...], int | None]]
-    ) -> Iterator[tuple[str | None, list[JobResult]]]:
+    def _compute(self, orders: list[Order]) -> Iterator[Done]:
+        recipes = {recipe_of(job) for job in {job for _, jobs, _ in orders for job in jobs}}
+        if any(recipe and recipe.weights for recipe in recipes) and not self.workers.scheduler:
+            from phonate.features.pretrained import batching
+
+            if batching.has_gpu():
+                return batching.encoded_in_batches(orders, self._on_workers)
+        return self._on_workers(orders)
+
+    def _on_workers(self, orders: list[Order]) -> Iterator[Done]:
         if not orders:
             return
         results: Iterator[Any] = self.workers.map_guarded(

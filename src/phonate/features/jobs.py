@@ -136,6 +136,20 @@ class Altered:
 
 
 Job = Probe | Inspect | RoomLevel | Extract | ExtractCopies | ClinicalMeasures | Altered
+Order = tuple[Path, tuple[Job, ...], int | None]
+"""A file, what is asked of it, and any channel."""
+Done = tuple[str | None, list[JobResult]]
+
+
+def recipe_of(job: Job) -> Recipe | None:
+    if isinstance(job, Altered):
+        return recipe_of(job.job)
+    return job.recipe if isinstance(job, Extract) else None
+
+
+def is_cacheable(job: Job) -> bool:
+    recipe = recipe_of(job)
+    return recipe is None or recipe.is_cacheable
 
 
 def content_digest(path: Path) -> str | None:
@@ -156,7 +170,7 @@ def attempt(job: Job, recording: Recording) -> JobResult:
         return JobResult(reason=error.reason, message=error.message)
 
 
-def run_jobs(order: tuple[Path, tuple[Job, ...], int | None]) -> tuple[str | None, list[JobResult]]:
+def run_jobs(order: Order) -> Done:
     """Run in a worker: the digest of the file as it was once the outcomes were made, and the outcomes."""
     path, jobs, channel = order
     recording = Recording(path, channel=channel)

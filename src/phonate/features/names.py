@@ -9,6 +9,7 @@ FILE, PROBLEM = "file", "problem"
 """The two columns that every table of features has."""
 
 _WINDOWED_NAME = re.compile(r"mfcc\d+_frame\d+|sample\d+|pixel_y\d+_x\d+")
+_ENCODER_NAME = re.compile(r"(encoder:.+\.)?encoder_layer\d+_unit\d+_(mean|log_sd)")
 
 
 def is_feature_name(header: str) -> bool:
@@ -17,7 +18,10 @@ def is_feature_name(header: str) -> bool:
     prefix, _, rest = name.partition(".")
     if prefix in FEATURE_SETS:
         name = rest
-    return bool(_WINDOWED_NAME.fullmatch(name)) or _as_r_spells(name) in _fixed_names()
+    return (
+        bool(_WINDOWED_NAME.fullmatch(name) or _ENCODER_NAME.fullmatch(name))
+        or _as_r_spells(name) in _fixed_names()
+    )
 
 
 @functools.cache

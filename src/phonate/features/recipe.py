@@ -16,7 +16,7 @@ from phonate.dsp.framing import sample_count
 from phonate.features import preparation
 from phonate.features.analysis import Analysis
 from phonate.features.preparation import SHORTEST_S, voice_of
-from phonate.features.sets import feature_set
+from phonate.features.sets import ENCODER, FUNCTION, feature_set
 from phonate.graph.limits import RATE_HZ
 
 MAX_WINDOW_S = 10.0
@@ -43,6 +43,8 @@ class Recipe:
     least_voiced_share: float = 0.0
     """With no trimming, the quiet before and after a take is cut if the voice would fill less than this."""
     version: int = 1
+    weights: str | None = None
+    """The checksum of a pretrained encoder's files."""
 
     def __post_init__(self) -> None:
         if self.trim not in get_args(Trim):
@@ -68,11 +70,24 @@ class Recipe:
         takes: bool = False,
     ) -> "Recipe":
         """The set's defaults for recordings of these `durations`."""
-        entry = feature_set(features)
+        entry, checksum = feature_set(features), None
+        if features.startswith(ENCODER):
+            from phonate.features.pretrained.weights import find_weights
+
+            found = find_weights(features.removeprefix(ENCODER))
+            entry, checksum = feature_set(ENCODER + found.name), found.checksum
         usual = "take" if takes or entry.of_vowel else "none" if entry.windowed else "ends"
         mode = cast(Trim, usual if trim is None else trim)
         window_s = common_window(durations) if entry.windowed else None
-        recipe = cls(entry.name, rate, mode, window_s, takes=takes or mode == "take", version=entry.version)
+        recipe = cls(
+            entry.name,
+            rate,
+            mode,
+            window_s,
+            takes=takes or mode == "take",
+            version=entry.version,
+            weights=checksum,
+        )
         return (
             cls(entry.name, RATE_HZ, "take", takes=True, version=entry.version) if entry.in_graph else recipe
         )
@@ -81,20 +96,31 @@ class Recipe:
     def window_samples(self) -> int:
         return sample_count(self.window_s or 0, self.rate)
 
+    @property
+    def is_cacheable(self) -> bool:
+        """Nothing shows whether a user's function, or anything that it calls, has changed since it last ran."""
+        return not self.features.startswith(FUNCTION)
+
     def names(self) -> tuple[str, ...]:
         entry = feature_set(self.features)
-        return entry.module.names(self) if entry.windowed else entry.module.NAMES
+        return entry.module.names(self) if entry.windowed or self.weights else entry.module.NAMES
 
     def compute(self, analysis: Analysis) -> np.ndarray:
         """Float32 values in the order of `names`. Raises `AudioError` where there are none."""
         entry = feature_set(self.features)
-        if entry.windowed:  # a mean of frames or of waveforms would be no voice at all
+        if self.weights:
+            windows = entry.module.windows([part.audio for part in self.prepared(analysis)])
+            (values,) = entry.module.encoded([windows], self)
+        elif entry.windowed:  # a mean of frames or of waveforms would be no voice at all
             values = np.asarray(entry.module.compute(self.longest(analysis), self), np.float32).ravel()
         else:
             parts = self.prepared(analysis)
-            each = np.array([entry.module.compute(part) for part in parts], np.float32)
+            each = np.array([self.of_take(part) for part in parts], np.float32)
             values = each[0] if len(parts) == 1 else _combined(each, [part.audio.duration for part in parts])
         return np.where(np.isinf(values), np.float32(np.nan), values)
+
+    def of_take(self, take: Analysis) -> np.ndarray:
+        return feature_set(self.features).module.compute(take)
 
     def contours(self, analysis: Analysis) -> dict[str, np.ndarray]:
         entry = feature_set(self.features)

@@ -6,6 +6,11 @@ from types import ModuleType
 
 from phonate.core.errors import UsageError
 
+ENCODER = "encoder:"
+"""Followed by a pretrained encoder's name or folder, this names a feature set."""
+FUNCTION = "function:"
+"""Followed by a method's name, this stands for the user's own function, which only its study has."""
+
 
 @dataclass(frozen=True)
 class FeatureSet:
@@ -121,9 +126,13 @@ FEATURE_SETS = {
 
 
 def feature_set(name: str) -> FeatureSet:
+    if name.startswith(ENCODER):
+        return FeatureSet(name, "pretrained.encoder", 1, "a pretrained encoder's hidden states")
+    if name.startswith(FUNCTION):
+        return FeatureSet(name, "own", 1, "a user's own function")
     try:
         return FEATURE_SETS[name.strip().lower()]
     except KeyError:
         raise UsageError(
-            f"There is no feature set {name!r}. Choose from: {', '.join(FEATURE_SETS)}."
+            f"There is no feature set {name!r}. Choose from: {', '.join(FEATURE_SETS)}, or {ENCODER}NAME."
         ) from None

@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
 
 from phonate.core.errors import UsageError
-from phonate.methods import auto
+from phonate.features.sets import ENCODER
+from phonate.methods import auto, encoders
 from phonate.methods.classifiers.logistic import ShrunkLogistic
 from phonate.methods.classifiers.mlp import OversampledMLP
 from phonate.methods.classifiers.svm import KernelSVM
@@ -121,6 +122,7 @@ CATALOGUE = {
     method.name: method
     for method in (
         auto.FOR_RECORDINGS,
+        encoders.AUTO_LARGE,
         *SINGH_XU,
         Method(
             "mfcc-logistic",
@@ -150,11 +152,16 @@ CATALOGUE = {
 def find_method(name: str, *, has_audio: bool = True) -> Method:
     """The method of this name, which may end in +severity or +severity-feature."""
     base, plus, suffix = name.strip().lower().partition("+")
-    if base not in CATALOGUE:
+    if name.startswith(ENCODER):
+        source, plus, suffix = name.removeprefix(ENCODER).partition("+severity")
+        method, suffix = encoders.on_encoder(source), f"severity{suffix}"
+        base = method.name
+    elif base in CATALOGUE:
+        method = auto.FOR_TABLES if base == "auto" and not has_audio else CATALOGUE[base]
+    else:
         close = difflib.get_close_matches(base, CATALOGUE, n=1)
         hint = f"Did you mean {close[0]}? " if close else ""
         raise UsageError(f"There is no method {name!r}. {hint}`phonate methods` lists them.")
-    method = auto.FOR_TABLES if base == "auto" and not has_audio else CATALOGUE[base]
     if method.features and (method.features == (TABLE,)) == has_audio:
         needs, has = ("ready features", "recordings") if has_audio else ("recordings", "ready features")
         raise UsageError(

@@ -11,8 +11,11 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline, make_pipeline
 
+from phonate.audio.signal import Audio
 from phonate.core.errors import UsageError
 from phonate.core.statistics import person_weights
+from phonate.features.pretrained.weights import require_libraries
+from phonate.features.sets import ENCODER
 from phonate.methods.classifiers.svm import KernelSVM
 from phonate.methods.fitting.base import seeded, set_throughout
 from phonate.methods.fitting.calibration import fit_calibration, for_sensitivity
@@ -79,6 +82,10 @@ class Method:
     """Blocks that reach the steps whose `fit` takes `fitting_only`, and are no input of the saved model."""
     adjusted: bool = False
     """Whether it first removes what the block `COVARIATES`, which only fitting has, does to the features."""
+    is_own: bool = False
+    """Whether a user brought it. Such a method may have no form that a model file can hold."""
+    function: Callable[[Audio], Any] | None = None
+    """The user's function that gives its features."""
 
     @property
     def blocks(self) -> tuple[str, ...]:
@@ -95,6 +102,8 @@ class Method:
         )
 
     def check_installed(self) -> None:
+        if any(name.startswith(ENCODER) for name in self.features):
+            require_libraries()
         if self.needs_torch and find_spec("torch") is None:
             raise UsageError(f'{self.name} needs torch. In the phonate folder, run: pip install ".[deep]"')
 

@@ -5,14 +5,15 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 import matplotlib as mpl
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure
+
+from phonate.core.figure import Figure
 
 INK, MUTED, RULE = "#1b2430", "#55606e", "#d5dae1"
 # Okabe and Ito's colours stay apart for colour-blind readers; series also differ by dash or marker.
@@ -49,12 +50,13 @@ class Drawing:
 
     svg: str
     description: str
+    figure: Figure = field(compare=False, repr=False)
 
     def stamped(self, text: str) -> "Drawing":
         """With a few words in its lower left corner, which stay with it when it is used elsewhere."""
         stamp = Markup('<text x="1" y="99%" style="font: italic 7px {}; fill: {}">{}</text>')
         svg = self.svg.replace("</svg>", f"{stamp.format(_FONTS, MUTED, text)}\n</svg>")
-        return Drawing(svg, f"{self.description} ({text})")
+        return Drawing(svg, f"{self.description} ({text})", self.figure)
 
     def inline(self, name: str) -> Markup:
         """The <svg> element for a page, its ids prefixed with `name` so that figures do not share any."""
@@ -97,9 +99,7 @@ def panel(
 
 def finished(axes: Axes, description: str) -> Drawing:
     """The figure that holds `axes`, as SVG that is the same for the same data."""
-    buffer = io.StringIO()
-    FigureCanvasSVG(cast(Figure, axes.figure)).print_svg(
-        buffer, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    )
+    buffer, figure = io.StringIO(), cast(Figure, axes.figure)
+    FigureCanvasSVG(figure).print_svg(buffer, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     svg = re.sub(r"'DejaVu Sans'[^;\"]*", _FONTS, buffer.getvalue())
-    return Drawing(svg, description)
+    return Drawing(svg, description, figure)

@@ -12,6 +12,8 @@ _WHOLE: Words = {
     r"mfcc(\d+)_frame(\d+)": r"MFCC \1 in frame \2",
     r"sample(\d+)": r"Waveform at sample \1",
     r"pixel_y(\d+)_x(\d+)": r"Picture of the waveform, row \1, column \2",
+    r"(?:encoder:.+\.)?encoder_layer(\d+)_unit(\d+)_mean": r"Encoder layer \1, unit \2: mean",
+    r"(?:encoder:.+\.)?encoder_layer(\d+)_unit(\d+)_log_sd": r"Encoder layer \1, unit \2: SD",
     r"log_share_(\d+)-(\d+)Hz": r"Share of energy at \1–\2 Hz",
     "loudnessPeaksPerSec": "Loudness peaks per second",
     "VoicedSegmentsPerSec": "Voiced stretches per second",

@@ -14,7 +14,7 @@ from phonate.methods.timbre_range import INCONCLUSIVE_SHARE
 from phonate.report import alterations, labels
 from phonate.report.accuracy_figures import accuracy_figures
 from phonate.report.audit_figures import audit_figures, pictured
-from phonate.report.drawing import figure_style
+from phonate.report.drawing import Drawing, figure_style
 from phonate.report.page import write_page
 from phonate.report.summary import accuracy_sentence, flags_sentence
 from phonate.report.verdict import uses_voice, verdict
@@ -42,6 +42,11 @@ def _leading_baseline(results: Results) -> str | None:
     return max(results.baselines, key=lambda name: results.baselines[name]["auc"].value, default=None)
 
 
+def drawings_of(results: Results) -> dict[str, Drawing | None]:
+    with figure_style():
+        return accuracy_figures(results, results.primary) | audit_figures(results, results.primary)
+
+
 def write_report(results: Results, directory: Path) -> None:
     """Write report.html and figures/*.svg into `directory`.
 
@@ -51,8 +56,6 @@ def write_report(results: Results, directory: Path) -> None:
     # The templates read the content of results.json, where what could not be measured is none.
     content, method = results.to_json(), results.primary
     judged = results.verdict or verdict(results)
-    with figure_style():
-        drawn = accuracy_figures(results, method) | audit_figures(results, method)
     context = {
         **content,
         "results": results,
@@ -73,4 +76,4 @@ def write_report(results: Results, directory: Path) -> None:
         "alterations": alterations,
         "rules": _RULES,
     }
-    write_page("study/page.html", context, drawn, directory)
+    write_page("study/page.html", context, drawings_of(results), directory)

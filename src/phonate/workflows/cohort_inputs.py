@@ -15,11 +15,14 @@ from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.progress import log
 from phonate.core.statistics import turns
+from phonate.features.alterations import TRAINING_COPIES
 from phonate.features.batch import Batch
 from phonate.features.cache import JobResult
 from phonate.features.default.copies import DIRECT_DB
-from phonate.features.jobs import ExtractCopies, Inspect, RoomLevel
+from phonate.features.jobs import Altered, Extract, ExtractCopies, Inspect, RoomLevel
+from phonate.features.own import with_function
 from phonate.features.recipe import Recipe, common_bandwidth, common_rate, feature_names
+from phonate.features.sets import feature_set
 from phonate.features.table import describe_recipes
 from phonate.graph.names import FEATURES
 from phonate.methods.inputs import COPIES, SEVERITY, TABLE, Inputs, as_block
@@ -54,7 +57,8 @@ class MeasuredCohort:
     recipes: dict[str, tuple[Recipe, ...]] = field(default_factory=dict)
     rates: dict[str, int] = field(default_factory=dict)
     values: dict[Recipe, np.ndarray] = field(default_factory=dict)
-    copies: np.ndarray | None = None
+    copies: dict[Recipe | None, np.ndarray] = field(default_factory=dict)
+    """Each recipe's values in other rooms. The graph gives all of its sets at once, which stand under None."""
 
     def inputs(self, method: Method) -> Inputs:
         return Inputs.of(
@@ -66,8 +70,7 @@ class MeasuredCohort:
         if name == SEVERITY:
             return as_block(self.cohort.severity)
         if name == COPIES:
-            assert self.copies is not None
-            return self.copies
+            return np.concatenate([self.copies[one] for one in _copied(self.recipes[method.name])], axis=-1)
         if name == TABLE:
             assert self.cohort.features is not None
             return self.cohort.features
@@ -93,19 +96,28 @@ class MeasuredCohort:
         if any(problems):
             usable = np.array([problem is None for problem in problems])
             values = {recipe: rows[usable] for recipe, rows in values.items()}
-            copies = None if copies is None else copies[usable]
+            copies = {recipe: rows[usable] for recipe, rows in copies.items()}
         return replace(self, cohort=without_problems(self.cohort, problems), values=values, copies=copies)
 
-    def with_copies(self, batch: Batch) -> "MeasuredCohort":
-        """With the default features of copies in other rooms, for recordings drawn evenly over people."""
+    def with_copies(self, recipes: Sequence[Recipe], batch: Batch) -> "MeasuredCohort":
+        """With these recipes' values for copies in other rooms, for recordings drawn evenly over people."""
         paths = self.cohort.recordings["path"].tolist()
         rows = np.sort(turns(self.cohort.people, 0).argsort()[:_COPIED_RECORDINGS])
-        copies = np.full((len(paths), len(DIRECT_DB), len(FEATURES)), np.nan, np.float32)
-        results = batch.run([paths[row] for row in rows], [ExtractCopies()], "Simulating rooms")
-        for row, (result,) in zip(rows, results, strict=True):
-            if result.values is not None:
-                copies[row] = result.values.reshape(copies.shape[1:])
+        copies = {}
+        for recipe in _copied(recipes):
+            jobs = [Altered(one, Extract(recipe)) for one in TRAINING_COPIES] if recipe else [ExtractCopies()]
+            shape = len(paths), len(DIRECT_DB), len(recipe.names() if recipe else FEATURES)
+            copies[recipe] = np.full(shape, np.nan, np.float32)
+            results = batch.run([paths[row] for row in rows], jobs, "Simulating rooms")
+            for row, own in zip(rows, results, strict=True):
+                for part, result in zip(np.split(copies[recipe][row], len(jobs)), own, strict=True):
+                    if result.values is not None:
+                        part[:] = result.values.reshape(part.shape)
         return replace(self, copies=copies)
+
+
+def _copied(recipes: Sequence[Recipe]) -> list[Recipe | None]:
+    return list(dict.fromkeys(None if feature_set(one.features).in_graph else one for one in recipes))
 
 
 def measure_cohort(
@@ -137,13 +149,18 @@ def measure_cohort(
         )
         for method in methods
     }
+    paths = cohort.recordings["path"].tolist()
+    for method in methods:
+        if method.function:
+            recipes[method.name] = (
+                with_function(recipes[method.name][0], method.function, paths, batch.channel),
+            )
     wanted = [recipe for own in recipes.values() for recipe in own]
     if wanted:
         log.info(describe_recipes(wanted))
     measured = MeasuredCohort(cohort, recipes, rates).with_values(wanted, batch)
-    return (
-        measured.with_copies(batch) if any(COPIES in method.fitting_only for method in methods) else measured
-    )
+    copied = [one for method in methods if COPIES in method.fitting_only for one in recipes[method.name]]
+    return measured.with_copies(copied, batch)
 
 
 def inspected(cohort: Cohort, batch: Batch) -> Cohort:

@@ -18,7 +18,7 @@ from phonate.evaluation.validation.scales import usual_ranges
 from phonate.features.preparation import voiced_share
 from phonate.features.recipe import Recipe
 from phonate.graph.limits import MAX_ECHO
-from phonate.methods.export.converters import holds_training_rows, to_onnx
+from phonate.methods.export.converters import NoOnnxForm, holds_training_rows, to_onnx
 from phonate.methods.fitting.base import margins
 from phonate.methods.method import Fitted, Method
 from phonate.methods.timbre_range import fit_timbre_range
@@ -42,12 +42,14 @@ def final_model(
     findings: Sequence[WordedFinding],
     protocol: Protocol,
 ) -> tuple[Model | None, SavedModel]:
-    """The model, and what the results say of it. There is none if it would hold people's audio."""
+    """The model, and what the results say of it. There is none if it would hold audio, or code."""
     method, X = trial.method, trial.inputs.matrix
     if method.would_hold_audio():
-        reason = "a kernel SVM keeps its training rows, and these would be participants' waveforms"
-        log.warning(f"{method.name} writes no model: {reason}.")
-        return None, SavedModel(method=method.name, withheld=reason)
+        return _withheld(
+            method, "a kernel SVM keeps its training rows, and these would be participants' waveforms"
+        )
+    if method.function:
+        return _withheld(method, "its features come from a function, and a model file holds no code")
     cohort = measured.cohort
     with threadpool_limits(1):  # as in the folds, so that the number of cores changes no digit
         fitted = method.fit(
@@ -79,12 +81,23 @@ def final_model(
         phonate_version=__version__,
         usual_ranges=usual_ranges(cohort) if cohort.predictors and method.features else (),
     )
-    model = Model(card, to_onnx(fitted.estimator))
+    try:
+        model = Model(card, to_onnx(fitted.estimator))
+        _check_graph(model, fitted, X[:: -(-len(X) // _CHECKED_ROWS)])
+    except Exception as error:  # a user's step can differ in any way from the class that it extends
+        if not method.is_own:
+            raise
+        step = error if isinstance(error, NoOnnxForm) else "this estimator"
+        return _withheld(method, f"a model file holds an ONNX graph, and phonate cannot write one for {step}")
     model.training = record_of(model, cohort)
-    _check_graph(model, fitted, X[:: -(-len(X) // _CHECKED_ROWS)])
     return model, SavedModel(
         method=method.name, withheld=None, holds_training_rows=card.holds_training_rows, **fitted.choices()
     )
+
+
+def _withheld(method: Method, reason: str) -> tuple[None, SavedModel]:
+    log.warning(f"{method.name} writes no model: {reason}. The study's figures stand.")
+    return None, SavedModel(method=method.name, withheld=reason)
 
 
 def screening_recipes(method: Method, measured: MeasuredCohort) -> tuple[Recipe, ...]:

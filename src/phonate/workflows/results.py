@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from phonate.cohort.cohort import Cohort
 from phonate.core.files import PathLike
 from phonate.core.jsonable import write_json
+from phonate.core.showing import Shown
 from phonate.core.spreadsheet import write_csv
 from phonate.core.version import __version__
 from phonate.evaluation.crossvalidation import HeldOut
@@ -21,11 +22,14 @@ from phonate.model import training_record
 from phonate.model.model import Model
 from phonate.workflows.report_folder import RECALIBRATED, REPORT, require_no_model
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "av", "onnxruntime")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Study:
+class Study(Shown):
     """A finished study or validation. `record` has its results as typed attributes."""
 
     record: Results
@@ -59,6 +63,23 @@ class Study:
             if (kept := self.model or self.recalibrated) and kept.training:
                 kept.training.save(scratch / training_record.FILE_NAME)
         return Path(directory) / "report.html"
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """`metrics`, the first method's audit, `excluded` and `predictions`. The last two name people."""
+        from phonate.report import notebook
+
+        return notebook.tables(self.record) | {"predictions": self.predictions.copy()}
+
+    def figures(self) -> dict[str, "Figure"]:
+        """The report's figures, by the names of their files."""
+        from phonate.report import notebook
+
+        return dict(notebook.figures(self.record))
+
+    def _repr_html_(self) -> str:
+        from phonate.report import notebook
+
+        return notebook.html(repr(self), self.record)
 
     def __repr__(self) -> str:
         return f"Study({', '.join(self.record.methods)}; {self.record.people} people)"

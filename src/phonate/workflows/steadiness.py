@@ -40,13 +40,14 @@ def check_steadiness(
 
     extracts = [Extract(recipe) for recipe in recipes]
     jobs: list[Job] = [Inspect(), *extracts]  # asked as the study asked, to find them in the cache
-    jobs += [Altered(one, job) for one in ALTERATIONS for job in (Inspect(fingerprint=False), *extracts)]
+    screening: list[Job] = [Inspect(fingerprint=False), *extracts]
+    jobs += [Altered(one, job) for one in ALTERATIONS for job in screening]
     # Severity, which follows the features, stays as it was.
     versions = np.repeat(trial.inputs.matrix[np.newaxis, rows], 1 + len(ALTERATIONS), axis=0)
     has_score = np.zeros(versions.shape[:2], bool)
     paths = cohort.recordings["path"].iloc[rows].tolist()
     for place, results in enumerate(batch.run(paths, jobs, "Altering recordings")):
-        for version, own in enumerate(np.array(results).reshape(len(versions), -1)):
+        for version, own in enumerate(np.array(results).reshape(len(versions), -1).tolist()):
             features = _features(own, limits[fold_of[place]])
             if features is not None:
                 versions[version, place, : len(features)], has_score[version, place] = features, True

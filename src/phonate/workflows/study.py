@@ -32,8 +32,8 @@ from phonate.evaluation.results import (
 from phonate.evaluation.splits import by_person
 from phonate.evaluation.twins import find_twins
 from phonate.features.batch import Batch
-from phonate.methods.catalogue import find_method
 from phonate.methods.method import Method
+from phonate.methods.own import Choice, methods_of, with_column_names
 from phonate.report.command import command
 from phonate.report.findings import worded
 from phonate.report.verdict import with_verdict
@@ -55,7 +55,7 @@ from phonate.workflows.steadiness import check_steadiness
 
 def run_study(
     cohort: Cohort,
-    methods: str | Sequence[str] = "auto",
+    methods: Choice | Sequence[Choice] = "auto",
     *,
     folds: int = 5,
     repeats: int = 5,
@@ -75,6 +75,8 @@ def run_study(
     cache: bool = True,
 ) -> Study:
     """Cross-validate `methods` by person, audit the result, and refit the first method on everyone.
+
+    A method is a name, a scikit-learn classifier or pipeline, a function from audio to features, or an `OwnMethod`.
 
     `per_person` draws at most that many recordings of each. `sensitivity` (0 to 1) sets the threshold for
     it; by default the threshold balances the two errors. `prevalence` (0 to 1) is the share of cases at which
@@ -120,6 +122,7 @@ def run_study(
     require_people(cohort, folds)
 
     outcome = cohort.outcome
+    chosen = [with_column_names(method, measured.names(method)) for method in chosen]
     trials = [adjusted(Trial(method, measured.inputs(method)), cohort, adjust) for method in chosen]
     split = by_person(outcome, cohort.people, folds=folds, repeats=repeats, seed=seed)
     held_out = cross_validate(trials, outcome, split, protocol)
@@ -163,11 +166,8 @@ def run_study(
     return Study(with_verdict(results), predictions_of(cohort, held_out, split), model)
 
 
-def choose_methods(cohort: Cohort, names: str | Sequence[str]) -> list[Method]:
-    found = [
-        find_method(name, has_audio=cohort.has_audio)
-        for name in ([names] if isinstance(names, str) else names)
-    ]
+def choose_methods(cohort: Cohort, choices: Choice | Sequence[Choice]) -> list[Method]:
+    found = methods_of(choices, has_audio=cohort.has_audio)
     if not found:
         raise UsageError("Name at least one method. `phonate methods` lists them.")
     for method in found:
@@ -176,7 +176,7 @@ def choose_methods(cohort: Cohort, names: str | Sequence[str]) -> list[Method]:
             raise UsageError(
                 f"{method.name} needs a severity score. Name its column with {argument('severity')}."
             )
-    return list({method.name: method for method in found}.values())
+    return found
 
 
 def with_severity(cohort: Cohort) -> Cohort:
@@ -212,6 +212,7 @@ def _description(method: Method, measured: MeasuredCohort, held: HeldOut) -> Met
         grid={setting: list(values) for setting, values in grid.items()},
         max_rows=method.max_rows,
         severity=method.severity,
+        is_own=method.is_own,
         fits=held.fits,
         leading_features=leading_features(held.patterns, names),
         leading_clinical_features=leading_features(

@@ -19,10 +19,10 @@ def features_of_copies(audio: Audio) -> np.ndarray:
     """Shape (copies, features). A recording always gets the same rooms, and no two get the same."""
     narrow = audio.resampled(RATE_HZ)
     random = np.random.default_rng(zlib.crc32(narrow.samples.data))
-    return np.array([analyse(_copy(narrow, random, direct_db)).features for direct_db in DIRECT_DB])
+    return np.array([analyse(copy_of(narrow, random, direct_db)).features for direct_db in DIRECT_DB])
 
 
-def _copy(audio: Audio, random: np.random.Generator, direct_db: float) -> Audio:
+def copy_of(audio: Audio, random: np.random.Generator, direct_db: float) -> Audio:
     copy = audio.with_samples(audio.samples[random.integers(RATE_HZ // FRAME_RATE_HZ) :])
     copy = in_room(copy, random, rt60_s=random.uniform(0.2, 0.8), direct_db=direct_db + random.uniform(-2, 2))
     copy = through_microphone(copy, random, ripple_db=2, cutoff_hz=random.uniform(50, 250))

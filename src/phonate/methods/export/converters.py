@@ -16,6 +16,7 @@ from sklearn.pipeline import Pipeline
 
 from phonate.methods.classifiers.logistic import ShrunkLogistic
 from phonate.methods.classifiers.mlp import OversampledMLP
+from phonate.methods.classifiers.room_logistic import RoomLogistic
 from phonate.methods.classifiers.svm import KernelSVM
 from phonate.methods.classifiers.trees import VOTE_LOG_ODDS, BoostedTrees, ExtraTrees
 from phonate.methods.export.graph import Graph
@@ -27,6 +28,10 @@ from phonate.methods.preparation.adjustment import RemoveCovariates
 from phonate.methods.preparation.rooms import RoomWhitening
 from phonate.methods.preparation.scaling import Scale
 from phonate.model.model import GRAPH_INPUT, GRAPH_OUTPUT
+
+
+class NoOnnxForm(TypeError):
+    """Its argument names the step. To give a step a form, use `emit.register`."""
 
 
 def to_onnx(estimator: BaseEstimator) -> bytes:
@@ -47,13 +52,13 @@ def holds_training_rows(estimator: BaseEstimator) -> bool:
 @singledispatch
 def emit(estimator: Any, graph: Graph, x: str) -> str:
     """Add what `estimator` does to the float64 matrix `x`: its transform, or its margins as one column."""
-    raise TypeError(f"{type(estimator).__name__} has no ONNX form; register one with `emit.register`.")
+    raise NoOnnxForm(type(estimator).__name__)
 
 
 @emit.register
 def _pipeline(estimator: Pipeline, graph: Graph, x: str) -> str:
     for _, step in estimator.steps:
-        x = emit(step, graph, x)
+        x = x if step in (None, "passthrough") else emit(step, graph, x)
     return x
 
 
@@ -69,8 +74,9 @@ def _frozen(estimator: FrozenEstimator, graph: Graph, x: str) -> str:
 
 @emit.register
 def _scale(estimator: Scale, graph: Graph, x: str) -> str:
-    filled = graph.add("Where", graph.add("IsNaN", graph.cast(x, np.float32)), estimator.fill_, x)
-    scaled = graph.add("Mul", graph.add("Sub", filled, estimator.centre_), estimator.factor_)
+    scaled = graph.add(
+        "Mul", graph.add("Sub", filled(graph, x, estimator.fill_), estimator.centre_), estimator.factor_
+    )
     if estimator.kind != "robust":
         return scaled
     limit = float(estimator.limit)
@@ -99,6 +105,13 @@ def _selector(estimator: SelectorMixin, graph: Graph, x: str) -> str:
 @emit.register
 def _logistic(estimator: ShrunkLogistic, graph: Graph, x: str) -> str:
     return affine(graph, x, estimator.coef_[:, np.newaxis], estimator.intercept_)
+
+
+@emit.register
+def _room_logistic(estimator: RoomLogistic, graph: Graph, x: str) -> str:
+    return affine(
+        graph, emit(estimator.scale_, graph, x), estimator.coef_[:, np.newaxis], estimator.intercept_
+    )
 
 
 @emit.register
@@ -168,6 +181,10 @@ def _rule(estimator: SeverityRule, graph: Graph, x: str) -> str:
         graph, voice, np.array([[estimator.voice_odds_.slope]]), estimator.voice_odds_.intercept
     )
     return graph.add("Where", in_band, by_voice, by_rule)
+
+
+def filled(graph: Graph, x: str, fill: np.ndarray) -> str:
+    return graph.add("Where", graph.add("IsNaN", graph.cast(x, np.float32)), fill, x)
 
 
 def columns(graph: Graph, x: str, indices: Any) -> str:

@@ -24,17 +24,11 @@ class RoomWhitening(TransformerMixin, BaseEstimator):
         self.tolerance = tolerance
 
     def fit(self, X: ArrayLike, y: object = None, fitting_only: Blocks | None = None) -> Self:
-        """The block of copies has shape (rows, copies, leading columns of `X`), with NaN in rows that have none."""
         values = validate_data(self, X, dtype=FLOATS, ensure_all_finite="allow-nan")
         self.scale_ = Scale("robust").fit(values)
         self.whitening_ = np.eye(values.shape[1])
-        copies = (fitting_only or {}).get(COPIES)
-        rows = [] if copies is None else np.flatnonzero(~np.isnan(copies[:, 0, 0]))
-        if copies is not None and len(rows):
-            originals = values[rows].repeat(copies.shape[1], axis=0)
-            altered = originals.copy()
-            altered[:, : copies.shape[2]] = copies[rows].reshape(len(altered), -1)
-            moves = (self.scale_.transform(altered) - self.scale_.transform(originals)).astype(np.float64)
+        moves = scaled_moves(self.scale_, values, fitting_only)
+        if len(moves):
             squares, directions = np.linalg.eigh(moves.T @ moves / len(moves))
             self.whitening_ = directions / np.sqrt(1 + squares / self.tolerance) @ directions.T
         return self
@@ -48,3 +42,17 @@ class RoomWhitening(TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def scaled_moves(scale: Scale, values: np.ndarray, fitting_only: Blocks | None) -> np.ndarray:
+    """One row for each copy: how far it lies from its original, once both are scaled.
+
+    The block of copies has shape (rows, copies, leading columns of `values`), with NaN where there is none.
+    """
+    copies = (fitting_only or {}).get(COPIES)
+    if copies is None or np.isnan(copies[..., 0]).all():
+        return np.empty((0, values.shape[1]))
+    rows, which = np.nonzero(~np.isnan(copies[..., 0]))
+    altered = values[rows]
+    altered[:, : copies.shape[2]] = copies[rows, which]
+    return (scale.transform(altered) - scale.transform(values[rows])).astype(np.float64)

@@ -1,0 +1,1 @@
+"""Pretrained speech encoders as feature sets. They need the extra `encoders`."""

@@ -1,0 +1,47 @@
+"""The methods that use a pretrained encoder: one on its own, and `auto-large`."""
+
+from dataclasses import replace
+
+from sklearn.base import BaseEstimator
+
+from phonate.features.pretrained.weights import WHISPER_TINY, shared_name
+from phonate.features.sets import ENCODER
+from phonate.methods import auto
+from phonate.methods.classifiers.room_logistic import RoomLogistic
+from phonate.methods.fusion.blend import Blend
+from phonate.methods.inputs import COPIES, SEVERITY
+from phonate.methods.method import Method
+
+_WHISPER = ENCODER + WHISPER_TINY
+
+
+def on_encoder(source: str) -> Method:
+    """`source` is an encoder's name or its folder."""
+    name = shared_name(source)
+    return Method(
+        ENCODER + name,
+        (ENCODER + source,),
+        lambda: [RoomLogistic()],
+        f"logistic regression on the hidden states of the pretrained encoder {name}, scaled so as to ignore what "
+        "simulated rooms and microphones change",
+        fitting_only=(COPIES,),
+    )
+
+
+def _auto_large() -> list[BaseEstimator]:
+    (blend,) = auto.FOR_RECORDINGS.steps()
+    members = [
+        (member, blocks or [*auto.FOR_RECORDINGS.features, SEVERITY]) for member, blocks in blend.members
+    ]
+    weights = list(blend.weights or [1] * len(members))
+    return [Blend([*members, (RoomLogistic(), [_WHISPER])], [*weights, sum(weights)])]
+
+
+AUTO_LARGE = replace(
+    auto.FOR_RECORDINGS,
+    name="auto-large",
+    features=(*auto.FOR_RECORDINGS.features, _WHISPER),
+    steps=_auto_large,
+    summary=f"auto, blended equally with a logistic regression on the pretrained encoder {WHISPER_TINY}",
+    needs_torch=True,
+)

@@ -1,0 +1,93 @@
+"""A study's results as data frames, Matplotlib figures and a few lines of HTML."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from phonate.core.figure import Figure
+from phonate.core.showing import as_html
+from phonate.evaluation.results import Results
+from phonate.report import labels
+from phonate.report.drawing import MUTED
+from phonate.report.feature_names import feature_in_words
+from phonate.report.findings import TITLES
+from phonate.report.numbers import interval
+from phonate.report.study import drawings_of
+from phonate.report.summary import accuracy_sentence
+from phonate.report.verdict import verdict
+
+_HEADLINE_METRICS = ("auc", "sensitivity", "specificity", "balanced_accuracy")
+
+
+def tables(results: Results) -> dict[str, pd.DataFrame]:
+    """Those that these results can give. An interval is three columns that end in value, low and high."""
+    content = results.to_json()
+    details, audit = content["details"][results.primary], content["audit"]
+    rows = {
+        "metrics": [
+            {"method": name, "is_baseline": part == "baselines", "metric": metric, **estimate}
+            for part in ("methods", "baselines")
+            for name, metrics in content[part].items()
+            for metric, estimate in metrics.items()
+        ],
+        "findings": content["findings"],
+        "flow": content["flow"]["excluded"],
+        "covariates": _named(audit["covariates"] | audit["conditions"], without="people"),
+        "adjusted": _named(details["adjusted"], without="scores"),
+        "subgroups": details["subgroups"],
+        "calibration": details["calibration"],
+        "hold-out": (audit.get("hold_out") or {}).get("levels"),
+        "steadiness": [
+            {key: value for key, value in one.items() if key != "settings"}
+            for one in (audit.get("steadiness") or {}).get("responses", ())
+        ],
+        "features": [
+            {"feature": feature_in_words(one["name"]), **one} for one in details.get("leading_features", ())
+        ],
+        "excluded": content["excluded"],
+    }
+    return {name: _frame(found) for name, found in rows.items() if found}
+
+
+def figures(results: Results) -> dict[str, Figure]:
+    found = {name: drawing.figure for name, drawing in drawings_of(results).items() if drawing}
+    if results.simulated:
+        for figure in found.values():
+            figure.text(0.005, 0.01, "simulated voices", fontsize=7, style="italic", color=MUTED)
+    return found
+
+
+def html(title: str, results: Results) -> str:
+    judged = results.verdict or verdict(results)
+    rivals = {f"{labels.baseline(name, results)} alone": one for name, one in results.baselines.items()}
+    headline = {
+        name: {
+            labels.METRICS[metric]: interval(metrics[metric])
+            for metric in _HEADLINE_METRICS
+            if metric in metrics
+        }
+        for name, metrics in (results.methods | rivals).items()
+    }
+    withheld = results.kind == "study" and results.model.withheld
+    return as_html(
+        title,
+        f"{judged.advice}: {judged.grounds}.",
+        accuracy_sentence(results),
+        pd.DataFrame(headline).T,
+        *(f"{labels.spelled(one.code, TITLES)}. {one.message}" for one in results.findings),
+        f"No model was saved: {withheld}." if withheld else "",
+    )
+
+
+def _named(parts: Mapping[str, Mapping[str, Any]], without: str) -> list[dict[str, Any]]:
+    return [
+        {"covariate": name} | {key: value for key, value in part.items() if key != without}
+        for name, part in parts.items()
+    ]
+
+
+def _frame(rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    frame = pd.json_normalize(list(rows), sep="_")
+    # An estimate that some rows lack leaves an empty column beside its three.
+    return frame.drop(columns=[name for name in frame if f"{name}_value" in frame])
