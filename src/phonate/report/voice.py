@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from phonate.audio.signal import Audio
 from phonate.core.errors import UsageError
+from phonate.core.figure import Figure
 from phonate.core.files import atomic_file
 from phonate.core.outputs import require_replaceable
 from phonate.dsp.framing import sample_count
@@ -26,10 +26,16 @@ _INK, _ACCENT = "#1f4e79", "#c2571a"
 
 
 def plot_voice(audio: Audio, path: Path, task: str = "vowel") -> None:
-    """Waveform, spectrogram and pitch on one time axis, with what was measured and any syllables marked."""
     if path.suffix.lower() not in _FORMATS:
         raise UsageError(f"The plot's name must end in {', '.join(_FORMATS)}, not {path.name!r}.")
     require_replaceable(path, lambda plot: _SIGNATURE.encode() in plot.read_bytes())
+    figure = voice_figure(audio, task)
+    with atomic_file(path) as scratch:
+        figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=130, metadata={"Creator": _SIGNATURE})
+
+
+def voice_figure(audio: Audio, task: str) -> Figure:
+    """Waveform, spectrogram and pitch on one time axis, with what was measured and any syllables marked."""
     marks = task_named(task).marks(Analysis(audio))
     heights = (1, 2, 1) if marks.loudness_db is None else (1, 2, 1.5, 1)
     figure = Figure(figsize=(9, 1.6 * sum(heights)), layout="constrained")
@@ -59,8 +65,7 @@ def plot_voice(audio: Audio, path: Path, task: str = "vowel") -> None:
             axes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderpad=0, ncols=3)
     pitch.set(ylabel="Pitch (Hz)", xlabel="Time (s)")
     figure.align_ylabels()
-    with atomic_file(path) as scratch:
-        figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=130, metadata={"Creator": _SIGNATURE})
+    return figure
 
 
 def _draw_syllables(axes: Axes, marks: Marks) -> None:

@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from phonate.audio.decode import AudioSource
+from phonate.audio.decode import AudioSource, load_audio
 from phonate.core.errors import AudioError, UsageError
 from phonate.core.files import PathLike, existing_path
 from phonate.core.jsonable import plain
 from phonate.core.outputs import require_replaceable
 from phonate.core.parallel import Workers
 from phonate.core.progress import log
+from phonate.core.showing import Shown, as_html
 from phonate.core.spreadsheet import column_names, write_csv
 from phonate.features.batch import Batch
 from phonate.features.cache import JobResult
@@ -22,11 +23,15 @@ from phonate.features.sets import feature_set
 from phonate.features.tasks import TASKS, task_named
 from phonate.workflows.folders import recordings_in
 
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
 _VERDICT_COLUMNS = ["file", "result", "reason", "message", "notes"]
 
 
 @dataclass(frozen=True)
-class Measurement:
+class Measurement(Shown):
     """A refused recording has a `reason` and a `message` that says what to do, and no measures."""
 
     file: str | None
@@ -38,13 +43,46 @@ class Measurement:
     measures: dict[str, float] = field(default_factory=dict)
     """Those of the task's glossary. NaN where a measure cannot be made."""
     task: str = "vowel"
+    source: tuple[AudioSource, int | None] | None = field(default=None, repr=False, compare=False)
+    """The recording and the channel that was asked for, kept for `plot`."""
 
     @property
     def result(self) -> str:
         return "refused" if self.reason else "usable"
 
     def to_json(self) -> dict[str, Any]:
-        return plain({"file": self.file, "result": self.result} | asdict(self))
+        fields = {name: value for name, value in vars(self).items() if name != "source"}
+        return plain({"file": self.file, "result": self.result} | fields)
+
+    def tables(self) -> dict[str, "pd.DataFrame"]:
+        """The `measures`, each with its name in words, unit and definition, and the figures of the `recording`."""
+        import pandas as pd
+
+        glossary = TASKS[self.task].glossary
+        rows = {
+            name: (glossary[name].label, value, glossary[name].unit, glossary[name].definition)
+            for name, value in self.measures.items()
+        }
+        return {
+            "measures": pd.DataFrame(
+                list(rows.values()), list(rows), ["measure", "value", "unit", "definition"]
+            ),
+            "recording": pd.DataFrame([self.recording]),
+        }
+
+    def figures(self) -> dict[str, "Figure"]:
+        """The `voice`: its waveform, spectrogram and pitch. A refused recording has it too, if it can be read."""
+        from phonate.report.voice import voice_figure
+
+        if self.source is None:
+            return {}
+        audio, channel = self.source
+        return {"voice": voice_figure(load_audio(audio, channel=channel), self.task)}
+
+    def _repr_html_(self) -> str:
+        title = f"{self.file or 'Recording'} ({self.task}): {self.result}"
+        measures = self.to_frame().drop(columns="definition")
+        return as_html(title, self.message or "", *self.notes, measures)
 
 
 def jobs_for(task: str) -> tuple[Job, ...]:
@@ -62,7 +100,13 @@ def measure(
     `task` is "vowel", "syllables" or "speech". `channel` counts from 1; by default the microphone's is taken.
     """
     recording, task = Recording(audio, room, channel), task_named(task).name
-    return measurement_of(recording.name, (attempt(job, recording) for job in jobs_for(task)), task)
+    found = measurement_of(recording.name, (attempt(job, recording) for job in jobs_for(task)), task)
+    if recording.name:
+        return replace(found, source=(Path(recording.name).absolute(), channel))
+    try:  # an open file cannot be read twice, so the sound itself is kept
+        return replace(found, source=(recording.analysis.audio, None))
+    except AudioError:
+        return found
 
 
 def vowel_space(
@@ -121,7 +165,7 @@ def find_recordings(sources: Sequence[PathLike], batch: Batch) -> list[Path]:
 
 def measure_files(paths: Sequence[Path], batch: Batch, task: str = "vowel") -> Iterator[Measurement]:
     for path, outcomes in zip(paths, batch.run(paths, jobs_for(task), "Measuring"), strict=True):
-        yield measurement_of(str(path), outcomes, task)
+        yield replace(measurement_of(str(path), outcomes, task), source=(path.absolute(), batch.channel))
 
 
 def measurement_of(file: str | None, results: Iterable[JobResult], task: str = "vowel") -> Measurement:
