@@ -15,7 +15,7 @@ from phonate.evaluation.splits import by_person
 from phonate.methods.classifiers.logistic import ShrunkLogistic
 from phonate.methods.export.converters import to_onnx
 from phonate.methods.fusion.blend import Blend
-from phonate.methods.inputs import Inputs
+from phonate.methods.inputs import Inputs, take_columns
 from phonate.methods.method import Method
 from phonate.methods.preparation.scaling import Scale
 
@@ -58,3 +58,8 @@ def test_a_fitting_block_follows_its_rows_into_every_fold_and_is_not_exported(se
 
     graph = onnx.load_from_string(to_onnx(method.fit(inputs, LABELS, PEOPLE).estimator)).graph
     assert [port.type.tensor_type.shape.dim[1].dim_value for port in graph.input] == [4 + bool(severity)]
+
+
+def test_copies_are_shared_out_along_their_columns():
+    copies = np.arange(24).reshape(2, 3, 4)
+    np.testing.assert_array_equal(take_columns(copies, [slice(0, 1), slice(2, 4)]), copies[..., [0, 2, 3]])

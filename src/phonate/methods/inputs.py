@@ -65,4 +65,4 @@ def take_columns(X: np.ndarray, spans: Iterable[slice]) -> np.ndarray:
 
 def _side_by_side(parts: list[np.ndarray]) -> np.ndarray:
     """A single block is not copied, since it can take most of the memory."""
-    return parts[0] if len(parts) == 1 else np.hstack(parts)
+    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
