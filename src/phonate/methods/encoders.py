@@ -34,7 +34,7 @@ def _auto_large() -> list[BaseEstimator]:
         (member, blocks or [*auto.FOR_RECORDINGS.features, SEVERITY]) for member, blocks in blend.members
     ]
     weights = list(blend.weights or [1] * len(members))
-    return [Blend([*members, (RoomLogistic(), [_WHISPER])], [*weights, sum(weights)])]
+    return [Blend([*members, (RoomLogistic(), [_WHISPER])], [*weights, sum(weights) / 2])]
 
 
 AUTO_LARGE = replace(
@@ -42,6 +42,6 @@ AUTO_LARGE = replace(
     name="auto-large",
     features=(*auto.FOR_RECORDINGS.features, _WHISPER),
     steps=_auto_large,
-    summary=f"auto, blended equally with a logistic regression on the pretrained encoder {WHISPER_TINY}",
+    summary=f"auto, blended two to one with a logistic regression on the pretrained encoder {WHISPER_TINY}",
     needs_torch=True,
 )
