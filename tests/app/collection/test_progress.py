@@ -35,7 +35,7 @@ def test_it_counts_visits_refusals_and_who_is_overdue(study):
     refused = {
         name: (one.attempts, dict(one.by_reason), one.takes_lost) for name, one in progress.refusals.items()
     }
-    assert refused == {"no": (3, {("vowel", "no-voice"): 3}, 1), "yes": (4, {}, 0)}
+    assert refused == {"parkinsons: no": (3, {("vowel", "no-voice"): 3}, 1), "parkinsons: yes": (4, {}, 0)}
     assert [one.name for one in progress.withdrawn] == ["left"]
     assert "3 (100%)" in page(study)
 

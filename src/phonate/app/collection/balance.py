@@ -12,6 +12,7 @@ LEAST_PEOPLE = 5
 MAX_AGE_GAP_SD = 0.25
 LEAST_AGE_GAP_YEARS = 2
 MAX_SHARE_GAP = 0.15
+LEAST_GAP_PEOPLE = 1.5  # in a small group, one person is a large share
 LISTED_LEVELS = 6
 OTHER = "all others"
 
@@ -76,7 +77,7 @@ def _differences(first: Group, second: Group) -> Iterator[str]:
     for kind, shares in first.shares.items():
         gaps = {level: abs(share - second.shares[kind][level]) for level, share in shares.items()}
         level = max(gaps, key=gaps.__getitem__)
-        if gaps[level] > MAX_SHARE_GAP:
+        if gaps[level] > max(MAX_SHARE_GAP, LEAST_GAP_PEOPLE / min(first.people, second.people)):
             fewer, more = sorted((first, second), key=lambda group: group.shares[kind][level])
             yield (
                 f"The {kind} is “{level}” for {more.shares[kind][level]:.0%} of the group “{more.name}” and "

@@ -118,7 +118,7 @@ def progress_of(store: Store) -> Progress:
 
 def _first_facts(database: sqlite3.Connection, everyone: list[Person], question: str) -> pd.DataFrame:
     """Each person's group, age, sex and device at their first recording. Those who have made none have no device."""
-    facts = {person.id: {"group": person.group_label or None} for person in everyone}
+    facts = {person.id: {"group": None if question else person.group_label or None} for person in everyone}
     for person_id, text, device, _ in database.execute(
         "SELECT person, answers, device, min(attempts.id) "
         "FROM attempts JOIN visits ON visits.id = visit GROUP BY person"
@@ -130,7 +130,8 @@ def _first_facts(database: sqlite3.Connection, everyone: list[Person], question:
             "device": device or "unknown",
         }
         if question:
-            facts[person_id]["group"] = answers.get(question)
+            answer = answers.get(question)
+            facts[person_id]["group"] = answer and f"{question}: {answer}"
     return pd.DataFrame(list(facts.values()), list(facts), ["group", "age", "sex", "device"], dtype=object)
 
 

@@ -38,7 +38,8 @@ export async function explain(problem) {
 
 /** Rejects with the problem "withdrawn" if the person leaves, as any later call would. */
 export async function offerToLeave() {
-  const actions = [button("back", "collect.leave.stay"), button("erase", "collect.leave.confirm")];
+  // Staying comes last, where the button that led here was, so that repeated taps on one spot erase nothing.
+  const actions = [button("erase", "collect.leave.confirm"), button("back", "collect.leave.stay")];
   const choice = await show("notice", { slots: { title: say("collect.leave.title"), advice: say("collect.leave.advice"), actions } });
   if (choice !== "erase") return;
   await patiently("collect.saving", withdraw);
