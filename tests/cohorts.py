@@ -33,3 +33,19 @@ def study_of(table, method="table-logistic", **options):
 
 def codes(study):
     return {finding["code"] for finding in study.results["findings"]}
+
+
+def score_table(people=60, *, effect=0.0, seed=0, **options):
+    """The label is a score of 30 ± 8. Each deviation adds `effect` to the first feature."""
+    table = feature_table(people, seed=seed, **options)
+    excess = np.random.default_rng([seed, 1]).normal(size=people)[pd.factorize(table["person"])[0]]
+    return table.assign(label=(30 + 8 * excess).round(1), mfcc0=table["mfcc0"] + effect * excess)
+
+
+def group_table(people=60, *, effects=(0, 0, 0), seed=0, **options):
+    """Three groups of one size, which add their `effects` to the first feature."""
+    table = feature_table(people, seed=seed, **options)
+    group = pd.factorize(table["person"])[0] % 3
+    return table.assign(
+        label=np.take(["control", "ET", "PD"], group), mfcc0=table["mfcc0"] + np.take(effects, group)
+    )

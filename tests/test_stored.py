@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import phonate
-from phonate.evaluation.results import read_results
+from phonate.evaluation.stored import read_results
 from phonate.report.study import write_report
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1"

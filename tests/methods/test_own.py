@@ -18,7 +18,7 @@ from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, Stan
 from sklearn.svm import SVC
 
 import phonate
-from phonate.evaluation.results import read_results
+from phonate.evaluation.stored import read_results
 from phonate.graph.run import open_session
 from phonate.methods.classifiers.own import OwnEstimator
 from phonate.methods.export.converters import to_onnx

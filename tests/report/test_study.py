@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from phonate.cohort.read import read_cohort
-from phonate.evaluation.results import read_results
+from phonate.evaluation.stored import read_results
 from phonate.features.clinical.glossary import GLOSSARY
 from phonate.report.numbers import percent
 from phonate.report.study import write_report

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from phonate.evaluation.results import read_results
+from phonate.evaluation.stored import read_results
 from phonate.report.summary import accuracy_sentence, flags_sentence
 from phonate.report.verdict import verdict
 from phonate.workflows.study import run_study

@@ -21,6 +21,12 @@ def dataset(
 
 def simulate(
     output: options.OutputFolder,
+    outcome: Annotated[
+        str,
+        Option(
+            help="Cases and controls, three diagnoses, or a severity score.", metavar="binary|groups|score"
+        ),
+    ] = "binary",
     people: Annotated[int, Option(help="How many people.")] = 60,
     recordings: Annotated[
         int, Option(help="Recordings of each person at each visit; for mpower, on average.")
@@ -50,6 +56,7 @@ def simulate(
 
     written = simulator.simulate(
         output,
+        outcome=outcome,
         people=people,
         recordings=recordings,
         visits=visits,

@@ -79,7 +79,10 @@ def filters(conditions: list[str] | None) -> dict[str, list[str]]:
 
 @dataclass(frozen=True)
 class LabelOptions:
-    target: Annotated[str | None, _cohort("The column with the label. Required.")] = None
+    target: Annotated[str | None, _cohort("The column with the label or the score. Required.")] = None
+    outcome: Annotated[
+        str | None, _cohort("What the target holds, if that is not plain.", "binary|groups|score")
+    ] = None
     positive: Annotated[
         list[str] | None, _cohort("A case's label, unless 1, true or yes. Repeatable.", "VALUE")
     ] = None

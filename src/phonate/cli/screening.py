@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from phonate.cli.answers import answer_in_figures, record_in_words
 from phonate.cli.printing import print_findings, say
 from phonate.core.errors import UsageError
 from phonate.core.files import existing_path
 from phonate.core.progress import log
-from phonate.core.wording import with_interval
 
 if TYPE_CHECKING:
     from phonate.features.batch import Batch
@@ -30,7 +30,7 @@ def screen_files(
         log.warning("This model does not use severity.")
     unanswered = False
     for screening in screener.screen_files(paths, severity=severity, batch=batch):
-        unanswered |= screening.score is None
+        unanswered |= not screening.answered
         if as_json:
             print(json.dumps(screening.to_json()), flush=True)
         else:
@@ -41,26 +41,17 @@ def screen_files(
 
 
 def print_screening(screening: "Screening", card: "Card") -> None:
-    scored = screening.score is not None
-    detail = (
-        f"score {screening.score:.2f}, threshold {card.calibration.threshold:.2f}"
-        if scored
-        else screening.reason
-    )
+    detail = answer_in_figures(screening, card) if screening.answered else screening.reason
     say(f"{screening.file}: {screening.result} ({detail})")
     for words in (screening.message, *screening.notes):
         say(words, indent=2)
 
 
 def _print_record(card: "Card") -> None:
-    sensitivity, specificity = (
-        with_interval(card.validated.get(name), ".0%") for name in ("sensitivity", "specificity")
-    )
     say()
     say(
         f"On held-out people in its study of {card.cohort.get('people')}, this model ({card.method}) "
-        f"flagged {sensitivity} of the "
-        f"cases and cleared {specificity} of the controls. Its AUC was {with_interval(card.validated.get('auc'))}."
+        f"{record_in_words(card)}"
     )
     print_findings(card.findings)
 

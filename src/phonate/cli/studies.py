@@ -1,11 +1,13 @@
 """Commands that evaluate: demo, study and validate, and the list of methods."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from phonate.cli import options
+from phonate.cli.multivalued import print_figures
 from phonate.cli.options import CohortOptions, WorkOptions
 from phonate.cli.printing import print_cohort, print_findings, print_table, say
 from phonate.cli.recordings import Channel
@@ -15,12 +17,18 @@ from phonate.core.files import existing_path
 if TYPE_CHECKING:
     from phonate.evaluation.binary.hold_out import HoldOut
     from phonate.evaluation.results import Results
+    from phonate.evaluation.stored import AnyResults
 
 _SHOWN = {
     "auc": "AUC",
     "balanced_accuracy": "balanced accuracy",
     "sensitivity": "sensitivity",
     "specificity": "specificity",
+}
+_RECALIBRATED = {
+    "binary": ("sensitivity", "specificity"),
+    "score": ("mae", "coverage"),
+    "groups": ("accuracy",),
 }
 
 
@@ -133,6 +141,8 @@ def validate(
     require_no_model(output)
     REPORT.require_room(output, inputs=[table, model])
     screener = load_model(model)
+    if screener.card.outcome != "binary" and not (cohort.outcome or cohort.positive or cohort.negative):
+        cohort = replace(cohort, outcome=screener.card.outcome)
     rows = cohort.read(table, ready_features=None if screener.card.input_limits else screener.card.predictors)
     done = workflow.validate(
         screener,
@@ -149,14 +159,16 @@ def validate(
     )
     report = done.save(output)
     assert done.record.kind == "validation"
-    counts = done.record.counts
-    print_table(
-        [["recordings", *counts["cases"]], *([side, *map(str, row.values())] for side, row in counts.items())]
-    )
-    say()
+    if done.record.outcome == "binary":
+        counts = done.record.counts
+        rows_by_class = ([side, *map(str, row.values())] for side, row in counts.items())
+        print_table([["recordings", *counts["cases"]], *rows_by_class])
+        say()
     _print_results(done.record, report)
     if recalibration := done.record.recalibration:
-        rates = (f"{rate} {interval(recalibration.figures[rate])}" for rate in ("sensitivity", "specificity"))
+        rates = (
+            f"{name} {interval(recalibration.figures[name])}" for name in _RECALIBRATED[done.record.outcome]
+        )
         say(f"Model:  {output / recalibration.file}")
         say(f"Recalibrated for this cohort. On held-out people: {', '.join(rates)}.", indent=8)
 
@@ -184,24 +196,16 @@ def methods() -> None:
     say("encoder:NAME is a method and a feature set, for any encoder that `phonate encoder` has made ready.")
 
 
-def _print_results(results: "Results", report: Path) -> None:
-    from phonate.report.numbers import interval
+def _print_results(results: "AnyResults", report: Path) -> None:
     from phonate.report.summary import predictors_sentence
 
     print_cohort(results, results.simulated)
     if results.kind == "study" and results.predictors:
         say(predictors_sentence(results.predictors))
-    rivals = {
-        f"{_baseline_name(name, results)} (baseline)": figures for name, figures in results.baselines.items()
-    }
-    rows = [
-        [name, *(interval(figures[metric]) for metric in _SHOWN)]
-        for name, figures in (results.methods | rivals).items()
-    ]
-    print_table([["", *_SHOWN.values()], *rows])
-    say()
-    if results.audit.hold_out:
-        _print_hold_out(results.audit.hold_out)
+    if results.outcome == "binary":
+        _print_figures(results)
+    else:
+        print_figures(results)
     print_findings(finding.to_json() for finding in results.findings)
     say()
     if verdict := results.verdict:
@@ -211,6 +215,26 @@ def _print_results(results: "Results", report: Path) -> None:
         )
         say()
     say(f"Report: {report}")
+
+
+def _print_figures(results: "Results") -> None:
+    from phonate.report.numbers import interval
+    from phonate.report.summary import controls_sentence
+
+    rivals = {
+        f"{_baseline_name(name, results)} (baseline)": figures for name, figures in results.baselines.items()
+    }
+    rows = [
+        [name, *(interval(figures[metric]) for metric in _SHOWN)]
+        for name, figures in (results.methods | rivals).items()
+    ]
+    print_table([["", *_SHOWN.values()], *rows])
+    say()
+    if controls := controls_sentence(results):
+        say(controls)
+        say()
+    if results.audit.hold_out:
+        _print_hold_out(results.audit.hold_out)
 
 
 def _print_hold_out(held: "HoldOut") -> None:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from phonate.cohort.columns import Columns
 from phonate.cohort.covariate import SEVERITY, Covariate
-from phonate.cohort.outcome import Binary
+from phonate.cohort.outcome import Outcome
 from phonate.core.calls import Option
 from phonate.core.showing import Shown
 from phonate.core.statistics import turns
@@ -30,7 +30,7 @@ class Exclusion:
     reason: str
     message: str
     person: str
-    label: int | None
+    label: int | float | str | None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -50,7 +50,7 @@ class Cohort(Shown):
     """
     recordings: pd.DataFrame
     """`visit`, `file` (as the table gives it), any `task`; with audio, `path`, any `room_path`, the gate's figures."""
-    outcome: Binary
+    outcome: Outcome
     columns: Columns
     covariates: Mapping[str, Covariate] = field(default_factory=dict)
     unnamed: tuple[Covariate, ...] = ()

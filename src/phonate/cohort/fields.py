@@ -117,6 +117,10 @@ def warn_of_unused_demographics(table: Table, columns: Columns, ignored: Collect
         log.warning(f"No column is plainly the person's {role}. {remedy}")
 
 
+def is_likely_control(label: str) -> bool:
+    return bool(LIKELY_CONTROL.fullmatch(name_key(label)))
+
+
 def yes_or_no(value: str) -> str:
     return "1" if value in YES else "0" if value in NO else value
 

@@ -2,11 +2,16 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from phonate.core.statistics import commonest_labels
+
+OutcomeKind = Literal["binary", "groups", "score"]
+KINDS: tuple[OutcomeKind, ...] = ("binary", "groups", "score")
+
+_SCORE_STRATA = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,12 +21,14 @@ class Outcome(ABC):
     Wherever `people` is asked for, it numbers each row's person from 0.
     """
 
+    kind: ClassVar[OutcomeKind]
+
     values: np.ndarray
     column: str = "label"
 
     @abstractmethod
     def strata(self, people: np.ndarray) -> np.ndarray:
-        """A number for each person. Folds and resamples keep the share of people with each number."""
+        """A number for each person. Folds keep the share of people with each number."""
 
     @property
     @abstractmethod
@@ -31,6 +38,15 @@ class Outcome(ABC):
     @abstractmethod
     def as_list(self) -> list[Any]:
         """The values as results.json holds them, with None for a row that has none."""
+
+    def resampling_strata(self, people: np.ndarray) -> np.ndarray:
+        """Those whose sizes the study's design fixed, and which a resample therefore keeps."""
+        return self.strata(people)
+
+    @property
+    def codes(self) -> np.ndarray:
+        """A whole number for each row's class."""
+        return self.values
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, values=self.values[rows])
@@ -43,7 +59,15 @@ class Outcome(ABC):
 class Binary(Outcome):
     """Cases are 1 and controls 0. `positive` lists the table's words for a case, if the user gave them."""
 
+    kind = "binary"
+
     positive: tuple[str, ...] = ()
+    pooled: np.ndarray | None = None
+    """Where several of the table's labels count as a control, each row's own label."""
+
+    def take(self, rows: np.ndarray) -> Self:
+        pooled = None if self.pooled is None else self.pooled[rows]
+        return replace(self, values=self.values[rows], pooled=pooled)
 
     def strata(self, people: np.ndarray) -> np.ndarray:
         return commonest_labels(self.values, people)
@@ -66,3 +90,51 @@ class Binary(Outcome):
     def changing(self, people: np.ndarray) -> np.ndarray:
         """A mask of the rows of people who are a case in one row and a control in another."""
         return np.isin(people, np.intersect1d(people[self.cases], people[self.controls]))
+
+
+@dataclass(frozen=True, eq=False)
+class Groups(Outcome):
+    """Each value is a place in `names`, or is negative for a row that has none."""
+
+    kind = "groups"
+
+    names: tuple[str, ...] = ()
+
+    def strata(self, people: np.ndarray) -> np.ndarray:
+        """Each person's commonest group."""
+        counts = np.zeros((people.max() + 1, len(self.names)))
+        np.add.at(counts, (people, self.values), 1)
+        return counts.argmax(axis=1)
+
+    @property
+    def classes(self) -> dict[str, np.ndarray]:
+        return {name: self.values == place for place, name in enumerate(self.names)}
+
+    def as_list(self) -> list[str | None]:
+        return [self.names[value] if value >= 0 else None for value in self.values.tolist()]
+
+
+@dataclass(frozen=True, eq=False)
+class Score(Outcome):
+    """A number on a scale, or NaN for a row that has none."""
+
+    kind = "score"
+
+    def strata(self, people: np.ndarray) -> np.ndarray:
+        """The tenth of the cohort in which each person's mean lies."""
+        means = np.bincount(people, self.values) / np.bincount(people)
+        return np.searchsorted(np.sort(means), means) * _SCORE_STRATA // len(means)
+
+    def resampling_strata(self, people: np.ndarray) -> np.ndarray:
+        return np.zeros(people.max() + 1, int)
+
+    @property
+    def codes(self) -> np.ndarray:
+        return np.zeros(len(self.values), np.int64)
+
+    @property
+    def classes(self) -> dict[str, np.ndarray]:
+        return {"everyone": np.isfinite(self.values)}
+
+    def as_list(self) -> list[float | None]:
+        return [None if np.isnan(value) else value for value in self.values.tolist()]

@@ -10,6 +10,7 @@ from phonate.cohort.cohort import Cohort
 from phonate.cohort.columns import ROOM_NAMES, Columns, assign_columns, find_column
 from phonate.cohort.dates import DATE_ORDERS
 from phonate.cohort.missing_codes import MissingCodes
+from phonate.cohort.outcome import KINDS
 from phonate.cohort.predictors import is_from_phonate
 from phonate.cohort.reader import Reader
 from phonate.cohort.repeats import in_one_order, without_repeats
@@ -34,6 +35,7 @@ def read_cohort(
     table: PathLike | pd.DataFrame,
     *,
     target: str | None = None,
+    outcome: str | None = None,
     positive: Values = None,
     negative: Values = None,
     person: str | None = None,
@@ -70,6 +72,7 @@ def read_cohort(
     `target`, `person`, `file`, `severity`, `age`, `sex`, `device` and `site` name columns; all but the target
     are recognised under their usual names. `covariate` names further columns to audit, and `device` and `site`
     may name several. `positive` and `negative` are the labels of cases and controls.
+    `outcome` says whether the target is "binary", three or more "groups" or a "score", where that is not plain.
     `audio` is the recordings' folder, by default the table's. `where` keeps the rows with given values.
 
     `visit` names a column of labels, dates or numbers of days, and `time` one that dates such labels.
@@ -86,6 +89,7 @@ def read_cohort(
     `ready_features` settles the kind of table, or lists the very predictors of a model.
     Of the `extra` numeric or yes/no columns, those that exist become `Cohort.extra`.
     """
+    _require_choice("outcome", outcome, KINDS)
     _require_choice("similar_ids", similar_ids, people.SIMILAR_IDS)
     _require_choice("conflicting_ids", conflicting_ids, people.CONFLICTING_IDS)
     _require_choice("date_order", date_order, DATE_ORDERS)
@@ -137,7 +141,7 @@ def read_cohort(
                 columns = replace(columns, file=recordings.find_file_column(cells, folder))
         codes = MissingCodes(cells, _listed(missing), _listed(real), ids=(columns.person, columns.file))
         reader = Reader(cells, columns, ignored, codes, checklist, labelled)
-        cohort = reader.labelled(_listed(positive), _listed(negative), filters)
+        cohort = reader.labelled(outcome, _listed(positive), _listed(negative), filters)
         cohort = reader.with_people(cohort, person_pattern, within, similar_ids)
         with checklist.item():
             visit_reader = visits.VisitReader(cells, given, _listed(visit_order), date_order)
@@ -163,6 +167,7 @@ def read_cohort(
     settings: dict[str, Values] = {role: getattr(columns, role) for role in given.roles()}
     settings |= {option: [*_listed(settings.get(option)), *headers] for option, headers in further.items()}
     settings |= {
+        "outcome": None if cohort.outcome.kind == "binary" else cohort.outcome.kind,
         "positive": positive,
         "negative": negative,
         "person_pattern": None if person_pattern is None else "PATTERN",

@@ -13,9 +13,10 @@ from phonate.cohort.covariate import STANDARD
 from phonate.cohort.further import as_further, audited_unasked, read_column, read_levels, unnamed_columns
 from phonate.cohort.locate import AudioFolder
 from phonate.cohort.missing_codes import MissingCodes
-from phonate.cohort.outcome import Binary
+from phonate.cohort.outcome import Binary, Outcome
 from phonate.cohort.predictors import IGNORED, Selection, choose_predictors, read_features
 from phonate.cohort.table import Table, name_key, value_key
+from phonate.cohort.target import Target, read_outcome
 from phonate.core.arguments import argument
 from phonate.core.calls import Checklist
 from phonate.core.errors import UsageError
@@ -32,7 +33,9 @@ class Reader:
     checklist: Checklist
     has_labels: bool = True
 
-    def labelled(self, positive: list[str], negative: list[str], where: Mapping[str, list[str]]) -> Cohort:
+    def labelled(
+        self, kind: str | None, positive: list[str], negative: list[str], where: Mapping[str, list[str]]
+    ) -> Cohort:
         table, columns = self.table, self.columns
         by_line = pd.Series([f"line {line}" for line in table.lines], table.lines, dtype=object)
         files = table.text(columns.file, normalise=False) if columns.file else by_line
@@ -50,15 +53,15 @@ class Reader:
             return cohort
         lines = cohort.visits.index
         values = table.values(columns.target)[lines]
-        labels = pd.factorize(values.mask(values == ""))[0]  # for the later checks, should this one fail
+        # For the later checks, should this one fail.
+        outcome: Outcome = replace(cohort.outcome, values=pd.factorize(values.mask(values == ""))[0])
         with self.checklist.item():
-            labels = fields.read_labels(table, columns.target, lines, positive, negative)
-        cohort = replace(cohort, outcome=replace(cohort.outcome, values=np.asarray(labels, np.int64)))
-        cohort = cohort.without(
-            cohort.labels == fields.MISSING_LABEL, "missing-label", "The row has no label."
-        )
+            outcome = read_outcome(Target(table, columns.target, lines, positive, negative, self.codes), kind)
+        cohort = replace(cohort, outcome=outcome)
+        unlabelled = (outcome.codes == fields.MISSING_LABEL) | np.isnan(outcome.values)
+        cohort = cohort.without(unlabelled, "missing-label", "The row has no label.")
         return cohort.without(
-            cohort.labels == fields.OTHER_LABEL, "other-label", "Neither a case nor a control."
+            cohort.outcome.codes == fields.OTHER_LABEL, "other-label", "Neither a case nor a control."
         )
 
     def with_people(
@@ -154,7 +157,7 @@ class Reader:
         """Stop at ids whose age or sex shows two people, unless the user has said what to do with them."""
         if answer == "same":
             return cohort
-        rows = replace(cohort, extra={}).rows
+        rows = replace(cohort, extra={}).rows.assign(label=cohort.outcome.codes)
         if "age" in rows:
             rows = rows.assign(age=rows["age"].mask(rows["age"] == 0))
         conflicting = rows["person"].isin(people.conflicts(rows).index)

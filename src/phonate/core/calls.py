@@ -7,7 +7,7 @@ from phonate.core.errors import UsageError
 
 Option = tuple[str, str]  # an argument's name and its value
 
-PLACEHOLDERS = SOME_COLUMN, SOME_LABEL, SOME_FOLDER = "COLUMN", "LABEL", "FOLDER"
+PLACEHOLDERS = SOME_COLUMN, SOME_LABEL, SOME_FOLDER, SOME_KIND = "COLUMN", "LABEL", "FOLDER", "KIND"
 """What stands in a suggested command where no value is likely."""
 
 

@@ -1,9 +1,22 @@
 """The mean of a figure over sites, with an interval that treats the sites as a sample of those there could be."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, logit, stdtrit
 
+from phonate.cohort.covariate import Covariate
 from phonate.evaluation.bootstrap import UNMEASURED, Z_95, Estimate
+
+MOST_FITS = 20
+"""With more levels than this, several are left out together, each still whole."""
+
+
+def level_batches(covariate: Covariate) -> list[np.ndarray]:
+    """Masks of the rows to leave out together."""
+    sizes = pd.Series(covariate.values[covariate.present]).value_counts().sort_index()
+    order = sizes.sort_values(ascending=False, kind="stable").index
+    starts = range(min(MOST_FITS, len(order)))
+    return [pd.Series(covariate.values).isin(order[start::MOST_FITS]).to_numpy() for start in starts]
 
 
 def mean_across_levels(values: np.ndarray, variances: np.ndarray, inflation: float) -> Estimate:

@@ -54,7 +54,7 @@ class Bootstrap(Generic[AnyOutcome]):
         _, self.people = np.unique(split.people, return_inverse=True)
         self.weights = person_weights(split.people)
         self.inflation = TRAINING_INFLATION if split.cross_validated else 1.0
-        strata = outcome.strata(self.people)
+        strata = outcome.resampling_strata(self.people)
         self._counts = np.ones((1 + RESAMPLES, len(strata)))
         random = np.random.default_rng([split.seed, RESAMPLES])
         for stratum in np.unique(strata):

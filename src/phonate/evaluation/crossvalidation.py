@@ -90,7 +90,7 @@ def _fit_family(family: Sequence[Trial], fold: Fold, sensitivity: float | None) 
         tested, every = margins(fitted.estimator, test), np.empty(len(fold.test))
         every[fold.test], every[~fold.test] = tested, fitted.held_out_margins
         scores, flagged = fitted.calibration.scores(tested), tested > fitted.calibration.cutoff
-        pattern = _pattern(training.matrix, fitted.held_out_margins, fold.people)
+        pattern = feature_pattern(training.matrix, fitted.held_out_margins, fold.people)
         results.append(_FoldResult(every, scores, flagged, fitted.choices(), pattern))
     return results
 
@@ -108,7 +108,7 @@ def _held_out(results: Sequence[_FoldResult], split: Split) -> HeldOut:
     )
 
 
-def _pattern(X: np.ndarray, held_out_margins: np.ndarray, people: np.ndarray) -> np.ndarray:
+def feature_pattern(X: np.ndarray, held_out_margins: np.ndarray, people: np.ndarray) -> np.ndarray:
     """Correlations, not weights: a model gives large weights to features that only cancel noise (Haufe 2014)."""
     rows = slice(None, None, -(-len(X) // _PATTERN_ROWS))
     weights = person_weights(people[rows]).astype(np.float32)

@@ -12,14 +12,14 @@ from phonate.cohort.covariate import Covariate, Role
 from phonate.cohort.outcome import Binary
 from phonate.core.records import Number, Record
 from phonate.core.statistics import person_weights
-from phonate.evaluation.binary.audit import ALPHA
 from phonate.evaluation.binary.baselines import separation
+from phonate.evaluation.covariate_audit import ALPHA
 
 IN_TRAINING = "in-training"
 # Reasons for which a row was never wanted, as opposed to wanted but unusable.
 CHOSEN_EXCLUSIONS = (
     *("filtered", "not-sampled", "not-diagnosed", "repeated-row", IN_TRAINING),
-    *("missing-label", "other-label", "missing-person"),
+    *("missing-label", "other-label", "unknown-group", "missing-person"),
 )
 _LEAST_REPORTED_PEOPLE = 3
 
@@ -61,8 +61,9 @@ class CohortDescription(Record):
 class FlowStep(Record):
     reason: str
     recordings: int
-    cases: int
-    controls: int
+    cases: int = 0
+    controls: int = 0
+    """Only a binary outcome has these two."""
     people_lost: int
 
 
@@ -97,6 +98,17 @@ class Losses(Record):
 def describe(cohort: Cohort, covariates: Sequence[Covariate]) -> CohortDescription:
     """The two classes side by side. Each person counts once."""
     outcome, people = cohort.outcome, cohort.people
+    return CohortDescription(
+        **describe_classes(cohort, covariates),
+        target=outcome.column,
+        positive=list(outcome.positive),
+        people_whose_label_changes=len(np.unique(people[outcome.changing(people)])),
+        share_of_cases=float(np.average(outcome.values, weights=person_weights(people))),
+    )
+
+
+def describe_classes(cohort: Cohort, covariates: Sequence[Covariate]) -> dict[str, ClassDescription]:
+    people = cohort.people
     shown = [one.pooled(people) for one in covariates if not one.roles & (Role.NAME_FORM | Role.UNNAMED)]
 
     def side(rows: np.ndarray) -> ClassDescription:
@@ -104,14 +116,7 @@ def describe(cohort: Cohort, covariates: Sequence[Covariate]) -> CohortDescripti
         size = int(cohort.visits["person"][rows].nunique())
         return ClassDescription(people=size, recordings=int(rows.sum()), **summaries)
 
-    return CohortDescription(
-        cases=side(outcome.cases),
-        controls=side(outcome.controls),
-        target=outcome.column,
-        positive=list(outcome.positive),
-        people_whose_label_changes=len(np.unique(people[outcome.changing(people)])),
-        share_of_cases=float(np.average(outcome.values, weights=person_weights(people))),
-    )
+    return {name: side(rows) for name, rows in cohort.outcome.classes.items()}
 
 
 def flow(cohort: Cohort) -> Flow:
@@ -121,9 +126,8 @@ def flow(cohort: Cohort) -> Flow:
     for reason, rows in reversed(list(gone.groupby("reason", sort=False))):
         lost = set(rows["person"]) - remaining - {""}
         remaining |= lost
-        counts = {
-            name: int(members.sum()) for name, members in Binary(rows["label"].to_numpy()).classes.items()
-        }
+        classes = Binary(rows["label"].to_numpy()).classes if cohort.outcome.kind == "binary" else {}
+        counts = {name: int(members.sum()) for name, members in classes.items()}
         steps.append(FlowStep(reason=reason, recordings=len(rows), people_lost=len(lost), **counts))
     return Flow(rows=len(cohort.recordings) + len(gone), people=len(remaining), excluded=steps[::-1])
 

@@ -3,10 +3,9 @@
 Where a class has two bases, the fields of the second come first in the file.
 """
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import ConfigDict, Field, TypeAdapter
+from pydantic import ConfigDict, Field
 
 from phonate.cohort.cohort import Exclusion
 from phonate.core.records import Number, Record
@@ -15,7 +14,7 @@ from phonate.evaluation.binary.curves import CalibrationPoint, NetBenefit, Roc
 from phonate.evaluation.binary.evenness import Evenness
 from phonate.evaluation.binary.hold_out import HoldOut
 from phonate.evaluation.binary.identity import Inflation
-from phonate.evaluation.binary.metrics import Metrics, PredictiveValues, Subgroup, TwoByTwo
+from phonate.evaluation.binary.metrics import FlagRate, Metrics, PredictiveValues, Subgroup, TwoByTwo
 from phonate.evaluation.binary.permutations import Permutations
 from phonate.evaluation.binary.steadiness import Steadiness
 from phonate.evaluation.bootstrap import Estimate
@@ -45,6 +44,7 @@ class MethodDescription(Record):
     fits: list[Choices] = Field(default_factory=list)
     leading_features: list[LeadingFeature] = Field(default_factory=list)
     leading_clinical_features: list[LeadingFeature] = Field(default_factory=list)
+    leading_by_group: dict[str, list[LeadingFeature]] = Field(default_factory=dict)
 
 
 class Performance(Record):
@@ -58,6 +58,8 @@ class Performance(Record):
     roc: Roc | None
     calibration: list[CalibrationPoint]
     decision: list[NetBenefit]
+    flag_rates: list[FlagRate] = Field(default_factory=list)
+    """Of each label, where several count as a control."""
 
 
 class MethodDetails(MethodDescription, Performance):
@@ -112,6 +114,7 @@ class Participants(Size):
 class Evaluation(Participants):
     """Every figure of a run, before any is put into words."""
 
+    outcome: Literal["binary"] = "binary"
     methods: dict[str, Metrics]
     baselines: dict[str, Metrics]
     condition: Condition
@@ -234,8 +237,3 @@ class ValidationResults(Evaluation, Header):
 
 
 Results = StudyResults | ValidationResults
-
-
-def read_results(content: Mapping[str, Any]) -> Results:
-    """From the content of a results.json."""
-    return TypeAdapter(Annotated[Results, Field(discriminator="kind")]).validate_python(content)

@@ -33,7 +33,7 @@ class Split:
 
     def gather(self, by_fold: list[np.ndarray]) -> np.ndarray:
         """Each fold's values for its test rows, put back in the shape of `folds`. Untested rows get 0."""
-        gathered = np.zeros(self.folds.shape, by_fold[0].dtype)
+        gathered = np.zeros((*self.folds.shape, *by_fold[0].shape[1:]), by_fold[0].dtype)
         for (repeat, test), values in zip(self.tests(), by_fold, strict=True):
             gathered[repeat, test] = values
         return gathered

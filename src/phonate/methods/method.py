@@ -21,9 +21,12 @@ from phonate.methods.fitting.base import seeded, set_throughout
 from phonate.methods.fitting.calibration import fit_calibration, for_sensitivity
 from phonate.methods.fitting.tuning import Tuned
 from phonate.methods.fusion.severity import SeverityRule, SeverityThreshold
+from phonate.methods.heads import Head
 from phonate.methods.inputs import SEVERITY, Inputs, Layout
 from phonate.methods.preparation.adjustment import RemoveCovariates
-from phonate.model.card import Calibration
+from phonate.methods.regression.composites import TunedRegression
+from phonate.methods.regression.estimators import LeastSquaresSVM
+from phonate.model.calibrations import AnyCalibration
 
 Choices = dict[str, object]
 """What fitting decided, by the name of the setting."""
@@ -33,16 +36,16 @@ Choices = dict[str, object]
 class Fitted:
     """A fitted estimator, with the margins that its training rows got while they were held out."""
 
-    estimator: Tuned | SeverityRule
-    calibration: Calibration
+    estimator: Tuned | SeverityRule | TunedRegression
+    calibration: AnyCalibration
     held_out_margins: np.ndarray
 
     def choices(self) -> Choices:
         """What fitting decided: the tuned settings, any severity thresholds, and the threshold on the score."""
-        return choices_of(self.estimator) | {"threshold": self.calibration.threshold}
+        return choices_of(self.estimator) | self.calibration.headline
 
 
-def choices_of(estimator: Tuned | SeverityRule) -> Choices:
+def choices_of(estimator: Tuned | SeverityRule | TunedRegression) -> Choices:
     """The tuned settings, the number of features kept, and any severity thresholds."""
     rule = estimator if isinstance(estimator, SeverityRule) else None
     tuned = rule.voice_ if rule else estimator
@@ -86,6 +89,8 @@ class Method:
     """Whether a user brought it. Such a method may have no form that a model file can hold."""
     function: Callable[[Audio], Any] | None = None
     """The user's function that gives its features."""
+    head: Head | None = None
+    """How it is fitted to a score or to groups. Without one, it tells cases from controls."""
 
     @property
     def blocks(self) -> tuple[str, ...]:
@@ -110,7 +115,7 @@ class Method:
     def would_hold_audio(self) -> bool:
         """Whether a fitted model would contain participants' waveforms, as support vectors."""
         last = self.steps()[-1]
-        keeps_rows = isinstance(last, KernelSVM) and last.kernel == "rbf"
+        keeps_rows = isinstance(last, KernelSVM | LeastSquaresSVM) and last.kernel == "rbf"
         return keeps_rows and not {"samples", "waveform-image"}.isdisjoint(self.features)
 
     def pipeline(self, layout: Layout, seed: int = 0) -> Pipeline:
@@ -133,6 +138,13 @@ class Method:
 
         `voice` is `voice_only` already fitted on the same rows, which spares a severity rule fitting it again.
         """
+        if self.head:
+            tuned = TunedRegression(
+                self.pipeline(inputs.layout, seed), self.grid, self.counts, random_state=seed
+            )
+            tuned.fit(inputs.matrix, self.head.targets(labels), people, inputs.fitting_only)
+            margins = tuned.held_out_margins_
+            return Fitted(tuned, self.head.calibrate(margins, labels, people), margins)
         estimator: Tuned | SeverityRule = Tuned(
             self.pipeline(inputs.layout, seed), self.grid, self.counts, random_state=seed
         )

@@ -15,7 +15,7 @@ from phonate.features.pretrained.weights import shared_name
 from phonate.features.sets import ENCODER, FUNCTION, feature_set
 from phonate.methods import auto
 from phonate.methods.catalogue import CATALOGUE, find_method
-from phonate.methods.classifiers.own import OwnEstimator, parts_of
+from phonate.methods.classifiers.own import Own, OwnEstimator, parts_of
 from phonate.methods.export import scikit_learn  # noqa: F401  (registers the ONNX forms of its steps)
 from phonate.methods.inputs import TABLE
 from phonate.methods.method import Method
@@ -58,8 +58,7 @@ def with_column_names(method: Method, names: Sequence[str]) -> Method:
     if not method.is_own:
         return method
     steps = [
-        OwnEstimator(step.estimator, list(names)) if isinstance(step, OwnEstimator) else step
-        for step in method.steps()
+        type(step)(step.estimator, list(names)) if isinstance(step, Own) else step for step in method.steps()
     ]
     return replace(method, steps=lambda: [clone(step) for step in steps])
 

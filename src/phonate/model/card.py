@@ -6,33 +6,13 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from phonate.core.errors import ModelError
-from phonate.core.statistics import sigmoid
 from phonate.features.recipe import Recipe
 from phonate.features.sets import feature_set
 from phonate.graph.limits import MAX_ECHO
 from phonate.graph.names import TIMBRE_BANDS_HZ
+from phonate.model.calibrations import CALIBRATIONS, AnyCalibration, OutcomeKind
 
 FORMAT = 2
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """score = sigmoid(`slope` · margin + `intercept`); a margin above `cutoff` is flagged."""
-
-    slope: float
-    intercept: float
-    cutoff: float
-
-    def log_odds(self, margins: np.ndarray) -> np.ndarray:
-        return self.slope * margins + self.intercept
-
-    def scores(self, margins: np.ndarray) -> np.ndarray:
-        return sigmoid(self.log_odds(margins))
-
-    @property
-    def threshold(self) -> float:
-        """The cutoff on the scale of the score."""
-        return float(self.scores(np.array(self.cutoff)))
 
 
 @dataclass(frozen=True)
@@ -86,7 +66,7 @@ class UsualRange(NamedTuple):
 
 @dataclass(frozen=True)
 class Condition:
-    """What a flag is a flag for."""
+    """What a flag is a flag for, or what a model estimates or sorts people by."""
 
     kind: Literal["parkinsons", "mood", "other"]
     name: str
@@ -103,7 +83,7 @@ class Card:
     predictors: tuple[str, ...]
     input_limits: InputLimits | None
     severity: Severity | None
-    calibration: Calibration
+    calibration: AnyCalibration
     cohort: dict[str, Any]
     validated: dict[str, dict[str, float | None]]
     """Each metric's `value`, `low` and `high` on held-out people."""
@@ -115,11 +95,21 @@ class Card:
     usual_ranges: tuple[UsualRange, ...] = ()
     """One for each of the `predictors`. Older models have none."""
 
+    @property
+    def outcome(self) -> OutcomeKind:
+        return self.calibration.outcome
+
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)
         if limits := fields.pop("input_limits"):
             limits["familiarity"] = limits.pop("timbre")
-        return {"format": FORMAT, **fields, "hearing": limits, "threshold": self.calibration.threshold}
+        return {
+            "format": FORMAT,
+            **fields,
+            "hearing": limits,
+            "outcome": self.outcome,
+            **self.calibration.headline,
+        }
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Card":
@@ -147,7 +137,7 @@ class Card:
             ),
             severity=severity
             and Severity(str(severity["name"]), float(severity["low"]), float(severity["high"])),
-            calibration=Calibration(**{name: float(value) for name, value in data["calibration"].items()}),
+            calibration=CALIBRATIONS[data.get("outcome", "binary")].from_json(data["calibration"]),
             cohort=dict(data["cohort"]),
             validated={name: _estimate(figure) for name, figure in data["validated"].items()},
             findings=tuple(

@@ -1,11 +1,11 @@
 """A saved screener: ONNX Runtime and NumPy, with no training library."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Real
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from phonate.audio.advice import REFUSALS
 from phonate.audio.decode import AudioSource
@@ -82,10 +82,10 @@ class Model:
         write_archive(Path(path), self.card, self.graph)
 
     def margins(self, features: np.ndarray) -> np.ndarray:
-        """One margin per row of the graph's input; `card.calibration` makes scores of them."""
+        """One margin per row of the graph's input, or per row and group. `card.calibration` makes scores of them."""
         blocks = np.array_split(np.asarray(features, np.float32), -(-len(features) // _SCORING_ROWS))
         outputs = [self._session.run([GRAPH_OUTPUT], {GRAPH_INPUT: block})[0] for block in blocks]
-        return np.concatenate(outputs).reshape(len(features))
+        return np.concatenate(outputs).reshape(len(features), *self.card.calibration.margin_shape)
 
     def screen(
         self,
@@ -136,7 +136,7 @@ class Model:
                 return screening.refused(self.card, file, str(result.reason), str(result.message), notes)
             row.append(result.values)
         row.append(np.array([severity] if self.card.severity else [], np.float32))
-        margin = float(self.margins(np.concatenate(row)[np.newaxis])[0])
+        margin = self.margins(np.concatenate(row)[np.newaxis])[0]
         return self.answer(file, margin, notes, uses_voice=uses_voice)
 
     def uses_voice(self, severity: float | None) -> bool:
@@ -150,13 +150,11 @@ class Model:
         return first == second
 
     def answer(
-        self, file: str | None, margin: float, notes: tuple[str, ...] = (), *, uses_voice: bool = True
+        self, file: str | None, margin: ArrayLike, notes: tuple[str, ...] = (), *, uses_voice: bool = True
     ) -> Screening:
-        if not math.isfinite(margin):
+        if not np.isfinite(margin).all():
             return screening.inconclusive(self.card, file, notes)
-        score = float(self.card.calibration.scores(np.array(margin)))
-        flagged = margin > self.card.calibration.cutoff
-        return screening.scored(self.card, file, notes, flagged=flagged, score=score, uses_voice=uses_voice)
+        return screening.answered(self.card, file, notes, np.asarray(margin, float), uses_voice=uses_voice)
 
     def check_severity(self, severity: float | None) -> None:
         needed = self.card.severity

@@ -1,11 +1,14 @@
 """The answer for one recording, and the words that go with it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
+import numpy as np
+
+from phonate.model.calibrations import COVERAGE, Calibration, GroupCalibration, ScoreCalibration
 from phonate.model.card import Card
 
-Result = Literal["flagged", "not-flagged", "inconclusive", "refused"]
+Result = Literal["flagged", "not-flagged", "estimated", "classified", "inconclusive", "refused"]
 Notes = tuple[str, ...]
 RESULTS: tuple[Result, ...] = ("flagged", "not-flagged", "inconclusive", "refused")
 
@@ -17,12 +20,16 @@ UNFAMILIAR = (
     "This recording is too unlike those the model learnt from, in its vowel, voice or microphone, "
     "to be scored. That says nothing about health."
 )
-_HEADLINE_METRICS = ("auc", "sensitivity", "specificity")
+_HEADLINE_METRICS = {
+    "binary": ("auc", "sensitivity", "specificity"),
+    "score": ("mae", "spearman", "coverage", "gain_over_median"),
+    "groups": ("auc", "balanced_accuracy"),
+}
 
 
 @dataclass(frozen=True)
 class Screening:
-    """A screening flag, never a diagnosis. Only "flagged" and "not-flagged" come with a `score`."""
+    """A screening result, never a diagnosis. Only "flagged" and "not-flagged" come with a `score`."""
 
     file: str | None
     result: Result
@@ -35,13 +42,39 @@ class Screening:
     findings: tuple[dict[str, str], ...]
     notes: tuple[str, ...] = ()
     """What was left out of the recording, and faults too slight to refuse it for."""
+    margin: np.ndarray | None = field(default=None, repr=False, compare=False)
+    """What the graph gave, from which a validation recalibrates. It is not in the JSON."""
+
+    @property
+    def answered(self) -> bool:
+        return self.reason is None
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: value for name, value in asdict(self).items() if name != "margin"}
 
 
-def scored(
-    card: Card, file: str | None, notes: Notes, *, flagged: bool, score: float, uses_voice: bool
+@dataclass(frozen=True)
+class Estimation(Screening):
+    """From a model of a score. If "estimated", 90% of new people score between their `low` and `high`."""
+
+    estimate: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Classification(Screening):
+    """From a model of groups. If "classified", `group` is the likeliest, were all groups equally common."""
+
+    group: str | None = None
+    chances: dict[str, float] | None = None
+
+
+_TYPES: dict[str, type[Screening]] = {"binary": Screening, "score": Estimation, "groups": Classification}
+
+
+def answered(
+    card: Card, file: str | None, notes: Notes, margin: np.ndarray, *, uses_voice: bool
 ) -> Screening:
     basis = (
         "This voice"
@@ -50,31 +83,69 @@ def scored(
         if card.recipes and uses_voice
         else "This severity"
     )
-    side = "above" if flagged else "below"
+    match card.calibration:
+        case Calibration():
+            result, message, fields = _flag(card.calibration, margin, basis, card.condition.name)
+        case ScoreCalibration():
+            result, message, fields = _estimate(card.calibration, margin, basis, card.condition.name)
+        case GroupCalibration():
+            result, message, fields = _group(card.calibration, margin, basis)
+    return replace(_screening(card, file, result, None, message, notes), margin=margin, **fields)
+
+
+_Answer = tuple[Result, str, dict[str, Any]]
+
+
+def _flag(calibration: Calibration, margin: np.ndarray, basis: str, condition: str) -> _Answer:
+    flagged = margin > calibration.cutoff
     message = (
-        f"{basis} scores {side} the threshold of a model that screens for {card.condition.name}. "
+        f"{basis} scores {'above' if flagged else 'below'} the threshold of a model that screens for {condition}. "
         "This is a screening result, not a diagnosis."
     )
-    return _screening(card, file, "flagged" if flagged else "not-flagged", score, None, message, notes)
+    return "flagged" if flagged else "not-flagged", message, {"score": float(calibration.scores(margin))}
+
+
+def _estimate(calibration: ScoreCalibration, margin: np.ndarray, basis: str, scale: str) -> _Answer:
+    estimate, low, high = calibration.scores(margin).tolist()
+    form = f".{calibration.decimals}f"
+    message = (
+        f"{basis} suggests that {scale} lies between {low:{form}} and {high:{form}}, with {estimate:{form}} as the "
+        f"best guess. Such a range is meant to hold the true score for {COVERAGE:.0%} of people like those the "
+        "model learnt from. This is an estimate, not an examination or a diagnosis."
+    )
+    return "estimated", message, {"estimate": estimate, "low": low, "high": high}
+
+
+def _group(calibration: GroupCalibration, margin: np.ndarray, basis: str) -> _Answer:
+    chances = dict(zip(calibration.groups, calibration.scores(margin).tolist(), strict=True))
+    group = max(chances, key=chances.__getitem__)
+    message = (
+        f"{basis} is most like the group “{group}”, of the {len(chances)} that the model knows. It names one of "
+        "them for everyone, even someone who belongs to none. This is a screening result, not a diagnosis."
+    )
+    return "classified", message, {"group": group, "chances": chances}
 
 
 def inconclusive(card: Card, file: str | None, notes: Notes) -> Screening:
-    return _screening(card, file, "inconclusive", None, UNFAMILIAR_REASON, UNFAMILIAR, notes)
+    return _screening(card, file, "inconclusive", UNFAMILIAR_REASON, UNFAMILIAR, notes)
 
 
 def refused(card: Card, file: str | None, reason: str, message: str, notes: Notes = ()) -> Screening:
-    return _screening(card, file, "refused", None, reason, message, notes)
+    return _screening(card, file, "refused", reason, message, notes)
 
 
 def _screening(
     card: Card,
     file: str | None,
     result: Result,
-    score: float | None,
     reason: str | None,
     message: str,
     notes: Notes,
 ) -> Screening:
-    validated = {name: card.validated[name] for name in _HEADLINE_METRICS if name in card.validated}
+    validated = {
+        name: card.validated[name] for name in _HEADLINE_METRICS[card.outcome] if name in card.validated
+    }
     words = f"{message} {SIMULATED_NOTICE}" if card.simulated else message
-    return Screening(file, result, score, reason, words, card.simulated, validated, card.findings, notes)
+    return _TYPES[card.outcome](
+        file, result, None, reason, words, card.simulated, validated, card.findings, notes
+    )

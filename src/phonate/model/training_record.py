@@ -7,7 +7,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
 
-from phonate.model.card import Calibration
+from phonate.model.calibrations import AnyCalibration, Calibration
 
 FILE_NAME = "training-record.npz"
 
@@ -34,9 +34,10 @@ class TrainingRecord:
                     np.lib.format.write_array(entry, getattr(self, field.name), allow_pickle=False)
 
 
-def model_digest(graph: bytes, calibration: Calibration) -> np.ndarray:
+def model_digest(graph: bytes, calibration: AnyCalibration) -> np.ndarray:
     """A recalibrated model has the same graph, but has learnt from more people."""
-    return np.array(hashlib.sha256(graph + float(calibration.cutoff).hex().encode()).hexdigest())
+    fitted = float(calibration.cutoff).hex() if isinstance(calibration, Calibration) else repr(calibration)
+    return np.array(hashlib.sha256(graph + fitted.encode()).hexdigest())
 
 
 def read_record(folder: Path) -> TrainingRecord | None:

@@ -31,8 +31,8 @@ def accuracy_figures(results: Results, method: str) -> dict[str, Drawing | None]
         "predictive-value": _predictive_value(results.methods[method], results.prevalence.value),
         "calibration": _calibration(details.calibration),
         "decision": _decision(details.decision, results.prevalence.value),
-        "features": None if method == "severity" else _features(details.leading_features),
-        "clinical-features": _features(details.leading_clinical_features),
+        "features": None if method == "severity" else feature_figure(details.leading_features),
+        "clinical-features": feature_figure(details.leading_clinical_features),
     }
 
 
@@ -125,7 +125,7 @@ def _decision(points: list[NetBenefit], prevalence: float) -> Drawing:
     )
 
 
-def _features(leaders: list[LeadingFeature]) -> Drawing | None:
+def feature_figure(leaders: list[LeadingFeature]) -> Drawing | None:
     rows = [
         Row(
             feature_in_words(one.name),

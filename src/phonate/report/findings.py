@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from phonate.core.wording import listed
 from phonate.evaluation import findings as found
-from phonate.evaluation.binary.audit import ALPHA, AddedValue
+from phonate.evaluation.binary.audit import AddedValue
 from phonate.evaluation.binary.evenness import Evenness
+from phonate.evaluation.covariate_audit import ALPHA
 from phonate.evaluation.results import WordedFinding
 from phonate.evaluation.validation.findings import ValidationFinding
 from phonate.report import alterations, validation_findings

@@ -11,6 +11,7 @@ REASONS = {
     "filtered": "Outside the chosen subset",
     "missing-label": "No label",
     "other-label": "Neither case nor control",
+    "unknown-group": "Of a group that the model does not know",
     "missing-person": "No person named",
     "missing-visit": "No visit named",
     "conflicting-id": "One id, two people",

@@ -7,11 +7,14 @@ import pandas as pd
 
 from phonate.core.figure import Figure
 from phonate.core.showing import as_html
-from phonate.evaluation.results import Results
+from phonate.evaluation.multivalued.results import MultivaluedResults
+from phonate.evaluation.stored import AnyResults
 from phonate.report import labels
 from phonate.report.drawing import MUTED
 from phonate.report.feature_names import feature_in_words
 from phonate.report.findings import TITLES
+from phonate.report.multivalued import page
+from phonate.report.multivalued.kinds import wording_of
 from phonate.report.numbers import interval
 from phonate.report.study import drawings_of
 from phonate.report.summary import accuracy_sentence
@@ -20,7 +23,7 @@ from phonate.report.verdict import verdict
 _HEADLINE_METRICS = ("auc", "sensitivity", "specificity", "balanced_accuracy")
 
 
-def tables(results: Results) -> dict[str, pd.DataFrame]:
+def tables(results: AnyResults) -> dict[str, pd.DataFrame]:
     """Those that these results can give. An interval is three columns that end in value, low and high."""
     content = results.to_json()
     details, audit = content["details"][results.primary], content["audit"]
@@ -34,9 +37,10 @@ def tables(results: Results) -> dict[str, pd.DataFrame]:
         "findings": content["findings"],
         "flow": content["flow"]["excluded"],
         "covariates": _named(audit["covariates"] | audit["conditions"], without="people"),
-        "adjusted": _named(details["adjusted"], without="scores"),
+        "adjusted": _named(details.get("adjusted", {}), without="scores"),
         "subgroups": details["subgroups"],
-        "calibration": details["calibration"],
+        "calibration": details.get("calibration"),
+        "pairs": (details.get("by_group") or {}).get("pairs"),
         "hold-out": (audit.get("hold_out") or {}).get("levels"),
         "steadiness": [
             {key: value for key, value in one.items() if key != "settings"}
@@ -50,15 +54,18 @@ def tables(results: Results) -> dict[str, pd.DataFrame]:
     return {name: _frame(found) for name, found in rows.items() if found}
 
 
-def figures(results: Results) -> dict[str, Figure]:
-    found = {name: drawing.figure for name, drawing in drawings_of(results).items() if drawing}
+def figures(results: AnyResults) -> dict[str, Figure]:
+    drawn = drawings_of(results) if results.outcome == "binary" else page.drawings_of(results)
+    found = {name: drawing.figure for name, drawing in drawn.items() if drawing}
     if results.simulated:
         for figure in found.values():
             figure.text(0.005, 0.01, "simulated voices", fontsize=7, style="italic", color=MUTED)
     return found
 
 
-def html(title: str, results: Results) -> str:
+def html(title: str, results: AnyResults) -> str:
+    if results.outcome != "binary":
+        return _multivalued_html(title, results)
     judged = results.verdict or verdict(results)
     rivals = {f"{labels.baseline(name, results)} alone": one for name, one in results.baselines.items()}
     headline = {
@@ -77,6 +84,23 @@ def html(title: str, results: Results) -> str:
         pd.DataFrame(headline).T,
         *(f"{labels.spelled(one.code, TITLES)}. {one.message}" for one in results.findings),
         f"No model was saved: {withheld}." if withheld else "",
+    )
+
+
+def _multivalued_html(title: str, results: MultivaluedResults) -> str:
+    words, judged = wording_of(results), results.verdict
+    assert judged
+    rivals = {words.baseline_title(name): one for name, one in results.baselines.items()}
+    headline = {
+        name: {words.names[key]: words.stated(key, own[key]) for key in words.by_level if key in own}
+        for name, own in (results.methods | rivals).items()
+    }
+    return as_html(
+        title,
+        f"{judged.advice}: {judged.grounds}.",
+        *words.accuracy(),
+        pd.DataFrame(headline).T.fillna("–"),
+        *(one.message for one in results.findings),
     )
 
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from phonate.cohort.covariate import AGE
-from phonate.evaluation.binary.audit import ALPHA, LEAST_CONFOUNDING_AUC, STRICT_ALPHA
-from phonate.evaluation.binary.hold_out import MOST_FITS
+from phonate.evaluation.across_levels import MOST_FITS
 from phonate.evaluation.binary.metrics import LEAST_SUBGROUP_PEOPLE
 from phonate.evaluation.binary.steadiness import TOLERATED_SHARE
 from phonate.evaluation.bootstrap import RESAMPLES, TRAINING_INFLATION
+from phonate.evaluation.covariate_audit import ALPHA, LEAST_CONFOUNDING_AUC, STRICT_ALPHA
 from phonate.evaluation.results import Results
 from phonate.methods.fitting.tuning import INNER_FOLDS
 from phonate.methods.timbre_range import INCONCLUSIVE_SHARE
@@ -16,11 +16,11 @@ from phonate.report.accuracy_figures import accuracy_figures
 from phonate.report.audit_figures import audit_figures, pictured
 from phonate.report.drawing import Drawing, figure_style
 from phonate.report.page import write_page
-from phonate.report.summary import accuracy_sentence, flags_sentence
+from phonate.report.summary import accuracy_sentence, controls_sentence, flags_sentence
 from phonate.report.verdict import uses_voice, verdict
 
 # The text quotes the constants that the computation uses, so that the two cannot drift apart.
-_RULES = {
+RULES = {
     "alpha": ALPHA,
     "strict_alpha": STRICT_ALPHA,
     "most_fits": MOST_FITS,
@@ -67,6 +67,7 @@ def write_report(results: Results, directory: Path) -> None:
         "both_classes": results.methods[method]["auc"].measured,
         "verdict": judged,
         "accuracy_sentence": accuracy_sentence(results),
+        "controls_sentence": controls_sentence(results),
         "flags_sentence": flags_sentence(results, judged.standing),
         "rival": _leading_baseline(results),
         "categories": [name for name, one in results.cohort.cases.summaries.items() if one.levels],
@@ -74,6 +75,6 @@ def write_report(results: Results, directory: Path) -> None:
         "pictured": labels.covariate_slugs(pictured(results)),
         "labels": labels,
         "alterations": alterations,
-        "rules": _RULES,
+        "rules": RULES,
     }
     write_page("study/page.html", context, drawings_of(results), directory)

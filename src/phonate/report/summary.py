@@ -6,7 +6,7 @@ from phonate.cohort.predictors import NOT_NAMED, NOT_PHONATES
 from phonate.core.wording import first_few, listed
 from phonate.evaluation.description import Losses
 from phonate.evaluation.results import Predictors, Results, Standing
-from phonate.report.numbers import counted, percent
+from phonate.report.numbers import counted, interval, percent
 
 _NAMED_COLUMNS = 8
 
@@ -71,6 +71,17 @@ def accuracy_sentence(results: Results) -> str:
     if not auc.measured:
         return f"{opening} {rates}."
     return f"{opening} {rates} (AUC {auc.value:.2f}, 95% interval {auc.low:.2f} to {auc.high:.2f})."
+
+
+def controls_sentence(results: Results) -> str | None:
+    """Where several labels count as a control, since one rate for all could hide a group that is often flagged."""
+    rates = [
+        f"{interval(one.flagged, '.0%')} of the {one.people:,} in “{one.label}”"
+        if one.flagged
+        else f"an unstated share of the {one.people} in “{one.label}”, who are too few"
+        for one in results.details[results.primary].flag_rates
+    ]
+    return f"Among the controls, it flagged {listed(rates)}." if rates else None
 
 
 def flags_sentence(results: Results, standing: Standing) -> str:

@@ -55,10 +55,10 @@ def code_and_message(finding: found.ValidationFinding) -> tuple[str, str]:
     raise TypeError(f"{type(finding).__name__} has no wording.")
 
 
-def recalibrated_finding(people: int) -> WordedFinding:
+def recalibrated_finding(people: int, fitted: str = "The score and the threshold") -> WordedFinding:
     """For the card of a recalibrated model, so that every answer says where its figures come from."""
     message = (
-        f"The score and the threshold were fitted again to {people:,} people of a second cohort. The figures are "
+        f"{fitted} were fitted again to {people:,} people of a second cohort. The figures are "
         "from held-out people of that cohort, and hold for recordings made as theirs were."
     )
     return WordedFinding(code="recalibrated", message=message)

@@ -1,14 +1,15 @@
 """The verdict, which never reads better than the figures and the audit allow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 import numpy as np
 
 from phonate.core.wording import listed
-from phonate.evaluation.binary.audit import ALPHA, AddedValue
+from phonate.evaluation.binary.audit import AddedValue
 from phonate.evaluation.binary.metrics import Metrics
 from phonate.evaluation.bootstrap import Estimate
+from phonate.evaluation.covariate_audit import ALPHA
 from phonate.evaluation.results import Results, Standing, StudyResults, ValidationResults, Verdict
 from phonate.report.findings import CANNOT_VALIDATE, CAVEATS, DO_NOT_SCREEN, NOT_YET, OBJECTIONS
 from phonate.report.labels import baseline, covariate
@@ -16,8 +17,9 @@ from phonate.report.numbers import interval, p_value, percent
 
 AnyResults = TypeVar("AnyResults", StudyResults, ValidationResults)
 
-_NOTABLE_UNSCORED_SHARE = 0.1
-_LEAST_USEFUL_AUC = 0.7
+SIMULATED_ADVICE = "Do not use this result for patients, since it rests on simulated voices"
+NOTABLE_UNSCORED_SHARE = 0.1
+LEAST_USEFUL_AUC = 0.7
 _LEAST_SHOWN_GAIN = 0.005  # anything less is printed as +0.00
 
 
@@ -30,10 +32,7 @@ def verdict(results: Results) -> Verdict:
     """For the first method, which is the saved model's."""
     standing, advice, grounds = _judgement(results.primary, results)
     if results.simulated:
-        standing, advice = (
-            "unsupported",
-            "Do not use this result for patients, since it rests on simulated voices",
-        )
+        standing, advice = "unsupported", SIMULATED_ADVICE
     return Verdict(standing=standing, advice=advice, grounds=grounds)
 
 
@@ -119,7 +118,11 @@ def _one_class(figures: Metrics) -> str:
 
 
 def _but(merit: str, method: str, results: Results) -> str:
-    caveats = list(_caveats(method, results))
+    return with_caveats(merit, _caveats(method, results))
+
+
+def with_caveats(merit: str, clauses: Iterable[str]) -> str:
+    caveats = list(clauses)
     if len(caveats) > 1:  # clauses with an "and" of their own need the comma
         caveats[-1] = f"and {caveats[-1]}"
     return f"{merit}, but {', '.join(caveats)}" if caveats else merit
@@ -130,11 +133,14 @@ def _caveats(method: str, results: Results) -> Iterator[str]:
     added = results.details[method].added_value
     if added and added.given and not _gain_is_shown(added):
         yield f"the gain in AUC, {interval(added.gain, '+.2f')}, may be nothing"
-    if figures["auc"].value < _LEAST_USEFUL_AUC:
+    if figures["auc"].value < LEAST_USEFUL_AUC:
         yield f"an AUC of {figures['auc'].value:.2f} is too low for screening"
     for rate, failing in (("sensitivity", "misses {} of cases"), ("specificity", "flags {} of controls")):
         if figures[rate].value < 0.5:
             yield "it " + failing.format(percent(1 - figures[rate].value))
+    for one in results.details[method].flag_rates:
+        if one.flagged and one.flagged.value > 0.5:
+            yield f"it flags {percent(one.flagged.value)} of the controls in “{one.label}”"
     for name, rival in results.baselines.items():
         if name != method and rival["auc"].value >= figures["auc"].value:
             alone = baseline(name, results).lower()
@@ -152,9 +158,9 @@ def _caveats(method: str, results: Results) -> Iterator[str]:
         yield "it is not shown to follow change within a person"
     losses = results.audit.exclusion
     unscored = max(np.nan_to_num([losses.cases, losses.controls]))
-    if unscored > _NOTABLE_UNSCORED_SHARE:
+    if unscored > NOTABLE_UNSCORED_SHARE:
         yield f"up to {percent(unscored)} of a group’s recordings got no score"
-    elif (left_out := _share_of_people_lost(results)) > _NOTABLE_UNSCORED_SHARE:
+    elif (left_out := _share_of_people_lost(results)) > NOTABLE_UNSCORED_SHARE:
         yield f"up to {percent(left_out)} of a group’s people got no score"
     # The confounders were named above, and inflation is a fault of other studies that this one avoids.
     covered = {"identity-inflation", *(f"{name}-confounding" for name in confounders)}

@@ -12,6 +12,7 @@ import pandas as pd
 
 from phonate.audio.encode import encode
 from phonate.cohort.cohort import TABLE_NAME
+from phonate.cohort.outcome import KINDS
 from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
@@ -21,10 +22,24 @@ from phonate.core.parallel import Workers
 from phonate.core.progress import track
 from phonate.core.spreadsheet import column_names, write_csv
 from phonate.simulation.mpower_export import write_export
-from phonate.simulation.voices import Person, draw_person, on_one_day, record
+from phonate.simulation.voices import (
+    DIAGNOSES,
+    SEVERITY_SD,
+    Person,
+    draw_diagnosed_person,
+    draw_person,
+    draw_rated_person,
+    on_one_day,
+    record,
+)
 
 _FIRST_DAY, _BETWEEN_VISITS = datetime.date(2025, 1, 6), datetime.timedelta(weeks=4)
 _FIRST_HEADER = "person,file,parkinsons,age,sex,device,severity,mood_frequency,depressed,simulated"
+_COLUMNS = {
+    "binary": _FIRST_HEADER.split(","),
+    "score": ["person", "file", "severity", "age", "sex", "device", "simulated"],
+    "groups": ["person", "file", "diagnosis", "age", "sex", "device", "simulated"],
+}
 
 
 def _unrecorded_cohort(folder: Path) -> list[Path]:
@@ -41,6 +56,7 @@ SIMULATED = Outputs("simulation", (TABLE_NAME, "audio/sim[0-9]*_*.flac"), _unrec
 def simulate(
     directory: PathLike,
     *,
+    outcome: str = "binary",
     people: int = 60,
     recordings: int = 1,
     visits: int = 1,
@@ -63,6 +79,9 @@ def simulate(
     then `drift` steadily, by the last visit that many times as far as a typical illness moves them, while the
     controls' stay as they are. The table's `drift` column holds that truth.
 
+    With `outcome="score"`, everyone has Parkinson's and the voice follows the column `severity`, which drifts
+    with it. With `outcome="groups"`, the column `diagnosis` holds three groups of one size, each with its voice.
+
     `layout="mpower"` writes the same people as an mPower export, with its gaps and an uneven number of
     recordings each, and returns the folder, for `import_mpower`.
     """
@@ -73,17 +92,29 @@ def simulate(
         raise UsageError(f"{argument('drift')} needs two {argument('visits')} or more.")
     if visits > 1 and layout == "mpower":
         raise UsageError(f"{argument('visits')} is for the plain layout. An mPower export has its own dates.")
+    if outcome not in KINDS or (outcome != "binary" and layout == "mpower"):
+        raise UsageError(
+            f"{argument('outcome')} must be {' or '.join(KINDS)}, and binary for an mPower export."
+        )
     writers: dict[str, Callable[..., Path]] = {
-        "plain": partial(_write_plain, visits=visits, drift=drift),
+        "plain": partial(_write_plain, columns=_COLUMNS[outcome], visits=visits, drift=drift),
         "mpower": write_export,
     }
     if layout not in writers:
         raise UsageError(f"{argument('layout')} must be {' or '.join(writers)}, not {layout!r}.")
     random = np.random.default_rng(seed)
-    is_case = random.permutation(people) < round(case_share * people)
-    drawn = [
-        draw_person(random, parkinsons=bool(case), effect=effect, confounding=confounding) for case in is_case
-    ]
+    places, sizes = random.permutation(people), {"effect": effect, "confounding": confounding}
+    if outcome == "score":
+        drawn = [draw_rated_person(random, **sizes) for _ in places]
+    elif outcome == "groups":
+        drawn = [
+            draw_diagnosed_person(random, DIAGNOSES[place % len(DIAGNOSES)], **sizes) for place in places
+        ]
+    else:
+        drawn = [
+            draw_person(random, parkinsons=bool(place < round(case_share * people)), **sizes)
+            for place in places
+        ]
     return writers[layout](
         Path(directory),
         drawn,
@@ -99,6 +130,7 @@ def _write_plain(
     directory: Path,
     people: Sequence[Person],
     *,
+    columns: Sequence[str],
     recordings: int,
     visits: int,
     drift: float,
@@ -119,7 +151,10 @@ def _write_plain(
         (scratch / "audio").mkdir()
         for content, take in zip(track(files, "Simulating", len(takes)), takes, strict=True):
             (scratch / str(take.row["file"])).write_bytes(content)
-        write_csv(pd.DataFrame([take.row for take in takes]), scratch / TABLE_NAME)
+        table = pd.DataFrame([take.row for take in takes])
+        if "parkinsons" not in columns and "drift" in table:
+            table["severity"] += SEVERITY_SD * table["drift"]
+        write_csv(table[[*columns, *["visit", "date", "drift"] * (visits > 1)]], scratch / TABLE_NAME)
     return directory / TABLE_NAME
 
 
@@ -153,6 +188,7 @@ def _row(name: str, file: str, person: Person) -> dict[str, object]:
         "person": name,
         "file": file,
         "parkinsons": int(person.parkinsons),
+        "diagnosis": DIAGNOSES[person.parkinsons + 2 * person.other_disorder],
         "age": person.age,
         "sex": person.sex,
         "device": person.device,

@@ -11,6 +11,8 @@ from phonate.dsp.voice.synthesis import FORMANTS_HZ, Vowel, synthesise
 # Each phone's gain and noise floor in dB, and how much it dulls the high frequencies.
 DEVICES = {"phone-a": (0.0, -68.0, 0.0), "phone-b": (-3.0, -62.0, 2.0)}
 MAX_SEVERITY = 64
+DIAGNOSES = ("control", "parkinsons", "other")
+SEVERITY_MEAN, SEVERITY_SD = 30, 10  # in a cohort that is rated
 CONFOUNDED_YEARS = 20  # how much older cases are at a confounding of 1
 
 _TRAITS = (
@@ -40,6 +42,8 @@ _ILLNESS = {
     "decay": 0.6,
 }
 _AGEING = {"jitter": 0.5, "shimmer": 0.5, "breath": 0.5, "tremor": 0.5, "drift": 0.4}
+# Another disorder, which shares some of that and has marks of its own.
+_OTHER_DISORDER = {"jitter": 0.7, "breath": 1.2, "tilt": -0.8, "drift": 1.2, "tremor": -0.4}
 _LOW_MOOD = {"pitch": -0.3, "breath": 0.3, "tilt": 0.6}
 # How far a trait strays in one recording. Of that, the takes of one sitting share the part that is the day's.
 _RECORDING_SPREAD, _TAKE_SPREAD = 0.3, 0.15
@@ -60,6 +64,7 @@ class Person:
     """Their voice, in standard deviations from the mean. It stays the same from visit to visit."""
     spread: float = _RECORDING_SPREAD
     """How far each recording strays from those traits."""
+    other_disorder: bool = False
 
     @property
     def depressed(self) -> bool:
@@ -72,20 +77,48 @@ def draw_person(
     """With an `effect` of 0, neither illness nor mood is in the voice. With no `confounding`, the classes
     are alike in age, sex and device; at 1, cases are 20 years older, and more often men and on one phone.
     """
-    lean = confounding * (0.5 if parkinsons else -0.5)
-    age = int(np.clip(random.normal(58 + CONFOUNDED_YEARS * lean, 10), 18, 95))
-    sex = "male" if random.random() < 0.5 + 0.4 * lean else "female"
-    device = list(DEVICES)[int(random.random() < 0.5 + 0.4 * lean)]
+    age, sex, device = _draw_demographics(random, confounding * (0.5 if parkinsons else -0.5))
     severity = int(min(MAX_SEVERITY, 1 + random.gamma(2, 4.5) if parkinsons else random.gamma(1, 2)))
     # Low mood grows with severity; about a third of the cases report some.
     lowness = 0.075 * (severity - 10) + random.normal()
     mood_frequency = int(np.digitize(lowness, [0.42, 1.2, 1.9, 2.6]))
     illness = effect * (0.6 + severity / 25) * parkinsons
     pushes = ((_ILLNESS, illness), (_AGEING, (age - 58) / 20), (_LOW_MOOD, effect * (mood_frequency > 0)))
-    traits = {
+    traits = _draw_traits(random, *pushes)
+    return Person(age, sex, device, parkinsons, severity, mood_frequency, traits)
+
+
+def _draw_demographics(random: np.random.Generator, lean: float) -> tuple[int, str, str]:
+    age = int(np.clip(random.normal(58 + CONFOUNDED_YEARS * lean, 10), 18, 95))
+    sex = "male" if random.random() < 0.5 + 0.4 * lean else "female"
+    return age, sex, list(DEVICES)[int(random.random() < 0.5 + 0.4 * lean)]
+
+
+def draw_rated_person(random: np.random.Generator, *, effect: float, confounding: float) -> Person:
+    """Someone with Parkinson's. Each `SEVERITY_SD` points move the voice `effect` times as far as a typical
+    illness does. At a `confounding` of 1 they also make the person 10 years older.
+    """
+    severity = int(np.clip(round(random.normal(SEVERITY_MEAN, SEVERITY_SD)), 0, MAX_SEVERITY))
+    excess = (severity - SEVERITY_MEAN) / SEVERITY_SD
+    age, sex, device = _draw_demographics(random, confounding * excess / 2)
+    traits = _draw_traits(random, (_ILLNESS, effect * excess), (_AGEING, (age - 58) / 20))
+    return Person(age, sex, device, True, severity, 0, traits)
+
+
+def draw_diagnosed_person(
+    random: np.random.Generator, diagnosis: str, *, effect: float, confounding: float
+) -> Person:
+    """Someone in one of the `DIAGNOSES`. `confounding` sets those with Parkinson's apart from the other two."""
+    parkinsons, other = diagnosis == "parkinsons", diagnosis == "other"
+    age, sex, device = _draw_demographics(random, confounding * (0.5 if parkinsons else -0.5))
+    pushes = (_ILLNESS, effect * parkinsons), (_OTHER_DISORDER, effect * other), (_AGEING, (age - 58) / 20)
+    return Person(age, sex, device, parkinsons, 0, 0, _draw_traits(random, *pushes), other_disorder=other)
+
+
+def _draw_traits(random: np.random.Generator, *pushes: tuple[dict[str, float], float]) -> dict[str, float]:
+    return {
         name: random.normal() + sum(size * push.get(name, 0) for push, size in pushes) for name in _TRAITS
     }
-    return Person(age, sex, device, parkinsons, severity, mood_frequency, traits)
 
 
 def on_one_day(person: Person, random: np.random.Generator, *, worsening: float) -> Person:

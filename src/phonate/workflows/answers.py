@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import logit
 
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.table import name_key
@@ -31,12 +30,6 @@ def with_admitted_severity(model: Model, cohort: Cohort) -> Cohort:
     return cohort.without(
         off_scale, "missing-severity", "The row has no severity score on the model's scale."
     )
-
-
-def answers_for(model: Model, cohort: Cohort, batch: Batch) -> tuple[Cohort, list[Screening]]:
-    """The cohort less its unusable and shared recordings, and an answer for each of the rest."""
-    cohort = ready_for(model, cohort, batch)
-    return cohort, answers_and_margins(model, cohort, batch)[0]
 
 
 def ready_for(model: Model, cohort: Cohort, batch: Batch) -> Cohort:
@@ -72,6 +65,5 @@ def answers_and_margins(model: Model, cohort: Cohort, batch: Batch) -> tuple[lis
     answers = [
         model.decide(None, found, severity) for found, severity in zip(outcomes, severities, strict=True)
     ]
-    scores = np.array([answer.score for answer in answers], float).clip(1e-300, 1 - 1e-16)
-    calibration = model.card.calibration
-    return answers, (logit(scores) - calibration.intercept) / calibration.slope
+    none = np.full(model.card.calibration.margin_shape, np.nan)
+    return answers, np.array([none if answer.margin is None else answer.margin for answer in answers])

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.stats import rankdata
 
 from phonate.cohort.cohort import Cohort
+from phonate.cohort.outcome import Outcome, Score
 from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.statistics import person_weights, weighted_auc
@@ -13,6 +15,8 @@ from phonate.core.wording import listed
 from phonate.evaluation.binary.evaluate import LEAST_PEOPLE_PER_CLASS
 
 RESTATING_AUC = 0.99
+RESTATING_CORRELATION = 0.98
+LEAST_SCORED_PEOPLE = 20
 _FLOAT32_ROUNDING = 1e-6
 
 
@@ -26,16 +30,69 @@ def require_cohort(cohort: object, *, labelled: bool = True) -> None:
 
 
 def require_people(cohort: Cohort, folds: int) -> None:
-    cases, controls = cohort.outcome.people_per_class(cohort.people).values()
-    least = max(LEAST_PEOPLE_PER_CLASS, folds)
-    if min(cases, controls) >= least and len(np.unique(cohort.people)) >= 2 * least:
-        return
     reasons = Counter(exclusion.reason for exclusion in cohort.excluded)
     lost = (
         f" (left out: {', '.join(f'{count} {reason}' for reason, count in reasons.most_common())})"
         if reasons
         else ""
     )
+    {"binary": _require_classes, "groups": _require_groups, "score": _require_scores}[cohort.outcome.kind](
+        cohort, folds, lost
+    )
+
+
+def _require_scores(cohort: Cohort, folds: int, lost: str) -> None:
+    score, people = cohort.outcome, len(np.unique(cohort.people))
+    least = max(LEAST_SCORED_PEOPLE, 2 * folds)
+    values, sizes = np.unique(score.values, return_counts=True)
+    if len(values) == 1:
+        raise UsageError(
+            f"The score is constant: every row has {values[0]:g} in {score.column!r}{lost}, so there is nothing to "
+            f"estimate. Check {argument('target')} and {argument('where')}."
+        )
+    if people < least:
+        remedy = (
+            f"Use fewer {argument('folds')}"
+            if people >= LEAST_SCORED_PEOPLE
+            else f"Check {argument('person')}, or add people"
+        )
+        raise UsageError(
+            f"Too few people: {people} have a score{lost}, and {folds} folds with a 90% interval in each need "
+            f"{least}. {remedy}."
+        )
+    others = len(np.unique(cohort.people[score.values != values[sizes.argmax()]]))
+    if others < LEAST_PEOPLE_PER_CLASS:
+        raise UsageError(
+            f"The score is nearly constant: all but {others} of the people have {values[sizes.argmax()]:g} in "
+            f"{score.column!r}{lost}. Check {argument('target')}, or add people with other scores."
+        )
+
+
+def _require_groups(cohort: Cohort, folds: int, lost: str) -> None:
+    # By each person's commonest group, which is how the folds are drawn.
+    outcome, least = cohort.outcome, max(LEAST_PEOPLE_PER_CLASS, folds)
+    names = list(outcome.classes)
+    if len(names) < 3:
+        raise UsageError(
+            f"The column {outcome.column!r} holds only {listed(list(map(repr, names)))}, and a study of groups takes "
+            f"three or more. For cases and controls, leave out {argument('outcome')}."
+        )
+    sizes = np.bincount(
+        outcome.strata(np.unique(cohort.people, return_inverse=True)[1]), minlength=len(names)
+    )
+    if small := [f"{size} in {name!r}" for name, size in zip(names, sizes, strict=True) if size < least]:
+        raise UsageError(
+            f"Too few people: {listed(small)}{lost}, where {folds} folds need {least} in each group. Check "
+            f"{argument('person')}, choose groups with {argument('where')}, or pool them with {argument('positive')} "
+            f"and {argument('negative')}."
+        )
+
+
+def _require_classes(cohort: Cohort, folds: int, lost: str) -> None:
+    cases, controls = cohort.outcome.people_per_class(cohort.people).values()
+    least = max(LEAST_PEOPLE_PER_CLASS, folds)
+    if min(cases, controls) >= least and len(np.unique(cohort.people)) >= 2 * least:
+        return
     if not min(cases, controls):
         raise UsageError(
             f"The cohort has only one class: {cases} cases and {controls} controls{lost}. A study needs both; "
@@ -67,15 +124,26 @@ def require_honest_predictors(cohort: Cohort) -> None:
     if cohort.features is None:
         return
     _require_variation(cohort.features, cohort.predictors)
-    labels, weights = cohort.outcome.values, person_weights(cohort.people)
+    weights = person_weights(cohort.people)
     for name, values in zip(cohort.predictors, cohort.features.T, strict=True):
         present = np.isfinite(values)
         views = [(values[present], present)] if present.mean() >= 0.5 else []
         views += [] if present.all() else [(present.astype(float), np.ones_like(present))]
         for scores, rows in views:
-            auc = float(weighted_auc(scores, labels[rows], weights[rows]))
-            if max(auc, 1 - auc) >= RESTATING_AUC:
+            if figure := _restating(scores, cohort.outcome.take(rows), weights[rows]):
                 raise UsageError(
-                    f"The column {name!r} restates the label: by itself it has an AUC of {max(auc, 1 - auc):.3f}. "
+                    f"The column {name!r} restates the label: by itself it has {figure}. "
                     f"Leave it out with {argument('ignore', name)}."
                 )
+
+
+def _restating(values: np.ndarray, outcome: Outcome, weights: np.ndarray) -> str | None:
+    """The figure by which a column gives the outcome away, if it does."""
+    if isinstance(outcome, Score):
+        varies = np.ptp(values) and np.ptp(outcome.values)
+        size = abs(np.corrcoef(rankdata(values), rankdata(outcome.values))[0, 1]) if varies else 0
+        return f"a rank correlation of {size:.3f}" if size >= RESTATING_CORRELATION else None
+    classes = list(outcome.classes.values())
+    aucs = [float(weighted_auc(values, rows.astype(int), weights)) for rows in classes[len(classes) == 2 :]]
+    best = max((max(auc, 1 - auc) for auc in aucs), default=0)
+    return f"an AUC of {best:.3f}" if best >= RESTATING_AUC else None

@@ -2,7 +2,7 @@
 
 import re
 
-from phonate.cohort.outcome import Binary
+from phonate.cohort.outcome import Binary, Groups, Outcome
 from phonate.cohort.table import name_words
 from phonate.model.card import Condition
 
@@ -13,8 +13,10 @@ _SAYS_NOTHING = {
 }
 
 
-def condition_of(outcome: Binary, name: str | None) -> Condition:
+def condition_of(outcome: Outcome, name: str | None) -> Condition:
     """The user's word for it, or a guess from the target's name and value."""
+    if not isinstance(outcome, Binary):
+        return _named_by_column(outcome, name)
     words = " ".join(name_words(name or " ".join([outcome.column, *outcome.positive])))
     if re.search(r"depress|mood", words):
         return Condition("mood", name or "low mood")
@@ -22,6 +24,20 @@ def condition_of(outcome: Binary, name: str | None) -> Condition:
         return Condition("parkinsons", name or "Parkinson's disease")
     value = f" = {' or '.join(outcome.positive)}" if outcome.positive else ""
     return Condition("other", name or f"“{outcome.column}{value}”")
+
+
+def _named_by_column(outcome: Outcome, name: str | None) -> Condition:
+    """A score is named for its scale, and groups for what sorts them. The kind says what the answer bears on."""
+    groups = outcome.names if isinstance(outcome, Groups) else ()
+    words, name = (
+        " ".join(name_words(" ".join([name or "", outcome.column, *groups]))),
+        name or f"“{outcome.column}”",
+    )
+    if re.search(r"depress|(?<!no )mood|\b(phq|bdi|gds)", words):
+        return Condition("mood", name)
+    return Condition(
+        "parkinsons" if re.search(r"parkinson|updrs|hoehn|\b(pw ?)?pd\b", words) else "other", name
+    )
 
 
 def is_same_condition(

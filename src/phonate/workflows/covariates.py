@@ -75,8 +75,11 @@ def require_adjustable(cohort: Cohort, names: Sequence[str]) -> None:
                 f"{_MOST_ADJUSTED_LEVELS}. Add a column that groups them."
             )
         if not any(covariate.take(rows).varies for rows in cohort.outcome.classes.values()):
+            where = (
+                "neither among cases nor among controls" if cohort.outcome.kind == "binary" else "in no group"
+            )
             raise UsageError(
-                f"{name!r} varies neither among cases nor among controls, so its effect cannot be told from "
+                f"{name!r} varies {where}, so its effect cannot be told from "
                 f"the condition's. Leave out {argument('adjust', name)}."
             )
 

@@ -13,7 +13,8 @@ from phonate.core.progress import log
 from phonate.core.version import __version__
 from phonate.evaluation.crossvalidation import Protocol
 from phonate.evaluation.folds import Trial
-from phonate.evaluation.results import Evaluation, SavedModel, TrainingCohort, WordedFinding
+from phonate.evaluation.multivalued import results as multivalued
+from phonate.evaluation.results import Evaluation, SavedModel, WordedFinding
 from phonate.evaluation.validation.scales import usual_ranges
 from phonate.features.preparation import voiced_share
 from phonate.features.recipe import Recipe
@@ -38,7 +39,7 @@ _USUAL_ECHO_SHARE = 0.9
 def final_model(
     trial: Trial,
     measured: MeasuredCohort,
-    evaluation: Evaluation,
+    evaluation: Evaluation | multivalued.Evaluation,
     findings: Sequence[WordedFinding],
     protocol: Protocol,
 ) -> tuple[Model | None, SavedModel]:
@@ -71,9 +72,11 @@ def final_model(
         if severity is None
         else Severity(str(cohort.columns.severity), float(severity.min()), float(severity.max())),
         calibration=fitted.calibration,
-        cohort=TrainingCohort(
-            people=evaluation.people, recordings=evaluation.recordings, **evaluation.cohort.fields_given()
-        ).to_json(),
+        cohort={
+            "people": evaluation.people,
+            "recordings": evaluation.recordings,
+            **evaluation.cohort.to_json(),
+        },
         validated=plain(evaluation.methods[method.name]),
         findings=tuple(plain(findings)),
         simulated=cohort.simulated,
@@ -129,7 +132,8 @@ def _with_quiet_limit(recipe: Recipe, cohort: Cohort) -> Recipe:
 
 def _check_graph(model: Model, fitted: Fitted, X: np.ndarray) -> None:
     scores = fitted.calibration.scores
-    gap = np.abs(scores(model.margins(X)) - scores(margins(fitted.estimator, X))).max()
+    expected = scores(margins(fitted.estimator, X))
+    gap = np.abs(scores(model.margins(X)) - expected).max() / max(1, np.abs(expected).max())
     if not gap <= _SCORE_TOLERANCE:
         raise ModelError(
             f"The ONNX graph's scores differ from the fitted model's by {gap:.2g}. Please report this fault."

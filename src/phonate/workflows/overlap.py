@@ -32,7 +32,7 @@ def record_of(model: Model, cohort: Cohort, columns: np.ndarray | None = None) -
         columns=columns,
         signatures=np.stack(rows["fingerprint"]) if cohort.features is None else cohort.features[:, columns],
         ids=rows["person"].str.casefold().to_numpy(str),
-        labels=cohort.labels,
+        labels=cohort.outcome.codes,
         ages=rows[AGE.name].to_numpy(float) if AGE.name in rows else np.full(len(rows), np.nan),
         sexes=rows[SEX.name].fillna("").to_numpy(str) if SEX.name in rows else np.full(len(rows), ""),
     )

@@ -15,7 +15,7 @@ from phonate.evaluation.splits import by_person
 from phonate.evaluation.validation.checks import Recalibration
 from phonate.evaluation.validation.scales import usual_ranges
 from phonate.methods.fitting.calibration import fit_calibration, for_sensitivity
-from phonate.model.card import Calibration
+from phonate.model.calibrations import Calibration
 from phonate.model.model import Model
 from phonate.report.validation_findings import recalibrated_finding
 from phonate.workflows.report_folder import RECALIBRATED

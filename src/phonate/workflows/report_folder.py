@@ -15,6 +15,7 @@ from phonate.model import training_record
 FIGURES = (
     *("auc", "roc", "predictive-value", "calibration", "decision", "features", "clinical-features"),
     *("adjusted-auc", "added-value", "identity", "hold-out", "people-by-*", "score-by-*", "permuted-*"),
+    *("error", "estimates", "bland-altman", "pairs"),
     *("c-gamma-*", "severity-by-*"),
 )
 RECALIBRATED = "recalibrated.phonate"

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from phonate.cohort.cohort import Cohort
@@ -16,10 +17,14 @@ from phonate.core.showing import Shown
 from phonate.core.spreadsheet import write_csv
 from phonate.core.version import __version__
 from phonate.evaluation.crossvalidation import HeldOut
-from phonate.evaluation.results import Results
+from phonate.evaluation.features import leading_features
+from phonate.evaluation.results import MethodDescription, Predictors
 from phonate.evaluation.splits import Split
+from phonate.evaluation.stored import AnyResults
+from phonate.methods.method import Choices, Method
 from phonate.model import training_record
 from phonate.model.model import Model
+from phonate.workflows.cohort_inputs import MeasuredCohort
 from phonate.workflows.report_folder import RECALIBRATED, REPORT, require_no_model
 
 if TYPE_CHECKING:
@@ -32,7 +37,7 @@ _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "av", "onnxruntime")
 class Study(Shown):
     """A finished study or validation. `record` has its results as typed attributes."""
 
-    record: Results
+    record: AnyResults
     predictions: pd.DataFrame
     model: Model | None = None
     recalibrated: Model | None = None
@@ -48,14 +53,18 @@ class Study(Shown):
 
         They replace an earlier run's files, all together or not at all, and never a file of the user's.
         """
-        from phonate.report.study import write_report
+        from phonate.report import study
+        from phonate.report.multivalued import page
 
         if self.record.kind != "study":
             require_no_model(directory)
         with REPORT.writing(directory) as scratch:
             write_json(self.record.to_json(), scratch / "results.json")
             write_csv(self.predictions, scratch / "predictions.csv")
-            write_report(self.record, scratch)
+            if self.record.outcome == "binary":
+                study.write_report(self.record, scratch)
+            else:
+                page.write_report(self.record, scratch)
             if self.model:
                 self.model.save(scratch / "model.phonate")
             if self.recalibrated:
@@ -101,3 +110,31 @@ def predictions_of(cohort: Cohort, held_out: Mapping[str, HeldOut], split: Split
     return pd.concat(tables, ignore_index=True)[
         ["method", "repeat", "fold", "person", "file", "label", "score", *visit]
     ]
+
+
+def describe_method(
+    method: Method, measured: MeasuredCohort, fits: list[Choices], patterns: np.ndarray | None
+) -> MethodDescription:
+    assert patterns is not None
+    names = measured.names(method)
+    # Beside a large set, the measures that a clinician knows would seldom be among the leaders.
+    clinical = [place for place, name in enumerate(names) if name.startswith("dysphonia.")]
+    grid = {**method.grid, "k": method.counts} if method.counts else method.grid
+    return MethodDescription(
+        summary=method.summary,
+        recipes=list(measured.recipes.get(method.name, ())),
+        feature_count=len(names),
+        grid={setting: list(values) for setting, values in grid.items()},
+        max_rows=method.max_rows,
+        severity=method.severity,
+        is_own=method.is_own,
+        fits=fits,
+        leading_features=leading_features(patterns, names),
+        leading_clinical_features=leading_features(patterns[:, clinical], [names[one] for one in clinical]),
+    )
+
+
+def predictors_of(cohort: Cohort) -> Predictors | None:
+    if not cohort.predictors:
+        return None
+    return Predictors(used=list(cohort.predictors), unused=cohort.unused, on_trust=list(cohort.on_trust))

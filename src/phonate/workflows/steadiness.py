@@ -59,7 +59,7 @@ def check_steadiness(
         people=len(rows),
         scored=int(has_score[0].sum()),
         fits=len(folds),
-        responses=responses(answers, has_score, settings),
+        responses=responses(answers, has_score, settings, flags=trial.method.head is None),
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from phonate.cohort.cohort import Cohort
+from phonate.cohort.outcome import Binary
 from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.options import require_within
@@ -17,15 +18,12 @@ from phonate.evaluation.binary.identity import identity_inflation
 from phonate.evaluation.binary.permutations import permutation_tests
 from phonate.evaluation.bootstrap import Bootstrap
 from phonate.evaluation.covariates import audited_covariates
-from phonate.evaluation.crossvalidation import HeldOut, Protocol, cross_validate
-from phonate.evaluation.features import leading_features
+from phonate.evaluation.crossvalidation import Protocol, cross_validate
 from phonate.evaluation.findings import findings
 from phonate.evaluation.folds import Trial
 from phonate.evaluation.results import (
     FORMAT,
-    MethodDescription,
     ModelChecks,
-    Predictors,
     StudyResults,
     StudySettings,
 )
@@ -39,7 +37,7 @@ from phonate.report.findings import worded
 from phonate.report.verdict import with_verdict
 from phonate.workflows.checks import require_cohort, require_honest_predictors, require_people
 from phonate.workflows.clinical import measures_by_group
-from phonate.workflows.cohort_inputs import MeasuredCohort, measure_cohort
+from phonate.workflows.cohort_inputs import measure_cohort
 from phonate.workflows.condition import condition_of
 from phonate.workflows.covariates import (
     adjusted,
@@ -49,7 +47,8 @@ from phonate.workflows.covariates import (
     with_audited,
 )
 from phonate.workflows.final_model import final_model
-from phonate.workflows.results import Study, library_versions, predictions_of
+from phonate.workflows.multivalued import for_outcome, require_no_flag_options, study_multivalued
+from phonate.workflows.results import Study, describe_method, library_versions, predictions_of, predictors_of
 from phonate.workflows.steadiness import check_steadiness
 
 
@@ -89,7 +88,8 @@ def run_study(
     require_within(folds=folds, repeats=repeats, seed=seed, per_person=per_person, permutations=permutations)
     require_within(sensitivity=sensitivity, prevalence=prevalence)
     require_cohort(cohort)
-    chosen = choose_methods(cohort, methods)
+    require_no_flag_options(cohort, sensitivity=sensitivity, prevalence=prevalence, permutations=permutations)
+    chosen = [for_outcome(method, cohort) for method in choose_methods(cohort, methods)]
     adjust = [adjust] if isinstance(adjust, str) else list(adjust)
     cohort = with_audited(with_audited(cohort, adjust, "adjust"), [hold_out] if hold_out else [], "hold_out")
     arguments: dict[str, Any] = {
@@ -125,6 +125,8 @@ def run_study(
     chosen = [with_column_names(method, measured.names(method)) for method in chosen]
     trials = [adjusted(Trial(method, measured.inputs(method)), cohort, adjust) for method in chosen]
     split = by_person(outcome, cohort.people, folds=folds, repeats=repeats, seed=seed)
+    if not isinstance(outcome, Binary):
+        return study_multivalued(trials, measured, split, settings, batch, protocol)
     held_out = cross_validate(trials, outcome, split, protocol)
 
     bootstrap, first = Bootstrap(outcome, split), trials[0]
@@ -141,7 +143,10 @@ def run_study(
         if permutations
         else None,
     )
-    about = {one.method.name: _description(one.method, measured, held_out[one.method.name]) for one in trials}
+    about = {
+        name: describe_method(one.method, measured, held.fits, held.patterns)
+        for one, (name, held) in zip(trials, held_out.items(), strict=True)
+    }
     evaluation = evaluate(
         cohort, held_out, bootstrap, about=about, checks=checks, condition=screened_for, prevalence=prevalence
     )
@@ -155,11 +160,7 @@ def run_study(
         findings=found,
         versions=library_versions(),
         settings=settings,
-        predictors=Predictors(
-            used=list(cohort.predictors), unused=cohort.unused, on_trust=list(cohort.on_trust)
-        )
-        if cohort.predictors
-        else None,
+        predictors=predictors_of(cohort),
         clinical=measures_by_group(measured, batch, rate),
         model=saved,
     )
@@ -197,25 +198,3 @@ def eligible(cohort: Cohort, methods: Sequence[Method], per_person: int | None, 
             )
             cohort = cohort.at_most(method.max_rows, seed)
     return cohort
-
-
-def _description(method: Method, measured: MeasuredCohort, held: HeldOut) -> MethodDescription:
-    assert held.patterns is not None
-    names = measured.names(method)
-    # Beside a large set, the measures that a clinician knows would seldom be among the leaders.
-    clinical = [place for place, name in enumerate(names) if name.startswith("dysphonia.")]
-    grid = {**method.grid, "k": method.counts} if method.counts else method.grid
-    return MethodDescription(
-        summary=method.summary,
-        recipes=list(measured.recipes.get(method.name, ())),
-        feature_count=len(names),
-        grid={setting: list(values) for setting, values in grid.items()},
-        max_rows=method.max_rows,
-        severity=method.severity,
-        is_own=method.is_own,
-        fits=held.fits,
-        leading_features=leading_features(held.patterns, names),
-        leading_clinical_features=leading_features(
-            held.patterns[:, clinical], [names[one] for one in clinical]
-        ),
-    )

@@ -22,12 +22,13 @@ from phonate.core.wording import first_few
 from phonate.evaluation.change.results import FollowedModel, TrackResults
 from phonate.evaluation.change.setups import setups
 from phonate.evaluation.change.trajectories import LEAST_PEOPLE, NEW_SETUP, trajectories
-from phonate.evaluation.measures import LOG_ODDS, Measure
+from phonate.evaluation.measures import LINEAR, LOG_ODDS, Measure
 from phonate.evaluation.results import FORMAT
 from phonate.features.batch import Batch
+from phonate.model.calibrations import GroupCalibration, ScoreCalibration
 from phonate.model.model import Model
 from phonate.report.command import command
-from phonate.workflows.answers import answers_for, with_admitted_severity
+from phonate.workflows.answers import answers_and_margins, ready_for, with_admitted_severity
 from phonate.workflows.checks import require_cohort
 from phonate.workflows.clinical import measured_in_recordings, measured_in_table, usable_recordings
 from phonate.workflows.cohort_inputs import without_repeated_rows
@@ -111,10 +112,11 @@ def track(
     _require_retests(cohort)
     unscored: Counter[str] = Counter()
     if model:
-        score, unscored = _model_score(model, cohort, batch)
+        scores, unscored = _model_scores(model, cohort, batch)
+        taken = {one.name for one in scores}
         measures = [
-            score,
-            *(replace(one, name="table.score") if one.name == SCORE else one for one in measures),
+            *scores,
+            *(replace(one, name=f"table.{one.name}") if one.name in taken else one for one in measures),
         ]
 
     rows = cohort.visits[["person", "visit", "order", "time"]]
@@ -148,15 +150,26 @@ def track(
     return Tracking(record, changes, cohort.excluded)
 
 
-def _model_score(model: Model, cohort: Cohort, batch: Batch) -> tuple[Measure, Counter[str]]:
-    """The model's answers as one more measure, and how many recordings got none, by reason."""
-    scored, answers = answers_for(model, with_admitted_severity(model, replace(cohort, excluded=())), batch)
-    scores = pd.Series([answer.score for answer in answers], scored.visits.index, np.float64)
+def _model_scores(model: Model, cohort: Cohort, batch: Batch) -> tuple[list[Measure], Counter[str]]:
+    """The model's answers as further measures, and how many recordings got none, by reason."""
+    scored = ready_for(model, with_admitted_severity(model, replace(cohort, excluded=())), batch)
+    answers, margins = answers_and_margins(model, scored, batch)
     reasons = [one.reason for one in scored.excluded] + [one.reason for one in answers if one.reason]
-    label = f"Model’s score for {model.card.condition.name}"
-    return Measure(SCORE, label, "", scores.reindex(cohort.visits.index).to_numpy(), LOG_ODDS), Counter(
-        reasons
-    )
+    calibration, target = model.card.calibration, model.card.condition.name
+    match calibration:
+        case ScoreCalibration():
+            kinds = [(SCORE, f"Model’s estimate of {target}", LINEAR)]
+        case GroupCalibration(groups):
+            kinds = [(f"{SCORE}.{name}", f"Model’s chance of “{name}”", LOG_ODDS) for name in groups]
+        case _:
+            kinds = [(SCORE, f"Model’s score for {target}", LOG_ODDS)]
+    with np.errstate(invalid="ignore"):
+        values = pd.DataFrame(calibration.scores(margins), scored.visits.index).reindex(cohort.visits.index)
+    measures = [
+        Measure(name, label, "", values[at].to_numpy(), scale)
+        for at, (name, label, scale) in enumerate(kinds)
+    ]
+    return measures, Counter(reasons)
 
 
 def _require_retests(cohort: Cohort) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from phonate.cohort.cohort import Cohort
+from phonate.cohort.covariate import Covariate
 from phonate.cohort.outcome import Binary
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
@@ -17,7 +18,7 @@ from phonate.evaluation.binary.hold_out import by_level
 from phonate.evaluation.bootstrap import Bootstrap
 from phonate.evaluation.covariates import audited_covariates
 from phonate.evaluation.crossvalidation import HeldOut
-from phonate.evaluation.description import CHOSEN_EXCLUSIONS, CohortDescription, describe
+from phonate.evaluation.description import CHOSEN_EXCLUSIONS, ClassDescription, describe_classes
 from phonate.evaluation.results import (
     FORMAT,
     MethodDescription,
@@ -31,6 +32,8 @@ from phonate.evaluation.validation.checks import Transfer
 from phonate.evaluation.validation.findings import validation_findings
 from phonate.evaluation.validation.scales import off_scale
 from phonate.features.batch import Batch
+from phonate.model.calibrations import Calibration
+from phonate.model.card import Card
 from phonate.model.model import Model
 from phonate.model.screening import RESULTS, UNFAMILIAR_REASON, Screening
 from phonate.report.command import command
@@ -40,6 +43,8 @@ from phonate.workflows.answers import answers_and_margins, ready_for, with_admit
 from phonate.workflows.checks import require_cohort
 from phonate.workflows.condition import condition_of, is_same_condition
 from phonate.workflows.covariates import against_severity, levels_to_hold_out, with_audited
+from phonate.workflows.multivalued import require_no_flag_options
+from phonate.workflows.multivalued_validation import is_same_scale, validate_multivalued, with_outcome_of
 from phonate.workflows.overlap import extended, find_record, without_overlap
 from phonate.workflows.recalibration import can_recalibrate, recalibrate
 from phonate.workflows.results import Study, library_versions, predictions_of
@@ -73,6 +78,8 @@ def validate(
     """
     require_within(per_person=per_person, prevalence=prevalence, sensitivity=sensitivity, seed=seed)
     require_cohort(cohort)
+    cohort = with_outcome_of(model.card, cohort)
+    require_no_flag_options(cohort, sensitivity=sensitivity, prevalence=prevalence)
     cohort = with_audited(cohort, [hold_out] if hold_out else [], "hold_out")
     levels_to_hold_out(cohort, hold_out)  # so that a mistake stops the validation before it measures
     record = find_record(model, study)
@@ -87,8 +94,6 @@ def validate(
     typed = command("validate MODEL TABLE", cohort, arguments | {"hold_out": hold_out})
     settings = ValidationSettings(**arguments, command=typed)
     card = model.card
-    stored = card.to_json()
-    own_study = ValidatedModel(**{name: stored[name] for name in ValidatedModel.model_fields})
     cohort = with_admitted_severity(model, cohort)
     if card.severity:
         cohort = against_severity(cohort)
@@ -101,31 +106,66 @@ def validate(
         model, cohort, record, [card.predictors.index(one.name) for one in rescaled]
     )
     # Without its record, the model's cohort can still be recognised as a whole.
-    seen_before = bool(overlap.unchecked) and _same_cohort(
-        describe(cohort, audited_covariates(cohort, card.condition)), own_study.cohort
-    )
+    seen_before = bool(overlap.unchecked) and _same_cohort(cohort, card)
     answers, margins = answers_and_margins(model, cohort, batch)
-    unscored = [answer.score is None for answer in answers]
+    unscored = [not answer.answered for answer in answers]
     cohort = cohort.without(
         unscored, [answer.reason for answer in answers], [answer.message for answer in answers]
     )
     answers, margins = (
-        [answer for answer in answers if answer.score is not None],
+        [answer for answer in answers if answer.answered],
         margins[~np.array(unscored)],
     )
-    counts = _counts(cohort, answers)
     if not answers:
         tally = Counter(exclusion.reason for exclusion in cohort.excluded).most_common()
         raise UsageError(
             f"The model scored no recording ({', '.join(f'{count} {reason}' for reason, count in tally)}), so this "
             "cohort cannot validate it. It needs recordings made as the model's own were."
         )
+    transfer = Transfer(
+        overlap=overlap,
+        off_scale=rescaled,
+        cases_have=condition_of(cohort.outcome, condition),
+        same_condition=_is_same_target(card, cohort, condition),
+    )
+    levels = levels_to_hold_out(cohort, hold_out)
+    if card.outcome == "binary":
+        done = _validate_binary(model, cohort, answers, transfer, levels, settings, seen_before=seen_before)
+    else:
+        done = validate_multivalued(
+            model, cohort, margins, transfer, levels, settings, seen_before=seen_before
+        )
+    if done.recalibrated:
+        done.recalibrated.training = record and extended(record, done.recalibrated, cohort)
+    return done
 
+
+def _is_same_target(card: Card, cohort: Cohort, condition: str | None) -> bool | None:
+    if not isinstance(cohort.outcome, Binary):
+        return is_same_scale(card, cohort, condition)
+    trained_on = Binary(np.array([]), card.cohort["target"], tuple(card.cohort["positive"]))
+    return is_same_condition(card.condition, trained_on, cohort.outcome, condition)
+
+
+def _validate_binary(
+    model: Model,
+    cohort: Cohort,
+    answers: Sequence[Screening],
+    transfer: Transfer,
+    levels: Covariate | None,
+    settings: ValidationSettings,
+    *,
+    seen_before: bool,
+) -> Study:
+    card, margins = model.card, np.array([answer.margin for answer in answers])
+    assert isinstance(card.calibration, Calibration) and isinstance(cohort.outcome, Binary)
+    stored = card.to_json()
+    own_study = ValidatedModel(**{name: stored[name] for name in ValidatedModel.model_fields})
     scores = np.array([[answer.score for answer in answers]])
     flagged = np.array([[answer.result == "flagged" for answer in answers]])
     held_out = {card.method: HeldOut(card.calibration.log_odds(margins)[np.newaxis], scores, flagged)}
-    split = fitted_elsewhere(cohort.people, seed)
-    bootstrap, levels = Bootstrap(cohort.outcome, split), levels_to_hold_out(cohort, hold_out)
+    split = fitted_elsewhere(cohort.people, settings.seed)
+    bootstrap = Bootstrap(cohort.outcome, split)
     each_level = by_level(held_out[card.method], levels, bootstrap) if levels else None
     evaluation = evaluate(
         cohort,
@@ -134,15 +174,8 @@ def validate(
         about={card.method: MethodDescription(summary=card.summary, recipes=list(card.recipes))},
         checks=ModelChecks(training_cohort=seen_before, hold_out=each_level),
         condition=card.condition,
-        prevalence=prevalence,
+        prevalence=settings.prevalence,
         training_share=own_study.cohort.share_of_cases,
-    )
-    trained_on = Binary(np.array([]), own_study.cohort.target, tuple(own_study.cohort.positive))
-    transfer = Transfer(
-        overlap=overlap,
-        off_scale=rescaled,
-        cases_have=condition_of(cohort.outcome, condition),
-        same_condition=is_same_condition(card.condition, trained_on, cohort.outcome, condition),
     )
     results = ValidationResults(
         **evaluation.fields_given(),
@@ -151,7 +184,7 @@ def validate(
         simulated=cohort.simulated or card.simulated,
         findings=worded(validation_findings(evaluation, transfer, own_study.validated)),
         versions=library_versions(),
-        counts=counts,
+        counts=_counts(cohort, answers),
         settings=settings,
         model=own_study,
         transfer=transfer,
@@ -159,14 +192,17 @@ def validate(
     recalibrated = None
     if can_recalibrate(results):
         recalibrated, described = recalibrate(model, cohort, margins, results)
-        recalibrated.training = record and extended(record, recalibrated, cohort)
         results = ValidationResults(**results.fields_given(), recalibration=described)
     return Study(with_verdict(results), predictions_of(cohort, held_out, split), recalibrated=recalibrated)
 
 
-def _same_cohort(new: CohortDescription, old: CohortDescription) -> bool:
+def _same_cohort(cohort: Cohort, card: Card) -> bool:
     """A model holds no ids, so its cohort is recognised as a whole: two samples' means are never this close."""
-    sides = [(new.cases, old.cases), (new.controls, old.controls)]
+    new, old = (
+        describe_classes(cohort, audited_covariates(cohort, card.condition)),
+        card.cohort.get("classes", card.cohort),
+    )
+    sides = [(side, ClassDescription.model_validate(old[name])) for name, side in new.items()]
     shared = [
         (summary, before.summaries[name], side.people)
         for side, before in sides

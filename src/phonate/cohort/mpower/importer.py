@@ -32,6 +32,14 @@ _COLUMNS = (
         "simulated",
     ),
 )
+_TARGETS = {
+    "parkinsons": "cases and controls",
+    "depressed": "cases and controls",
+    "mood_frequency": "a score from 0 to 4",
+    "severity": "a score, the UPDRS survey's total",
+    "severity_no_mood": "a score, that total less its mood item",
+    "severity_part2": "a score, its motor items' total",
+}
 _SURVEYS = {schema.PDQ8: surveys.read_moods, schema.UPDRS: surveys.read_severities}
 
 Counts = dict[str, int]
@@ -49,6 +57,8 @@ class Imported:
     """For each kind of table that was found, how many rows were kept and why the others were not."""
     matches: dict[str, Counts]
     """For each thing joined to the recordings, counts that add up to `recordings`."""
+    targets: Counts
+    """For each column that a study can take as its target, the people who have a value."""
 
     def summary(self) -> Iterator[str]:
         """The counts as lines of text."""
@@ -63,6 +73,8 @@ class Imported:
         for subject, counts in self.matches.items():
             yield f"Recordings by {subject}: {self.recordings:,}"
             yield from _counted(counts)
+        yield "People with each target:"
+        yield from _counted({f"{name}: {_TARGETS[name]}": people for name, people in self.targets.items()})
         kind = "simulated recordings" if self.simulated else "recordings"
         yield f"Wrote {self.recordings:,} {kind} of {self.people:,} people to {self.path}"
 
@@ -115,8 +127,9 @@ def import_mpower(
             matches[f"{kind} survey"] = _survey_matches(rows, answered, scores, window_days)
             rows = rows.join(scores)
     write_csv(_cohort_table(rows, target), target)
+    targets = {name: rows["person"][rows[name].notna()].nunique() for name in _TARGETS if name in rows}
     return Imported(
-        target, rows["person"].nunique(), len(rows), bool(rows["simulated"].any()), tallies, matches
+        target, rows["person"].nunique(), len(rows), bool(rows["simulated"].any()), tallies, matches, targets
     )
 
 

@@ -27,13 +27,13 @@ def added_value_p(
     This is the score form of the likelihood-ratio test, which allows people to have many recordings. Its
     variance is inflated as the intervals' is.
     """
-    covariates = _with_chains(covariates)
+    covariates = with_chains(covariates)
     rows = _comparable(covariates, bootstrap.outcome.values, rows)
     labels, weights, people = bootstrap.outcome.values[rows], bootstrap.weights[rows], bootstrap.people[rows]
     if len(np.unique(labels)) < 2:
         return 1.0
     given = [one.take(rows) for one in covariates]
-    columns = _columns(given, len(labels))
+    columns = covariate_columns(given, len(labels))
     count = len(np.unique(people))
     free = count - columns.shape[1] + sum(not one.is_numeric for one in given)
     if free <= 0:
@@ -55,7 +55,7 @@ def added_value_p(
     return float(ndtr(-(scores.sum(axis=0) / np.sqrt(np.maximum(variance, 1e-300))).mean()))
 
 
-def _with_chains(covariates: Sequence[Covariate]) -> list[Covariate]:
+def with_chains(covariates: Sequence[Covariate]) -> list[Covariate]:
     """With site and device as one category, since a model can hear a certain phone in a certain room."""
     chain = [one for one in covariates if one.name in (SITE.name, DEVICE.name)]
     if len(chain) < 2:
@@ -76,7 +76,7 @@ def _comparable(covariates: Sequence[Covariate], labels: np.ndarray, rows: np.nd
         rows = kept
 
 
-def _columns(covariates: Sequence[Covariate], rows: int) -> sparse.csr_array:
+def covariate_columns(covariates: Sequence[Covariate], rows: int) -> sparse.csr_array:
     """Numbers enter with their squares, and age by sex, so that no curve of age is credited to the voice."""
     numbers = standardised(design_matrix([one for one in covariates if one.is_numeric], rows), slice(None))
     dense = [np.ones((rows, 1)), numbers, numbers**2]

@@ -9,6 +9,7 @@ from phonate.evaluation.binary.auc import auc_draws
 from phonate.evaluation.binary.audit import Audit
 from phonate.evaluation.binary.evenness import evenness
 from phonate.evaluation.binary.metrics import (
+    flag_rates,
     metrics,
     predictive_values,
     repeated_recordings,
@@ -81,6 +82,7 @@ def evaluate(
             roc=curves.roc(held, bootstrap),
             calibration=curves.calibration(held, bootstrap),
             decision=curves.decision(held, bootstrap, assumed.value, training_share),
+            flag_rates=list(flag_rates(held, bootstrap)),
         )
         if place == 0:
             rival_aucs[name] = auc
@@ -89,6 +91,7 @@ def evaluate(
         people=cohort.people_count,
         recordings=len(cohort.recordings),
         excluded=list(cohort.excluded),
+        outcome="binary",
         methods=figures,
         baselines=baselines,
         condition=condition,

@@ -9,9 +9,9 @@ from phonate.cohort.covariate import Covariate, Role
 from phonate.cohort.outcome import Binary
 from phonate.core.records import Number, Record
 from phonate.evaluation.association import association
-from phonate.evaluation.binary.audit import ALPHA
 from phonate.evaluation.binary.metrics import Subgroup
 from phonate.evaluation.bootstrap import Bootstrap
+from phonate.evaluation.covariate_audit import ALPHA
 from phonate.evaluation.covariates import with_role
 from phonate.evaluation.crossvalidation import HeldOut
 

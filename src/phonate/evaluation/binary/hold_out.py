@@ -7,15 +7,13 @@ from phonate.cohort.covariate import LEAST_LEVEL_PEOPLE, Covariate
 from phonate.cohort.outcome import Binary
 from phonate.core.records import Record
 from phonate.core.statistics import person_weights, weighted_auc
-from phonate.evaluation.across_levels import mean_across_levels
+from phonate.evaluation.across_levels import level_batches, mean_across_levels
 from phonate.evaluation.binary.metrics import Subgroup, subgroups
 from phonate.evaluation.bootstrap import TRAINING_INFLATION, UNMEASURED, Bootstrap, Estimate
 from phonate.evaluation.crossvalidation import HeldOut, Protocol, held_out_together
 from phonate.evaluation.folds import Trial
 from phonate.evaluation.splits import fitted_elsewhere
 
-MOST_FITS = 20
-"""With more levels than this, several are left out together, each still whole."""
 _LEAST_TRAINING_PEOPLE = 3  # of each class, one for each inner fold
 
 
@@ -41,11 +39,7 @@ def hold_out_levels(
 ) -> HoldOut:
     """Someone with recordings in a level that is left out trains with none of their recordings."""
     sizes = pd.Series(covariate.values[covariate.present]).value_counts().sort_index()
-    order = sizes.sort_values(ascending=False, kind="stable").index
-    batches = [
-        pd.Series(covariate.values).isin(order[start::MOST_FITS]).to_numpy() for start in range(MOST_FITS)
-    ]
-    tests = [rows for rows in batches if rows.any() and _leaves_enough(rows, outcome, people)]
+    tests = [rows for rows in level_batches(covariate) if _leaves_enough(rows, outcome, people)]
     if not tests:
         figures = dict.fromkeys(("auc", "sensitivity", "specificity"), UNMEASURED)
         return HoldOut(

@@ -32,6 +32,14 @@ class PredictiveValues(Record):
     negative: Estimate
 
 
+class FlagRate(Record):
+    """Of one of the labels that count as a control. It is None where they have too few people."""
+
+    label: str
+    people: int
+    flagged: Estimate | None
+
+
 class Subgroup(Record):
     """A figure is None where a class that it needs has too few people."""
 
@@ -96,6 +104,18 @@ def two_by_two(held: HeldOut, bootstrap: Bootstrap[Binary]) -> TwoByTwo:
         controls_flagged=false_alarms,
         controls_not_flagged=clears,
     )
+
+
+def flag_rates(held: HeldOut, bootstrap: Bootstrap[Binary]) -> Iterator[FlagRate]:
+    """Where several labels count as a control, how often each is flagged."""
+    outcome, flagged = bootstrap.outcome, held.flagged.mean(axis=0)
+    for label in sorted(set(outcome.pooled[outcome.controls])) if outcome.pooled is not None else ():
+        rows = outcome.controls & (outcome.pooled == label)
+        people = bootstrap.count_people(rows)
+        rate = (
+            bootstrap.share(bootstrap.mean(flagged, rows), rows) if people >= LEAST_SUBGROUP_PEOPLE else None
+        )
+        yield FlagRate(label=label, people=people, flagged=rate)
 
 
 def predictive_values(figures: Metrics, prevalence: float) -> PredictiveValues:

@@ -12,6 +12,7 @@ from phonate.evaluation.bootstrap import UNMEASURED, Estimate
 from phonate.evaluation.crossvalidation import Protocol
 from phonate.evaluation.folds import Fold, Trial, fit_in_folds
 from phonate.methods.fitting.base import margins
+from phonate.model.calibrations import Calibration
 
 # A voice near the threshold changes sides at the least touch, so even a steady model changes some answers.
 TOLERATED_SHARE = 0.1
@@ -30,7 +31,8 @@ class Response(Record):
     """The rest, on which the other figures rest."""
     median_move: Number
     changed: int
-    newly_flagged: int
+    newly_flagged: int | None
+    """None for a model that flags nobody."""
     changed_share: Estimate
     too_many_changed: bool
     """Whether more than `TOLERATED_SHARE` change, beyond what chance explains in this many alterations."""
@@ -46,7 +48,10 @@ class Steadiness(Record):
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """Shape (versions of a recording, recordings). The first version is the recording as it is."""
+    """Shape (versions of a recording, recordings). The first version is the recording as it is.
+
+    For a score or for groups, `flagged` says whether the answer differs from the first version's.
+    """
 
     scores: np.ndarray
     flagged: np.ndarray
@@ -70,11 +75,13 @@ def _answer(
         trial.inputs.take(~fold.test), fold.targets, fold.people, seed=fold.seed, sensitivity=sensitivity
     )
     found = np.array([margins(fitted.estimator, version) for version in versions])
+    if not isinstance(fitted.calibration, Calibration):
+        return [np.array(fitted.calibration.changes(found))]
     return [np.array([fitted.calibration.scores(found), found > fitted.calibration.cutoff])]
 
 
 def responses(
-    answers: Answers, has_score: np.ndarray, alterations: dict[str, dict[str, float]]
+    answers: Answers, has_score: np.ndarray, alterations: dict[str, dict[str, float]], *, flags: bool = True
 ) -> list[Response]:
     """`has_score` has the shape of the answers, and `alterations` gives the later versions' names and settings."""
     found = []
@@ -92,7 +99,7 @@ def responses(
                 compared=compared,
                 median_move=np.median(moves) if compared else np.nan,
                 changed=changed,
-                newly_flagged=int((after & ~before).sum()),
+                newly_flagged=int((after & ~before).sum()) if flags else None,
                 changed_share=_share(changed, compared),
                 too_many_changed=bool(
                     binom.sf(changed - 1, compared, TOLERATED_SHARE) < _ALPHA / len(alterations)

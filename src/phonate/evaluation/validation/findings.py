@@ -58,10 +58,7 @@ def validation_findings(evaluation: Evaluation, transfer: Transfer, in_study: Me
     """Those that only a validation can have, and then those that a study can have too."""
     figures, overlap = evaluation.methods[evaluation.primary], transfer.overlap
     auc = figures["auc"]
-    if overlap.recordings:
-        yield OverlapLeftOut(overlap)
-    if overlap.unchecked or overlap.undecided_ids:
-        yield OverlapNotChecked(overlap)
+    yield from overlap_findings(overlap)
     if not transfer.same_condition and evaluation.cohort.cases.people:
         yield OtherCondition(evaluation.condition, transfer.cases_have, transfer.same_condition is False)
     if is_reversed := auc.high < 0.5:
@@ -75,6 +72,13 @@ def validation_findings(evaluation: Evaluation, transfer: Transfer, in_study: Me
     for finding in findings(evaluation):
         if not (is_reversed and isinstance(finding, AddedValueNotShown) and not finding.figures.missing):
             yield finding
+
+
+def overlap_findings(overlap: Overlap) -> Iterator[Finding]:
+    if overlap.recordings:
+        yield OverlapLeftOut(overlap)
+    if overlap.unchecked or overlap.undecided_ids:
+        yield OverlapNotChecked(overlap)
 
 
 def _fell(here: Estimate, before: Estimate) -> bool:

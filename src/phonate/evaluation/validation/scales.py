@@ -61,7 +61,9 @@ def off_scale(cohort: Cohort, trained: Sequence[UsualRange]) -> list[OffScale]:
 def _one_row_each(cohort: Cohort) -> pd.DataFrame:
     """One row of each person in each class, indexed by its place."""
     assert cohort.features is not None
-    rows = np.flatnonzero(~pd.DataFrame({"person": cohort.people, "label": cohort.labels}).duplicated())
+    rows = np.flatnonzero(
+        ~pd.DataFrame({"person": cohort.people, "label": cohort.outcome.codes}).duplicated()
+    )
     return pd.DataFrame(cohort.features[rows], rows, dtype=float)
 
 

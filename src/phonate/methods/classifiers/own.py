@@ -14,7 +14,7 @@ from phonate.methods.fitting.base import BinaryClassifier, fit_by_person, margin
 from phonate.methods.fitting.tuning import INNER_FOLDS
 
 
-class OwnEstimator(BinaryClassifier):
+class Own(BaseEstimator):
     """Fits a fresh copy of `estimator` to a data frame whose columns are `names`.
 
     Gaps are filled with the training median unless it has an imputer. Its unset seeds are set, and
@@ -46,6 +46,22 @@ class OwnEstimator(BinaryClassifier):
         self.fill_ = None if imputes else pd.DataFrame(X, dtype=float).median().fillna(0).to_numpy()
         self.estimator_ = fit_by_person(estimator, self._frame(X), labels, people)
 
+    def _frame(self, X: np.ndarray) -> pd.DataFrame:
+        filled = X if self.fill_ is None else np.where(np.isnan(X), self.fill_, X)
+        # A severity rule gives the voice's columns alone, which come first.
+        return pd.DataFrame(filled.astype(np.float64), columns=self.names and self.names[: X.shape[1]])
+
+    def _folds(self, cv: Any, labels: np.ndarray, people: np.ndarray) -> PredefinedSplit:
+        raise NotImplementedError
+
+    @staticmethod
+    def _fold_count(cv: Any) -> int:
+        return cv if isinstance(cv, int) else getattr(cv, "n_splits", INNER_FOLDS)
+
+
+class OwnEstimator(Own, BinaryClassifier):
+    """For cases and controls."""
+
     def _margins(self, X: np.ndarray) -> np.ndarray:
         frame, estimator = self._frame(X), self.estimator_
         if is_regressor(estimator) or not (
@@ -54,14 +70,9 @@ class OwnEstimator(BinaryClassifier):
             return np.asarray(estimator.predict(frame), np.float64).ravel() - 0.5
         return margins(estimator, frame).ravel()
 
-    def _frame(self, X: np.ndarray) -> pd.DataFrame:
-        filled = X if self.fill_ is None else np.where(np.isnan(X), self.fill_, X)
-        # A severity rule gives the voice's columns alone, which come first.
-        return pd.DataFrame(filled.astype(np.float64), columns=self.names and self.names[: X.shape[1]])
-
     def _folds(self, cv: Any, labels: np.ndarray, people: np.ndarray) -> PredefinedSplit:
         """As many as `cv` asks for."""
-        count = cv if isinstance(cv, int) else getattr(cv, "n_splits", INNER_FOLDS)
+        count = self._fold_count(cv)
         rarer = min(len(np.unique(people[labels == label])) for label in (0, 1))
         random = np.random.default_rng(self.random_state)
         return PredefinedSplit(person_folds(labels, people, max(2, min(count, rarer)), random))

@@ -1,5 +1,6 @@
 """Logistic regression on thousands of features that turns down whatever a room or a microphone changes."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -30,20 +31,25 @@ class RoomLogistic(BinaryClassifier):
     ) -> Self:
         values, labels, people = self._validated(X, y, groups)
         self.scale_ = Scale("robust").fit(values)
-        moves = scaled_moves(self.scale_, values, fitting_only)
-        if len(moves) > _MOST_MOVES:
-            moves = moves[np.random.default_rng(0).choice(len(moves), _MOST_MOVES, replace=False)]
-        moves = moves / np.sqrt(max(len(moves), 1) * self.tolerance)
-        # (I + MᵀM)^(−1/2) = I − Mᵀ f(MMᵀ) M, where f(s) = (1 − (1 + s)^(−1/2)) / s = 1 / (1 + s + √(1 + s)).
-        squares, mixtures = np.linalg.eigh(moves @ moves.T)
-        inner = mixtures / (1 + squares + np.sqrt(1 + squares)) @ mixtures.T
-
-        def whitened(rows: np.ndarray) -> np.ndarray:
-            return rows - rows @ moves.T @ inner @ moves
-
+        whitened = whitener(scaled_moves(self.scale_, values, fitting_only), self.tolerance)
         logistic = ShrunkLogistic().fit(whitened(self.scale_.transform(values)), labels, people)
         self.coef_, self.intercept_ = whitened(logistic.coef_), logistic.intercept_
         return self
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
         return self.scale_.transform(X.astype(np.float64)) @ self.coef_ + self.intercept_
+
+
+def whitener(moves: np.ndarray, tolerance: float) -> Callable[[np.ndarray], np.ndarray]:
+    """What shrinks rows along the directions in which the copies moved."""
+    if len(moves) > _MOST_MOVES:
+        moves = moves[np.random.default_rng(0).choice(len(moves), _MOST_MOVES, replace=False)]
+    moves = moves / np.sqrt(max(len(moves), 1) * tolerance)
+    # (I + MᵀM)^(−1/2) = I − Mᵀ f(MMᵀ) M, where f(s) = (1 − (1 + s)^(−1/2)) / s = 1 / (1 + s + √(1 + s)).
+    squares, mixtures = np.linalg.eigh(moves @ moves.T)
+    inner = mixtures / (1 + squares + np.sqrt(1 + squares)) @ mixtures.T
+
+    def whitened(rows: np.ndarray) -> np.ndarray:
+        return rows - rows @ moves.T @ inner @ moves
+
+    return whitened

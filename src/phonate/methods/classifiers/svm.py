@@ -28,7 +28,7 @@ class KernelSVM(BinaryClassifier):
 
     def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
         rows = X.astype(np.float64, copy=False)
-        self.gamma_ = _gamma_value(self.gamma, rows)
+        self.gamma_ = gamma_value(self.gamma, rows)
         kernel = self._kernel(self._pairs(rows, rows), self.gamma_)
         duals, self.intercept_ = _solve(kernel, labels, self.C * person_weights(people))
         if self.kernel == "linear":
@@ -55,7 +55,7 @@ class KernelSVM(BinaryClassifier):
         X, test = X.astype(np.float64, copy=False), test.astype(np.float64, copy=False)
         within, across = self._pairs(X, X), self._pairs(test, X)
         weights = person_weights(people)
-        settings = [(_gamma_value(one.get("gamma", self.gamma), X), one.get("C", self.C)) for one in grid]
+        settings = [(gamma_value(one.get("gamma", self.gamma), X), one.get("C", self.C)) for one in grid]
         found = {}
         for gamma in {gamma for gamma, _ in settings}:
             kernel, test_kernel = self._kernel(within, gamma), self._kernel(across, gamma)
@@ -81,7 +81,7 @@ class KernelSVM(BinaryClassifier):
         return pairs if self.kernel == "linear" else np.exp(np.maximum(-gamma * pairs, -80))
 
 
-def _gamma_value(gamma: float | str, X: np.ndarray) -> float:
+def gamma_value(gamma: float | str, X: np.ndarray) -> float:
     if not isinstance(gamma, str):
         return gamma
     # In blocks, since `X.var()` would copy most of a gigabyte of images.

@@ -35,11 +35,13 @@ class NoOnnxForm(TypeError):
 
 
 def to_onnx(estimator: BaseEstimator) -> bytes:
-    """A graph from float32 features (rows, columns) to float64 margins (rows, 1)."""
+    """A graph from float32 features (rows, columns) to float64 margins (rows, 1), or (rows, groups)."""
     graph = Graph()
     margin = emit(estimator, graph, graph.cast(GRAPH_INPUT, np.float64))
     inputs = {GRAPH_INPUT: (np.float32, ("rows", estimator.n_features_in_))}
-    return graph.serialised(inputs, {GRAPH_OUTPUT: (margin, (np.float64, ("rows", 1)))})
+    return graph.serialised(
+        inputs, {GRAPH_OUTPUT: (margin, (np.float64, ("rows", getattr(estimator, "n_outputs_", 1))))}
+    )
 
 
 def holds_training_rows(estimator: BaseEstimator) -> bool:
@@ -115,29 +117,27 @@ def _room_logistic(estimator: RoomLogistic, graph: Graph, x: str) -> str:
 
 
 @emit.register
-def _svm(estimator: KernelSVM, graph: Graph, x: str) -> str:
+def emit_svm(estimator: KernelSVM, graph: Graph, x: str) -> str:
     if estimator.kernel == "linear":
-        return affine(graph, x, estimator.coef_[:, np.newaxis], estimator.intercept_)
+        return affine(graph, x, np.c_[estimator.coef_], estimator.intercept_)
     # Sorted, so that their order says nothing of the order of the people.
     order = np.argsort(estimator.support_vectors_.sum(axis=1))
     vectors, gamma = estimator.support_vectors_[order].astype(np.float64), float(estimator.gamma_)
     # −γ‖x − v‖² = 2γ x·v − γ‖v‖² − γ‖x‖²
     exponent = affine(graph, x, 2 * gamma * vectors.T, -gamma * (vectors**2).sum(axis=1))
     exponent = graph.add("Sub", exponent, graph.add("Mul", graph.add("ReduceSumSquare", x, axes=[1]), gamma))
-    return affine(
-        graph, graph.add("Exp", exponent), estimator.dual_coef_[order, np.newaxis], estimator.intercept_
-    )
+    return affine(graph, graph.add("Exp", exponent), np.c_[estimator.dual_coef_[order]], estimator.intercept_)
 
 
 @emit.register
-def _mlp(estimator: OversampledMLP, graph: Graph, x: str) -> str:
+def emit_mlp(estimator: OversampledMLP, graph: Graph, x: str) -> str:
     hidden, output = estimator.layers_
     return affine(graph, graph.add("Relu", affine(graph, x, *hidden)), *output)
 
 
 @emit.register
 def _forest(estimator: RandomForestClassifier | ExtraTreesClassifier, graph: Graph, x: str) -> str:
-    votes = _sum_of_trees(graph, x, [member.tree_ for member in estimator.estimators_])
+    votes = sum_of_trees(graph, x, [member.tree_ for member in estimator.estimators_])
     return graph.add("Sub", graph.add("Div", votes, float(len(estimator.estimators_))), 0.5)
 
 
@@ -148,7 +148,7 @@ def _extra_trees(estimator: ExtraTrees, graph: Graph, x: str) -> str:
 
 @emit.register
 def _boosted_trees(estimator: BoostedTrees, graph: Graph, x: str) -> str:
-    steps = _sum_of_trees(graph, x, [member.tree_ for member in estimator.ensemble_.estimators_[:, 0]])
+    steps = sum_of_trees(graph, x, [member.tree_ for member in estimator.ensemble_.estimators_[:, 0]])
     return graph.add("Mul", steps, estimator.ensemble_.learning_rate)
 
 
@@ -195,7 +195,7 @@ def affine(graph: Graph, x: str, weights: np.ndarray, bias: np.ndarray | float) 
     return graph.add("Add", graph.add("MatMul", x, weights.astype(np.float64)), np.asarray(bias, np.float64))
 
 
-def _sum_of_trees(graph: Graph, x: str, trees: list[Any]) -> str:
+def sum_of_trees(graph: Graph, x: str, trees: list[Any]) -> str:
     """Of the leaves' values: a regression tree's output, or a classifier's share of the second class."""
     tree_ids = np.repeat(np.arange(len(trees)), [tree.node_count for tree in trees])
     node_ids = np.concatenate([np.arange(tree.node_count) for tree in trees])
@@ -203,7 +203,7 @@ def _sum_of_trees(graph: Graph, x: str, trees: list[Any]) -> str:
         np.concatenate([getattr(tree, part) for tree in trees])
         for part in ("children_left", "children_right", "feature", "threshold", "value")
     )
-    leaves = left < 0
+    leaves, targets = left < 0, value.shape[1]
     # Trees compare float32 features with float64 thresholds; rounding these down keeps every answer.
     rounded = threshold.astype(np.float32)
     rounded = np.where(rounded > threshold, np.nextafter(rounded, np.float32(-np.inf)), rounded)
@@ -211,7 +211,7 @@ def _sum_of_trees(graph: Graph, x: str, trees: list[Any]) -> str:
         "TreeEnsembleRegressor",
         graph.cast(x, np.float32),
         domain="ai.onnx.ml",
-        n_targets=1,
+        n_targets=targets,
         nodes_treeids=tree_ids.tolist(),
         nodes_nodeids=node_ids.tolist(),
         nodes_modes=np.where(leaves, "LEAF", "BRANCH_LEQ").tolist(),
@@ -219,9 +219,9 @@ def _sum_of_trees(graph: Graph, x: str, trees: list[Any]) -> str:
         nodes_values=rounded.tolist(),
         nodes_truenodeids=np.maximum(left, 0).tolist(),
         nodes_falsenodeids=np.maximum(right, 0).tolist(),
-        target_treeids=tree_ids[leaves].tolist(),
-        target_nodeids=node_ids[leaves].tolist(),
-        target_ids=[0] * int(leaves.sum()),
-        target_weights=value[leaves, 0, -1].tolist(),
+        target_treeids=tree_ids[leaves].repeat(targets).tolist(),
+        target_nodeids=node_ids[leaves].repeat(targets).tolist(),
+        target_ids=list(range(targets)) * int(leaves.sum()),
+        target_weights=value[leaves, :, -1].ravel().tolist(),
     )
     return graph.cast(total, np.float64)

@@ -4,7 +4,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, is_regressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -98,7 +98,12 @@ def fitting_arguments(step: BaseEstimator, fitting_only: Blocks | None) -> dict[
 
 
 def margins(estimator: BaseEstimator, X: np.ndarray) -> np.ndarray:
-    """A score that is positive where a fitted classifier would answer with the second class."""
+    """A score that is positive where a fitted classifier would answer with the second class.
+
+    A regressor's margins are its predictions.
+    """
+    if is_regressor(estimator):
+        return np.asarray(estimator.predict(X), np.float64)
     if hasattr(estimator, "decision_function"):
         return np.asarray(estimator.decision_function(X), np.float64)
     return np.asarray(estimator.predict_proba(X)[:, 1] - 0.5)

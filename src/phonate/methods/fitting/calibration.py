@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from phonate.core.statistics import fit_logistic, weighted_quantile
-from phonate.model.card import Calibration
+from phonate.model.calibrations import Calibration
 
 # In log odds per standard deviation of the margin. A positive slope keeps the classifier's own ranking.
 _LEAST_SLOPE = 0.01

@@ -27,14 +27,14 @@ _ANCHOR_ROWS = 200  # of each class
 
 
 @dataclass(frozen=True)
-class _Training:
+class Training:
     X: np.ndarray
     labels: np.ndarray
     people: np.ndarray
     fitting_only: Blocks
 
-    def take(self, rows: np.ndarray) -> "_Training":
-        return _Training(
+    def take(self, rows: np.ndarray) -> "Training":
+        return Training(
             self.X[rows], self.labels[rows], self.people[rows], take_rows(self.fitting_only, rows)
         )
 
@@ -42,14 +42,8 @@ class _Training:
         return fit_by_person(estimator, self.X, self.labels, self.people, self.fitting_only)
 
 
-class Tuned(BinaryClassifier):
-    """A pipeline with the best of `grid`'s settings for its last step, by AUC in folds that keep people apart.
-
-    `counts` are the numbers of features to try for an `MRMR` just before that step. Everything else in the
-    pipeline is fitted once per fold, not once per setting. Ties go to the earliest setting.
-    Without `keep_held_out`, a pipeline that leaves nothing to choose is fitted once and has no held-out margins.
-    `by_accuracy` chooses by the accuracy of the classifier's own answers, with AUC to break ties.
-    """
+class Search(BaseEstimator):
+    """Fitting a pipeline under each of its settings, for the subclass to choose among."""
 
     _allows_nan = True
 
@@ -71,19 +65,70 @@ class Tuned(BinaryClassifier):
         self.keep_held_out = keep_held_out
         self.by_accuracy = by_accuracy
 
+    def _candidates(self) -> tuple[list[int], list[dict[str, Any]]]:
+        counts = list(dict.fromkeys(min(count, self.n_features_in_) for count in self.counts or ())) or [0]
+        return counts, list(ParameterGrid(dict(self.grid or {})))
+
+    def _refit(
+        self, counts: list[int], settings: list[dict[str, Any]], best: int, training: Training
+    ) -> None:
+        count, setting = counts[best // len(settings)], settings[best % len(settings)]
+        self.best_params_ = setting | ({"k": count} if count else {})
+        self.best_estimator_ = training.fit(self._configured(count, setting))
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
+        return margins(self.best_estimator_, X)
+
+    def _configured(self, count: int, setting: Mapping[str, Any]) -> Pipeline:
+        pipeline = clone(self.pipeline)
+        pipeline[-1].set_params(**setting)
+        if count:
+            pipeline[-2].set_params(k=count)
+        return pipeline
+
+    def _fold_margins(
+        self,
+        counts: list[int],
+        settings: list[dict[str, Any]],
+        training: Training,
+        test: np.ndarray,
+    ) -> np.ndarray:
+        """Shape (counts × settings, test rows)."""
+        *preparation, (_, classifier) = self._configured(max(counts), {}).steps
+        subsets: list[Any] = [slice(None)]
+        for _, step in preparation:
+            training.fit(step)
+            if isinstance(step, MRMR) and self.counts:  # its first picks are the same whatever its k
+                subsets = [np.sort(step.ranking_[:count]) for count in counts]
+            else:
+                training, test = replace(training, X=step.transform(training.X)), step.transform(test)
+        return np.concatenate(
+            [
+                _grid_margins(classifier, settings, replace(training, X=training.X[:, kept]), test[:, kept])
+                for kept in subsets
+            ]
+        )
+
+
+class Tuned(Search, BinaryClassifier):
+    """A pipeline with the best of `grid`'s settings for its last step, by AUC in folds that keep people apart.
+
+    `counts` are the numbers of features to try for an `MRMR` just before that step. Everything else in the
+    pipeline is fitted once per fold, not once per setting. Ties go to the earliest setting.
+    Without `keep_held_out`, a pipeline that leaves nothing to choose is fitted once and has no held-out margins.
+    `by_accuracy` chooses by the accuracy of the classifier's own answers, with AUC to break ties.
+    """
+
     def fit(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, fitting_only: Blocks | None = None
     ) -> Self:
         """Each inner fit gets its own training rows of the `fitting_only` blocks."""
-        training = _Training(*self._validated(X, y, groups), fitting_only or {})
-        settings = list(ParameterGrid(dict(self.grid or {})))
-        counts = list(dict.fromkeys(min(count, self.n_features_in_) for count in self.counts or ())) or [0]
+        training = Training(*self._validated(X, y, groups), fitting_only or {})
+        counts, settings = self._candidates()
         best, inner = 0, None
         if self.keep_held_out or len(counts) * len(settings) > 1:
             best, inner = self._cross_validate(counts, settings, training)
-        count, setting = counts[best // len(settings)], settings[best % len(settings)]
-        self.best_params_ = setting | ({"k": count} if count else {})
-        self.best_estimator_ = training.fit(self._configured(count, setting))
+        self._refit(counts, settings, best, training)
         if inner is not None and self.keep_held_out:
             rows = _anchor_rows(training.labels)
             anchors = _anchors(self._margins(training.X[rows]), training.labels[rows])
@@ -94,7 +139,7 @@ class Tuned(BinaryClassifier):
         self,
         counts: list[int],
         settings: list[dict[str, Any]],
-        training: _Training,
+        training: Training,
     ) -> tuple[int, np.ndarray]:
         """The place of the best among counts × settings; and each row's margin under it, with its model's anchors."""
         X, labels, people = training.X, training.labels, training.people
@@ -118,39 +163,6 @@ class Tuned(BinaryClassifier):
             merits.append(((held_out[0] > 0) == labels) @ person_weights(people))
         best = int(np.lexsort(-np.round(merits, 10))[0])
         return best, held_out[:, best]
-
-    def _margins(self, X: np.ndarray) -> np.ndarray:
-        return margins(self.best_estimator_, X)
-
-    def _configured(self, count: int, setting: Mapping[str, Any]) -> Pipeline:
-        pipeline = clone(self.pipeline)
-        pipeline[-1].set_params(**setting)
-        if count:
-            pipeline[-2].set_params(k=count)
-        return pipeline
-
-    def _fold_margins(
-        self,
-        counts: list[int],
-        settings: list[dict[str, Any]],
-        training: _Training,
-        test: np.ndarray,
-    ) -> np.ndarray:
-        """Shape (counts × settings, test rows)."""
-        *preparation, (_, classifier) = self._configured(max(counts), {}).steps
-        subsets: list[Any] = [slice(None)]
-        for _, step in preparation:
-            training.fit(step)
-            if isinstance(step, MRMR) and self.counts:  # its first picks are the same whatever its k
-                subsets = [np.sort(step.ranking_[:count]) for count in counts]
-            else:
-                training, test = replace(training, X=step.transform(training.X)), step.transform(test)
-        return np.concatenate(
-            [
-                _grid_margins(classifier, settings, replace(training, X=training.X[:, kept]), test[:, kept])
-                for kept in subsets
-            ]
-        )
 
 
 def _anchor_rows(labels: np.ndarray) -> np.ndarray:
@@ -177,7 +189,7 @@ def _rescaled(
 
 
 def _grid_margins(
-    classifier: BaseEstimator, settings: list[dict[str, Any]], training: _Training, test: np.ndarray
+    classifier: BaseEstimator, settings: list[dict[str, Any]], training: Training, test: np.ndarray
 ) -> np.ndarray:
     if hasattr(classifier, "margins_over_grid"):
         extra = fitting_arguments(classifier, training.fitting_only)

@@ -1,6 +1,6 @@
-"""A weighted mean of classifiers that see different blocks."""
+"""A weighted mean of estimators that see different blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
@@ -11,13 +11,14 @@ from phonate.methods.fitting.base import BinaryClassifier, fit_by_person, margin
 from phonate.methods.inputs import SEVERITY, Blocks, Layout, take_columns
 
 
-class Blend(BinaryClassifier):
-    """Each of `members` is a classifier whose margins are log odds, with the names of the blocks that it sees.
+class Members(BaseEstimator):
+    """Each of `members` is an estimator, with the names of the blocks that it sees.
 
     A member that names none sees everything. Severity is left out where the method has none. `Method` sets `layout`.
     """
 
     _allows_nan = True  # the members decide
+    _validated: Callable[..., tuple[np.ndarray, np.ndarray, np.ndarray]]
 
     def __init__(
         self,
@@ -55,3 +56,7 @@ class Blend(BinaryClassifier):
 
     def _member_margins(self, X: np.ndarray) -> np.ndarray:
         return np.array([margins(member, take_columns(X, spans)) for member, spans in self.members_])
+
+
+class Blend(Members, BinaryClassifier):
+    """A weighted mean of classifiers whose margins are log odds."""

@@ -36,7 +36,7 @@ class RemoveCovariates(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, fitting_only: Blocks | None = None
     ) -> Self:
         values, labels = validate_data(
-            self, X, y, dtype=FLOATS, ensure_all_finite="allow-nan", y_numeric=True
+            self, X, y, dtype=FLOATS, ensure_all_finite="allow-nan", y_numeric=True, multi_output=True
         )
         people = np.arange(len(values)) if groups is None else pd.factorize(np.asarray(groups))[0]
         self.scale_ = Scale("robust", _SQUASH_SD).fit(values)
@@ -73,7 +73,10 @@ def _effects(
     Only effects larger than noise count, or many sites would leave no feature.
     """
     root = np.sqrt(person_weights(people))[:, np.newaxis]
-    outcome = root * np.column_stack([np.ones(len(labels)), labels])
+    targets = (
+        labels if labels.ndim == 1 or labels.shape[1] == 1 else labels[:, 1:]
+    )  # groups' columns sum to 1
+    outcome = root * np.column_stack([np.ones(len(labels)), targets])
     design = np.hstack([outcome, root * covariates])
     of_outcome, spanned = orth(outcome), orth(design, rcond=1e-8)
     rank, free = spanned.shape[1] - of_outcome.shape[1], len(features) - spanned.shape[1]
@@ -82,7 +85,7 @@ def _effects(
     basis = np.linalg.svd(spanned - of_outcome @ (of_outcome.T @ spanned), full_matrices=False)[0][:, :rank]
     weighted = root * features
     contrasts, sizes, directions = np.linalg.svd(basis.T @ weighted, full_matrices=False)
-    by_row = np.linalg.pinv(design, rcond=1e-8)[1]
+    by_row = np.linalg.pinv(design, rcond=1e-8)[1 : outcome.shape[1]]
     own_effect = by_row @ weighted
     # What is left, with each person's sign drawn at random, shows how large an effect noise alone gives.
     weighted -= spanned @ (spanned.T @ weighted)
@@ -99,11 +102,12 @@ def _effects(
     noise = np.array([np.sum(np.square(_by_person(weighted, one, people))) for one in contrasts.T])
     noise *= len(features) / free
     along = own_effect @ directions
-    own_effect -= directions @ along
+    own_effect -= along @ directions.T
     leak = noise * (along / sizes - by_row @ contrasts)
     signal = np.maximum(sizes**2 - noise, 0) * (sizes > null.mean() + _CORRECTED_FROM * null.std())
     correction = leak * sizes * signal / (signal**2 + (noise / 4) ** 2 + 1e-12)
-    return directions, directions + np.outer(own_effect, correction) / (own_effect @ own_effect + 1e-12)
+    sizes_of_own = own_effect @ own_effect.T + 1e-12 * np.eye(len(own_effect))
+    return directions, directions + own_effect.T @ np.linalg.solve(sizes_of_own, correction)
 
 
 def _by_person(features: np.ndarray, contrast: np.ndarray, people: np.ndarray) -> np.ndarray:

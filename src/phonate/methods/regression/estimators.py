@@ -1,0 +1,193 @@
+"""The least-squares counterpart of each classifier. Each person counts equally in all of them."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from sklearn import config_context
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import Ridge
+from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.neural_network import MLPRegressor
+from sklearn.tree import DecisionTreeRegressor
+
+from phonate.core.statistics import turns
+from phonate.methods.classifiers.svm import gamma_value
+from phonate.methods.classifiers.trees import TREE_ROWS
+from phonate.methods.preparation.scaling import Scale
+from phonate.methods.regression.base import Regressor, row_weights
+
+BOOSTING_RATE = 0.03
+
+
+class ShrunkRidge(Regressor):
+    """Ridge regression whose penalty is a prior, and not a tuned value.
+
+    Before any data, the features are expected to explain as much as they leave, however many there are. That
+    is the shrinkage of `ShrunkLogistic`.
+    """
+
+    def _fit(self, X: np.ndarray, targets: np.ndarray, people: np.ndarray) -> None:
+        total_variance = float(X.var(axis=0, dtype=np.float64).sum())
+        ridge = Ridge(total_variance or 1, solver="lsqr", tol=1e-6)
+        ridge.fit(X, targets, sample_weight=row_weights(targets, people))
+        self.coef_ = np.reshape(ridge.coef_, (targets.shape[1], -1)).T.astype(np.float64)
+        self.intercept_ = np.asarray(ridge.intercept_, np.float64)
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
+        return np.einsum("ij,jk->ik", X, self.coef_) + self.intercept_  # `@` would copy X as float64
+
+
+class LeastSquaresSVM(Regressor):
+    """Kernel ridge regression with a penalty of 1 ÷ `C`. One decomposition of a kernel serves every `C` of a grid."""
+
+    def __init__(
+        self,
+        kernel: Literal["rbf", "linear"] = "rbf",
+        C: float = 1.0,
+        gamma: float | Literal["scale"] = "scale",
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.gamma = gamma
+
+    def _fit(self, X: np.ndarray, targets: np.ndarray, people: np.ndarray) -> None:
+        self.centre_ = X.mean(axis=0, dtype=np.float64)
+        self.gamma_ = gamma_value(self.gamma, X)
+        kernel = self._kernel(self._pairs(X, X), self.gamma_)
+        (duals,), mean = _duals(kernel, targets, row_weights(targets, people), [self.C])
+        if self.kernel == "linear":
+            self.coef_ = (X - self.centre_).T @ duals
+            self.intercept_ = mean - self.centre_ @ self.coef_
+        else:
+            self.support_vectors_, self.dual_coef_, self.intercept_ = X.copy(), duals, mean
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
+        if self.kernel == "linear":
+            return X @ self.coef_ + self.intercept_
+        kernel = self._kernel(self._pairs(X, self.support_vectors_), self.gamma_)
+        return kernel @ self.dual_coef_ + self.intercept_
+
+    def margins_over_grid(
+        self,
+        grid: Sequence[Mapping[str, Any]],
+        X: np.ndarray,
+        targets: np.ndarray,
+        people: np.ndarray,
+        test: np.ndarray,
+    ) -> np.ndarray:
+        """The margins of `test` after fitting with each setting of C and gamma, shape (settings, rows, targets)."""
+        self.centre_ = X.mean(axis=0, dtype=np.float64)
+        within, across, weights = self._pairs(X, X), self._pairs(test, X), row_weights(targets, people)
+        settings = [(gamma_value(one.get("gamma", self.gamma), X), one.get("C", self.C)) for one in grid]
+        found: dict[tuple[float, float], np.ndarray] = {}
+        for gamma in {gamma for gamma, _ in settings}:
+            costs = [cost for other, cost in settings if other == gamma]
+            duals, mean = _duals(self._kernel(within, gamma), targets, weights, costs)
+            tested = self._kernel(across, gamma) @ duals + mean
+            found |= {(gamma, cost): one for cost, one in zip(costs, tested, strict=True)}
+        return np.array([found[setting] for setting in settings])
+
+    def _pairs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        first, second = first - self.centre_, second - self.centre_
+        return (
+            first @ second.T if self.kernel == "linear" else euclidean_distances(first, second, squared=True)
+        )
+
+    def _kernel(self, pairs: np.ndarray, gamma: float) -> np.ndarray:
+        # The floor keeps subnormal numbers, which are very slow, out of the solver.
+        return pairs if self.kernel == "linear" else np.exp(np.maximum(-gamma * pairs, -80))
+
+
+def _duals(
+    kernel: np.ndarray, targets: np.ndarray, weights: np.ndarray, costs: Sequence[float]
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each cost, the rows' coefficients for the targets less their mean; and that mean."""
+    root, mean = np.sqrt(weights)[:, np.newaxis], np.average(targets, axis=0, weights=weights)
+    weighted, centred = root * kernel * root.T, root * (targets - mean)
+    if len(costs) == 1:
+        return root * np.linalg.solve(weighted + np.eye(len(kernel)) / costs[0], centred)[np.newaxis], mean
+    sizes, directions = np.linalg.eigh(weighted)
+    along = directions.T @ centred
+    shrunk = [along / (sizes.clip(0) + 1 / cost)[:, np.newaxis] for cost in costs]
+    return root * (directions @ np.array(shrunk)), mean
+
+
+def _tree_rows(
+    X: np.ndarray, targets: np.ndarray, people: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """At most `TREE_ROWS` rows, drawn evenly over people, with their targets and weights."""
+    rows = np.sort(turns(people, seed).argsort()[:TREE_ROWS])
+    return X[rows].astype(np.float32), targets[rows], row_weights(targets[rows], people[rows])
+
+
+class RegressionForest(Regressor):
+    """A random forest or, if `extreme`, extremely randomised trees."""
+
+    def __init__(self, trees: int = 100, extreme: bool = True, random_state: int = 0) -> None:
+        self.trees = trees
+        self.extreme = extreme
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, targets: np.ndarray, people: np.ndarray) -> None:
+        X, targets, weights = _tree_rows(X, targets, people, self.random_state)
+        forest = (ExtraTreesRegressor if self.extreme else RandomForestRegressor)(
+            self.trees, min_samples_leaf=3, max_features="sqrt", random_state=self.random_state
+        )
+        with config_context(skip_parameter_validation=True):
+            self.ensemble_ = forest.fit(X, targets if targets.shape[1] > 1 else targets[:, 0], weights)
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
+        return self.ensemble_.predict(X)
+
+
+class BoostedRegression(Regressor):
+    """Shallow boosted trees on random halves of the rows. scikit-learn's would grow a tree for each group."""
+
+    def __init__(self, trees: int = 150, random_state: int = 0) -> None:
+        self.trees = trees
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, targets: np.ndarray, people: np.ndarray) -> None:
+        X, targets, weights = _tree_rows(X, targets, people, self.random_state)
+        random = np.random.RandomState(self.random_state)
+        self.intercept_ = np.average(targets, axis=0, weights=weights)
+        errors, self.trees_ = targets - self.intercept_, []
+        with config_context(skip_parameter_validation=True):
+            for _ in range(self.trees):
+                tree = DecisionTreeRegressor(
+                    max_depth=3, max_features="sqrt", min_samples_leaf=5, random_state=random
+                )
+                drawn = random.permutation(len(X)) < len(X) / 2
+                self.trees_.append(tree.fit(X, errors, weights * drawn, check_input=False).tree_)
+                errors = errors - BOOSTING_RATE * self.trees_[-1].predict(X).reshape(errors.shape)
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
+        rows = np.ascontiguousarray(X, np.float32)
+        total = sum(tree.predict(rows).reshape(len(X), -1) for tree in self.trees_)
+        return self.intercept_ + BOOSTING_RATE * total
+
+
+class RegressionMLP(Regressor):
+    """A network of 64 units, on rows drawn so that every person and every group counts equally."""
+
+    def __init__(self, random_state: int = 0) -> None:
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, targets: np.ndarray, people: np.ndarray) -> None:
+        weights, scale = row_weights(targets, people), Scale("standard").fit(targets)
+        spread = np.divide(1, scale.factor_, out=np.zeros_like(scale.factor_), where=scale.factor_ > 0)
+        # Evenly spaced draws give each row its share with no sampling noise.
+        rows = np.searchsorted(weights.cumsum(), (np.arange(len(X)) + 0.5) * weights.mean())
+        standard = scale.transform(targets)[rows]
+        network = MLPRegressor(hidden_layer_sizes=(64,), alpha=1, random_state=self.random_state)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            network.fit(X[rows].astype(np.float64), standard if standard.shape[1] > 1 else standard[:, 0])
+        (first, second), (bias, last_bias) = network.coefs_, network.intercepts_
+        self.layers_ = (first, bias), (second * spread, last_bias * spread + scale.centre_)
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
+        (first, bias), (second, last_bias) = self.layers_
+        return np.maximum(X @ first + bias, 0) @ second + last_bias
