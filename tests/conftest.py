@@ -66,3 +66,16 @@ def cli(capsys):
 
     yield run
     log.handlers.clear()
+
+
+@pytest.fixture(scope="session")
+def visit_study(tmp_path_factory):
+    """A folder with 18 simulated people's three tasks, and their study, which is saved in its `out`."""
+    import phonate
+
+    folder, tasks = tmp_path_factory.mktemp("visits"), ["vowel", "syllables", "speech"]
+    table = phonate.simulate(folder, people=18, tasks=tasks, effect=3, seconds=4, rate=8000, jobs=1)
+    table.write_text(table.read_text().replace(",speech", ",Rainbow"))
+    study = phonate.run_study(phonate.read_cohort(table, target="parkinsons"), folds=2, repeats=1, jobs=1)
+    study.save(folder / "out")
+    return folder, study

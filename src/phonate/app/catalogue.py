@@ -14,7 +14,7 @@ from phonate.audio.advice import NOTES
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.progress import log
-from phonate.features.clinical.glossary import GLOSSARY
+from phonate.features.tasks import VOWEL
 
 LANGUAGES = ("en", "es")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -96,7 +96,7 @@ def _english() -> dict[str, str]:
     for name, refusal in NAMED_REFUSALS.items():
         words |= {f"refusal.{name}.title": refusal.title, f"refusal.{name}.advice": refusal.advice}
     words |= {f"note.{name}": note.text.replace("{}", "{number}") for name, note in NOTES.items()}
-    return words | {f"measure.{name}": measure.label for name, measure in GLOSSARY.items()}
+    return words | {f"measure.{name}": measure.label for name, measure in VOWEL.glossary.items()}
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

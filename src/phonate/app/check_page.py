@@ -9,7 +9,7 @@ import numpy as np
 from phonate.app import site
 from phonate.app.catalogue import shipped_words
 from phonate.core.jsonable import plain
-from phonate.features.clinical.glossary import GLOSSARY
+from phonate.features.tasks import VOWEL
 from phonate.model.model import Model
 
 SERVED, EXPORTED = ((site.PAGE / "check", site.PAGE / scorer) for scorer in ("server", "phone"))
@@ -19,7 +19,7 @@ _TOTALS_TRIED = 1001
 def check_settings() -> dict[str, Any]:
     english = shipped_words("en")
     return {
-        "units": {name: measure.unit for name, measure in GLOSSARY.items()},
+        "units": {name: measure.unit for name, measure in VOWEL.glossary.items()},
         "usualConditions": {kind: english[f"condition.{kind}"] for kind in ("parkinsons", "mood")},
     }
 

@@ -36,6 +36,12 @@ def simulate(
         float,
         Option(help="How far cases' voices worsen by the last visit; 1 is as far as a typical illness."),
     ] = 0.0,
+    task: Annotated[
+        list[str] | None,
+        Option(
+            help="A task that everyone does: vowel, a, i, u, syllables or speech. Repeatable.", metavar="NAME"
+        ),
+    ] = None,
     effect: Annotated[
         float, Option(help="How much illness and mood change the voice; 0 is not at all.")
     ] = 1.0,
@@ -61,6 +67,7 @@ def simulate(
         recordings=recordings,
         visits=visits,
         drift=drift,
+        tasks=task or (),
         effect=effect,
         confounding=confounding,
         case_share=case_share,

@@ -29,7 +29,6 @@ TableFile = Annotated[
     Path, Argument(help="CSV, TSV, xlsx or Parquet, with one row per recording.", metavar="TABLE")
 ]
 ModelFile = Annotated[Path, Argument(help="A model.phonate from `phonate study`.", metavar="MODEL")]
-Recordings = Annotated[list[Path], Argument(help="Recordings of a held “aaah”.", metavar="FILE...")]
 OutputFolder = Annotated[Path, Option("--output", "-o", help="The folder to write to.", metavar="DIR")]
 ResultsFolder = Annotated[
     Path | None,

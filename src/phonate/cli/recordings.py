@@ -14,7 +14,7 @@ from phonate.cli import options
 from phonate.cli.options import WorkOptions
 from phonate.cli.patient import NormsOptions, show_patient
 from phonate.cli.printing import print_table, say
-from phonate.cli.screening import SOME_UNANSWERED, screen_files
+from phonate.cli.screening import SOME_UNANSWERED, screen_files, screen_visit
 from phonate.core.errors import UsageError
 from phonate.core.files import existing_path
 from phonate.core.progress import log
@@ -148,8 +148,14 @@ def _log_rows(counts: Mapping[str, int], output: Path) -> None:
 
 def screen(
     model: options.ModelFile,
-    files: options.Recordings,
     work: WorkOptions,
+    files: Annotated[
+        list[Path] | None, Argument(help="Recordings, each of which gets its own answer.", metavar="FILE...")
+    ] = None,
+    take: Annotated[
+        list[str] | None,
+        Option(help="A recording of one visit, which gets one answer. Repeatable.", metavar="TASK=FILE"),
+    ] = None,
     severity: Annotated[
         float | None, Option(help="The person's severity score, if the model needs it.", metavar="N")
     ] = None,
@@ -157,6 +163,12 @@ def screen(
     as_json: options.Json = False,
 ) -> None:
     """Screen recordings with a saved model."""
+    if take:
+        # As in `--take vowel=a.wav speech=b.wav`, the option need be written only once.
+        takes = [*take, *map(str, files or ())]
+        raise Exit(screen_visit(model, takes, severity=severity, channel=channel, as_json=as_json))
+    if not files:
+        raise UsageError("Give the recordings to screen, or one visit's as --take TASK=FILE.")
     raise Exit(screen_files(model, files, _uncached(work, channel), severity=severity, as_json=as_json))
 
 

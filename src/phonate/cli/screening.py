@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from phonate.cli.answers import answer_in_figures, record_in_words
 from phonate.cli.printing import print_findings, say
@@ -40,9 +40,31 @@ def screen_files(
     return SOME_UNANSWERED if unanswered else 0
 
 
+def screen_visit(
+    model: Path, takes: Sequence[str], *, severity: float | None, channel: int | None, as_json: bool
+) -> int:
+    """Print the one answer for these TASK=FILE, and return the exit status."""
+    from phonate.model.model import load_model
+
+    visit: dict[str, list[Any]] = {}
+    for take in takes:
+        task, _, file = take.partition("=")
+        if not (task and file):
+            raise UsageError(f"Write each take as --take TASK=FILE, not {take!r}.")
+        visit.setdefault(task, []).extend(_existing_files([Path(file).expanduser()]))
+    screener = load_model(model)
+    screening = screener.screen_visit(visit, severity=severity, channel=channel)
+    if as_json:
+        print(json.dumps(screening.to_json()))
+    else:
+        print_screening(screening, screener.card)
+        _print_record(screener.card)
+    return SOME_UNANSWERED if screening.reason else 0
+
+
 def print_screening(screening: "Screening", card: "Card") -> None:
     detail = answer_in_figures(screening, card) if screening.answered else screening.reason
-    say(f"{screening.file}: {screening.result} ({detail})")
+    say(f"{screening.file or 'The visit'}: {screening.result} ({detail})")
     for words in (screening.message, *screening.notes):
         say(words, indent=2)
 

@@ -90,6 +90,11 @@ class Cohort(Shown):
         return self.visits.groupby([self.visits["person"], visits, alone]).ngroup().to_numpy()
 
     @property
+    def recording_counts(self) -> np.ndarray:
+        """For each row. It is 1 until a study gathers the tasks of each visit into one row."""
+        return np.asarray(self.recordings.get("count", np.ones(len(self.recordings), int)))
+
+    @property
     def people_count(self) -> int:
         return int(self.visits["person"].nunique())
 

@@ -26,6 +26,7 @@ _CONDITIONS = {
     "noise floor": "noise_dbfs",
     "room noise": "room_dbfs",
     "echo": "echo",
+    "tasks recorded": "tasks",
 }
 _WHOLE_NUMBER_SPREAD = 2  # a number that varies this much is cut at whole values
 

@@ -11,6 +11,7 @@ from phonate.core.parallel import Workers
 from phonate.core.statistics import person_weights
 from phonate.evaluation.folds import Fold, Trial, fit_in_folds, folds_of
 from phonate.evaluation.splits import Split
+from phonate.evaluation.tasks import fold_margins_by_task, gather_by_task
 from phonate.methods.fitting.base import margins
 from phonate.methods.method import Choices, Fitted
 from phonate.methods.preparation.scaling import Scale
@@ -31,6 +32,8 @@ class HeldOut:
     """The settings and threshold that each fold chose."""
     patterns: np.ndarray | None = None
     """Shape (fits, features): each feature's correlation with the margin, over the fold's training rows."""
+    margins_by_task: np.ndarray | None = None
+    """Shape (tasks, 3, repeats, visits): each task's margin alone, that of the others, and that of all."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class _FoldResult:
     flagged: np.ndarray
     choices: Choices
     pattern: np.ndarray
+    by_task: np.ndarray | None
 
 
 def cross_validate(
@@ -91,7 +95,8 @@ def _fit_family(family: Sequence[Trial], fold: Fold, sensitivity: float | None) 
         every[fold.test], every[~fold.test] = tested, fitted.held_out_margins
         scores, flagged = fitted.calibration.scores(tested), tested > fitted.calibration.cutoff
         pattern = feature_pattern(training.matrix, fitted.held_out_margins, fold.people)
-        results.append(_FoldResult(every, scores, flagged, fitted.choices(), pattern))
+        by_task = fold_margins_by_task(fitted.estimator, test)
+        results.append(_FoldResult(every, scores, flagged, fitted.choices(), pattern, by_task))
     return results
 
 
@@ -105,6 +110,7 @@ def _held_out(results: Sequence[_FoldResult], split: Split) -> HeldOut:
         margins_by_fold=by_fold,
         fits=[result.choices for result in results],
         patterns=np.array([result.pattern for result in results]),
+        margins_by_task=gather_by_task([result.by_task for result in results], split),
     )
 
 

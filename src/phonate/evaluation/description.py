@@ -18,7 +18,7 @@ from phonate.evaluation.covariate_audit import ALPHA
 IN_TRAINING = "in-training"
 # Reasons for which a row was never wanted, as opposed to wanted but unusable.
 CHOSEN_EXCLUSIONS = (
-    *("filtered", "not-sampled", "not-diagnosed", "repeated-row", IN_TRAINING),
+    *("filtered", "not-sampled", "not-diagnosed", "repeated-row", "other-task", "rare-task", IN_TRAINING),
     *("missing-label", "other-label", "unknown-group", "missing-person"),
 )
 _LEAST_REPORTED_PEOPLE = 3
@@ -114,7 +114,7 @@ def describe_classes(cohort: Cohort, covariates: Sequence[Covariate]) -> dict[st
     def side(rows: np.ndarray) -> ClassDescription:
         summaries = {one.name: _summary(one.take(rows), people[rows]) for one in shown}
         size = int(cohort.visits["person"][rows].nunique())
-        return ClassDescription(people=size, recordings=int(rows.sum()), **summaries)
+        return ClassDescription(people=size, recordings=int(cohort.recording_counts[rows].sum()), **summaries)
 
     return {name: side(rows) for name, rows in cohort.outcome.classes.items()}
 
@@ -129,10 +129,13 @@ def flow(cohort: Cohort) -> Flow:
         classes = Binary(rows["label"].to_numpy()).classes if cohort.outcome.kind == "binary" else {}
         counts = {name: int(members.sum()) for name, members in classes.items()}
         steps.append(FlowStep(reason=reason, recordings=len(rows), people_lost=len(lost), **counts))
-    return Flow(rows=len(cohort.recordings) + len(gone), people=len(remaining), excluded=steps[::-1])
+    return Flow(
+        rows=int(cohort.recording_counts.sum()) + len(gone), people=len(remaining), excluded=steps[::-1]
+    )
 
 
 def losses(cohort: Cohort) -> Losses:
+    cohort = cohort.take(np.arange(len(cohort.visits)).repeat(cohort.recording_counts))
     lost = [one for one in cohort.excluded if one.reason not in CHOSEN_EXCLUSIONS]
     wanted = Binary(np.array([*cohort.outcome.values, *(one.label for one in lost)]))
     people = pd.factorize(np.array([*cohort.visits["person"], *(one.person for one in lost)], object))[0]

@@ -21,6 +21,7 @@ from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.clinical_table import ClinicalTable
 from phonate.evaluation.description import CohortDescription, Flow, Losses, Size
 from phonate.evaluation.features import LeadingFeature
+from phonate.evaluation.tasks import TaskValue
 from phonate.evaluation.twins import Twins
 from phonate.evaluation.validation.checks import Recalibration, Transfer
 from phonate.features.recipe import Recipe
@@ -196,6 +197,8 @@ class StudyResults(Evaluation, Header):
     settings: StudySettings
     predictors: Predictors | None
     clinical: ClinicalTable | None = None
+    tasks: dict[str, TaskValue] = Field(default_factory=dict)
+    """Where the visit is what is predicted."""
     model: SavedModel
 
 

@@ -19,7 +19,7 @@ from phonate.features.analysis import Analysis
 from phonate.features.cache import JobResult
 from phonate.features.default.copies import features_of_copies
 from phonate.features.recipe import Recipe
-from phonate.features.tasks import TASKS
+from phonate.features.tasks import TASKS, task_heard
 
 
 class Recording:
@@ -110,8 +110,18 @@ class Extract:
 class ExtractCopies:
     """The default features of copies of the recording in simulated rooms, one copy after another."""
 
+    task: str = "vowel"
+
     def __call__(self, recording: Recording) -> JobResult:
-        return JobResult(features_of_copies(recording.analysis.audio).ravel())
+        return JobResult(features_of_copies(recording.analysis.audio, self.task).ravel())
+
+
+@dataclass(frozen=True)
+class TaskHeard:
+    """Which task the recording seems to be."""
+
+    def __call__(self, recording: Recording) -> JobResult:
+        return JobResult(facts={"task": task_heard(recording.analysis)})
 
 
 @dataclass(frozen=True)
@@ -135,7 +145,7 @@ class Altered:
         return self.job(recording.altered(self.alteration))
 
 
-Job = Probe | Inspect | RoomLevel | Extract | ExtractCopies | ClinicalMeasures | Altered
+Job = Probe | Inspect | RoomLevel | Extract | ExtractCopies | TaskHeard | ClinicalMeasures | Altered
 Order = tuple[Path, tuple[Job, ...], int | None]
 """A file, what is asked of it, and any channel."""
 Done = tuple[str | None, list[JobResult]]

@@ -50,6 +50,8 @@ class Task:
     glossary: Mapping[str, Measure]
     """That set's values, then any of the gate's figures that are measures too."""
     marks: Callable[[Analysis], Marks]
+    features: str = ""
+    """The set that a method takes in place of any that needs a held vowel."""
 
     @property
     def prompt(self) -> str:
@@ -108,6 +110,7 @@ def _utterance_gate(task: str, analysis: Analysis, room: Audio | None) -> Facts:
         "notes": utterances.notes_on(audio, utterance),
         "voice_start_s": start_s,
         "voice_stop_s": stop_s,
+        "longest_take_s": stop_s - start_s,
         "voice_s": stop_s - start_s - float(np.diff(utterance.pauses_s).sum()),
         "level_dbfs": utterance.level_dbfs,
         "noise_dbfs": utterance.noise_dbfs,
@@ -141,8 +144,10 @@ def _tier(name: str, label: str, spans_s: Any) -> Tier:
     return Tier(name, [(float(start_s), float(stop_s), label) for start_s, stop_s in spans_s])
 
 
-def _utterance_task(name: str, measures: Mapping[str, Measure]) -> Task:
-    return Task(name, partial(_utterance_gate, name), name, measures, partial(_utterance_marks, name))
+def _utterance_task(name: str, measures: Mapping[str, Measure], features: str) -> Task:
+    return Task(
+        name, partial(_utterance_gate, name), name, measures, partial(_utterance_marks, name), features
+    )
 
 
 _PHONATION_TIME = Measure(
@@ -155,7 +160,7 @@ TASKS = {
     task.name: task
     for task in (
         VOWEL,
-        _utterance_task("syllables", glossary.SYLLABLES),
-        _utterance_task("speech", glossary.SPEECH),
+        _utterance_task("syllables", glossary.SYLLABLES, "rhythm"),
+        _utterance_task("speech", glossary.SPEECH, "prosody"),
     )
 }

@@ -17,8 +17,13 @@ from phonate.methods.preparation.rooms import RoomWhitening
 from phonate.methods.preparation.scaling import Scale
 
 
+def for_utterances() -> list[BaseEstimator]:
+    """For syllables or speech, which have a few measures each."""
+    return [RoomWhitening(), Blend([(ShrunkLogistic(), ()), (ExtraTrees(), ())])]
+
+
 def _for_recordings() -> list[BaseEstimator]:
-    member = make_pipeline(RoomWhitening(), Blend([(ShrunkLogistic(), ()), (ExtraTrees(), ())]))
+    member = make_pipeline(*for_utterances())
     return [Blend([(member, ["pitch-swings", SEVERITY]), (member, ())])]
 
 

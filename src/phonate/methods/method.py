@@ -50,7 +50,7 @@ def choices_of(estimator: Tuned | SeverityRule | TunedRegression) -> Choices:
     rule = estimator if isinstance(estimator, SeverityRule) else None
     tuned = rule.voice_ if rule else estimator
     chosen = dict(tuned.best_params_)
-    for _, step in tuned.best_estimator_.steps:
+    for _, step in tuned.best_estimator_.steps if hasattr(tuned, "best_estimator_") else ():
         if isinstance(step, SelectorMixin):
             chosen["features_kept"] = int(step.get_support().sum())
         elif isinstance(step, SeverityThreshold):
@@ -124,6 +124,11 @@ class Method:
         steps = [RemoveCovariates(), *self.steps()] if self.adjusted else self.steps()
         return set_throughout(seeded(make_pipeline(*steps), seed), "layout", own)
 
+    def tuned(self, layout: Layout, seed: int) -> BaseEstimator:
+        """The unfitted estimator that also gives its training rows' `held_out_margins_`."""
+        tuner = TunedRegression if self.head else Tuned
+        return tuner(self.pipeline(layout, seed), self.grid, self.counts, random_state=seed)
+
     def fit(
         self,
         inputs: Inputs,
@@ -138,16 +143,11 @@ class Method:
 
         `voice` is `voice_only` already fitted on the same rows, which spares a severity rule fitting it again.
         """
+        estimator = self.tuned(inputs.layout, seed)
         if self.head:
-            tuned = TunedRegression(
-                self.pipeline(inputs.layout, seed), self.grid, self.counts, random_state=seed
-            )
-            tuned.fit(inputs.matrix, self.head.targets(labels), people, inputs.fitting_only)
-            margins = tuned.held_out_margins_
-            return Fitted(tuned, self.head.calibrate(margins, labels, people), margins)
-        estimator: Tuned | SeverityRule = Tuned(
-            self.pipeline(inputs.layout, seed), self.grid, self.counts, random_state=seed
-        )
+            estimator.fit(inputs.matrix, self.head.targets(labels), people, inputs.fitting_only)
+            margins = estimator.held_out_margins_
+            return Fitted(estimator, self.head.calibrate(margins, labels, people), margins)
         if self.severity == "rule":
             estimator = SeverityRule(FrozenEstimator(voice.estimator) if voice else estimator, inputs.layout)
         estimator.fit(inputs.matrix, labels, people, inputs.fitting_only)

@@ -8,6 +8,7 @@ import numpy as np
 from phonate.core.errors import ModelError
 from phonate.features.recipe import Recipe
 from phonate.features.sets import feature_set
+from phonate.features.tasks import task_named
 from phonate.graph.limits import MAX_ECHO
 from phonate.graph.names import TIMBRE_BANDS_HZ
 from phonate.model.calibrations import CALIBRATIONS, AnyCalibration, OutcomeKind
@@ -34,9 +35,22 @@ class InputLimits:
     rate: int
     bandwidth_hz: float
     """The training cohort's cut-off. A recording with clearly less is refused."""
-    timbre: TimbreRange
+    timbre: TimbreRange | None
+    """Only a held vowel has this and a figure for its echo."""
     max_echo: float
     """A recording with more is refused."""
+
+
+@dataclass(frozen=True)
+class ModelTask:
+    """One task of a visit."""
+
+    name: str
+    """As the study's table had it, in lower case."""
+    kind: str | None
+    """One of `features.tasks.TASKS`; None for ready features."""
+    recipes: tuple[Recipe, ...]
+    limits: InputLimits | None
 
 
 @dataclass(frozen=True)
@@ -94,6 +108,13 @@ class Card:
     phonate_version: str
     usual_ranges: tuple[UsualRange, ...] = ()
     """One for each of the `predictors`. Older models have none."""
+    tasks: tuple[ModelTask, ...] = ()
+    """Of a model that takes a visit. The graph then has each task's values in turn, all NaN for one that is missing."""
+
+    @property
+    def visit_tasks(self) -> tuple[ModelTask, ...]:
+        """The `tasks`, or else the one held vowel."""
+        return self.tasks or (ModelTask("vowel", "vowel", self.recipes, self.input_limits),)
 
     @property
     def outcome(self) -> OutcomeKind:
@@ -101,8 +122,9 @@ class Card:
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)
-        if limits := fields.pop("input_limits"):
-            limits["familiarity"] = limits.pop("timbre")
+        limits = fields.pop("input_limits")
+        for own in filter(None, [limits, *(task["limits"] for task in fields["tasks"])]):
+            own["familiarity"] = own.pop("timbre")
         return {
             "format": FORMAT,
             **fields,
@@ -128,13 +150,7 @@ class Card:
             condition=Condition(data["condition"]["kind"], str(data["condition"]["name"])),
             recipes=tuple(_recipe(**recipe) for recipe in data["recipes"]),
             predictors=tuple(map(str, data["predictors"])),
-            input_limits=limits
-            and InputLimits(
-                int(limits["rate"]),
-                float(limits["bandwidth_hz"]),
-                _timbre_range(**limits["familiarity"]),
-                float(limits["max_echo"]),
-            ),
+            input_limits=limits and _limits(limits),
             severity=severity
             and Severity(str(severity["name"]), float(severity["low"]), float(severity["high"])),
             calibration=CALIBRATIONS[data.get("outcome", "binary")].from_json(data["calibration"]),
@@ -147,6 +163,7 @@ class Card:
             holds_training_rows=bool(data["holds_training_rows"]),
             phonate_version=str(data["phonate_version"]),
             usual_ranges=tuple(UsualRange(*map(float, one)) for one in data.get("usual_ranges", ())),
+            tasks=tuple(_task(**task) for task in data.get("tasks", ())),
         )
 
 
@@ -168,6 +185,22 @@ def _recipe(**fields: Any) -> Recipe:
         )
     fields |= {"rate": int(fields["rate"]), "least_voiced_share": float(fields["least_voiced_share"])}
     return Recipe(**fields)
+
+
+def _limits(fields: dict[str, Any]) -> InputLimits:
+    timbre = None if fields["familiarity"] is None else _timbre_range(**fields["familiarity"])
+    return InputLimits(int(fields["rate"]), float(fields["bandwidth_hz"]), timbre, float(fields["max_echo"]))
+
+
+def _task(
+    name: str, kind: str | None, recipes: list[dict[str, Any]], limits: dict[str, Any] | None
+) -> ModelTask:
+    own_limits = None if limits is None else _limits(limits)
+    if kind is not None and (
+        task_named(kind).name != kind or (own_limits and own_limits.timbre and kind != "vowel")
+    ):
+        raise ValueError("the task's limits are another task's")
+    return ModelTask(str(name), kind, tuple(_recipe(**recipe) for recipe in recipes), own_limits)
 
 
 def _timbre_range(centre: list[float], whitening: list[list[float]], limit: float) -> TimbreRange:

@@ -1,6 +1,7 @@
 """A saved screener: ONNX Runtime and NumPy, with no training library."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from phonate.audio.decode import AudioSource
 from phonate.core.arguments import argument
 from phonate.core.errors import ModelError, UsageError
 from phonate.core.files import PathLike, existing_path
+from phonate.core.wording import listed
 from phonate.features.batch import Batch
 from phonate.features.cache import JobResult
 from phonate.features.jobs import Extract, Inspect, Job, Recording, attempt
@@ -20,9 +22,10 @@ from phonate.features.tasks import Facts
 from phonate.graph.run import open_session
 from phonate.model import screening
 from phonate.model.archive import read_archive, write_archive
-from phonate.model.card import Card, InputLimits
-from phonate.model.screening import UNFAMILIAR, UNFAMILIAR_REASON, Screening
+from phonate.model.card import Card, InputLimits, ModelTask
+from phonate.model.screening import UNFAMILIAR, UNFAMILIAR_REASON, Screening, TakeOutcome
 from phonate.model.training_record import TrainingRecord
+from phonate.model.visits import Take, notes_on, task_of, visit_row
 
 GRAPH_INPUT, GRAPH_OUTPUT = "features", "margin"
 # A recording with less than this share of the cohort's bandwidth lacks what the model listens to.
@@ -51,13 +54,32 @@ def narrow_band(bandwidth_hz: float, cohort_hz: float) -> JobResult | None:
 def outside_limits(limits: InputLimits, facts: Facts, *, uses_voice: bool = True) -> JobResult | None:
     """Why a recording that passed the gate gets no score from a model with these limits."""
     narrow = narrow_band(facts["bandwidth_hz"], limits.bandwidth_hz)
-    if narrow or not uses_voice:
+    if narrow or not uses_voice or limits.timbre is None:
         return narrow
     if facts["echo"] > limits.max_echo:
         return JobResult(reason="echo", message=REFUSALS["echo"].message)
     if not limits.timbre.distance(np.array(facts["timbre"])) <= limits.timbre.limit:
         return JobResult(reason=UNFAMILIAR_REASON, message=UNFAMILIAR)
     return None
+
+
+def take_of(
+    task: ModelTask, file: str | None, results: Iterable[JobResult], *, uses_voice: bool = True
+) -> Take:
+    """From the gate's result and then each recipe's. It stops taking them at the first refusal."""
+    assert task.limits is not None
+    results = iter(results)
+    inspected = next(results)
+    if inspected.facts is None:
+        return Take(task.name, file, (), inspected.reason, inspected.message)
+    notes, values = tuple(inspected.facts["notes"]), []
+    if outside := outside_limits(task.limits, inspected.facts, uses_voice=uses_voice):
+        return Take(task.name, file, (), outside.reason, outside.message, notes)
+    for result in results:
+        if result.values is None:
+            return Take(task.name, file, (), result.reason, result.message, notes)
+        values.append(result.values)
+    return Take(task.name, file, tuple(values), notes=notes)
 
 
 class Model:
@@ -69,7 +91,11 @@ class Model:
         # Neither is saved with the model. They let a validation find out who it learnt from.
         self.folder = folder
         self.training: TrainingRecord | None = None
-        self._width = len(feature_names(card.recipes)) + len(card.predictors) + bool(card.severity)
+        self._width = (
+            len(feature_names(card.recipes))
+            + len(card.predictors) * len(card.visit_tasks)
+            + bool(card.severity)
+        )
         try:
             self._session = open_session(graph)
             self.margins(np.zeros((1, self._width), np.float32))
@@ -111,33 +137,80 @@ class Model:
         for path, outcomes in zip(paths, batch.run(paths, self.jobs, "Screening"), strict=True):
             yield self.decide(str(path), outcomes, severity)
 
+    def screen_visit(
+        self,
+        takes: Mapping[str, AudioSource | list[AudioSource]],
+        *,
+        severity: float | None = None,
+        room: AudioSource | None = None,
+        channel: int | None = None,
+    ) -> Screening:
+        """One answer from a recording, or a list of them, for each task. The other arguments are as for `screen`.
+
+        A task may be missing, and an unusable take is left out; the answer's `notes` and `takes` say so.
+        """
+        self.require_audio()
+        self.check_severity(severity)
+        recordings = [
+            (task_of(self.card, name), Recording(source, room, channel))
+            for name, sources in takes.items()
+            for source in (sources if isinstance(sources, list | tuple) else [sources])
+        ]
+        if not recordings:
+            raise UsageError("A visit needs at least one recording.")
+        found = [
+            self.take(task, one.name, (attempt(job, one) for job in self.jobs_for(task)), severity)
+            for task, one in recordings
+        ]
+        return self.decide_visit(found, severity)
+
     @property
     def jobs(self) -> list[Job]:
         """What must be known of a recording: the gate's verdict, then its features."""
+        return self.jobs_for(self._only_task)
+
+    def jobs_for(self, task: ModelTask) -> list[Job]:
         self.require_audio()
-        return [Inspect(fingerprint=False), *map(Extract, self.card.recipes)]
+        return [Inspect(str(task.kind), fingerprint=False), *map(Extract, task.recipes)]
+
+    @property
+    def _only_task(self) -> ModelTask:
+        self.require_audio()
+        task, *others = self.card.visit_tasks
+        if others:
+            raise UsageError(
+                f"This model takes a visit of the tasks {listed([one.name for one in (task, *others)])}, so it must "
+                "be told which each recording is: `phonate screen MODEL --take TASK=FILE`, or `screen_visit` in Python."
+            )
+        return task
 
     def decide(self, file: str | None, results: Iterable[JobResult], severity: float | None) -> Screening:
         """The answer from the results of `jobs`. It stops taking them at the first refusal."""
-        limits, results = self.require_audio(), iter(results)
-        inspected = next(results)
-        if inspected.facts is None:
-            return screening.refused(self.card, file, str(inspected.reason), str(inspected.message))
-        facts = inspected.facts
-        notes = tuple(facts["notes"])
-        uses_voice = self.uses_voice(severity)
-        if outside := outside_limits(limits, facts, uses_voice=uses_voice):
-            if outside.reason == UNFAMILIAR_REASON:
-                return screening.inconclusive(self.card, file, notes)
-            return screening.refused(self.card, file, str(outside.reason), str(outside.message), notes)
-        row = []
-        for result in results:
-            if result.values is None:
-                return screening.refused(self.card, file, str(result.reason), str(result.message), notes)
-            row.append(result.values)
-        row.append(np.array([severity] if self.card.severity else [], np.float32))
-        margin = self.margins(np.concatenate(row)[np.newaxis])[0]
-        return self.answer(file, margin, notes, uses_voice=uses_voice)
+        take = self.take(self._only_task, file, results, severity)
+        return self._decided(file, [take], take.notes, severity)
+
+    def take(
+        self, task: ModelTask, file: str | None, results: Iterable[JobResult], severity: float | None
+    ) -> Take:
+        """From the results of `jobs_for(task)`."""
+        return take_of(task, file, results, uses_voice=self.uses_voice(severity))
+
+    def decide_visit(self, takes: Sequence[Take], severity: float | None) -> Screening:
+        answer = self._decided(None, takes, notes_on(self.card.visit_tasks, takes), severity)
+        outcomes = (TakeOutcome(one.task, one.file, one.reason, one.message, one.notes) for one in takes)
+        return replace(answer, takes=tuple(outcomes))
+
+    def _decided(
+        self, file: str | None, takes: Sequence[Take], notes: tuple[str, ...], severity: float | None
+    ) -> Screening:
+        if all(take.reason == UNFAMILIAR_REASON for take in takes):
+            return screening.inconclusive(self.card, file, notes)
+        if all(take.reason for take in takes):
+            first = next(take for take in takes if take.reason != UNFAMILIAR_REASON)
+            return screening.refused(self.card, file, str(first.reason), str(first.message), notes)
+        given = np.array([severity] if self.card.severity else [], np.float32)
+        margin = self.margins(np.r_[visit_row(self.card.visit_tasks, takes), given][np.newaxis])[0]
+        return self.answer(file, margin, notes, uses_voice=self.uses_voice(severity))
 
     def uses_voice(self, severity: float | None) -> bool:
         """Whether the voice has any say at this severity. A severity rule hears it only within its band."""

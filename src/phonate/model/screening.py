@@ -28,6 +28,17 @@ _HEADLINE_METRICS = {
 
 
 @dataclass(frozen=True)
+class TakeOutcome:
+    """A take with a `reason` had no part in its visit's answer."""
+
+    task: str
+    file: str | None
+    reason: str | None
+    message: str | None
+    notes: Notes
+
+
+@dataclass(frozen=True)
 class Screening:
     """A screening result, never a diagnosis. Only "flagged" and "not-flagged" come with a `score`."""
 
@@ -42,7 +53,9 @@ class Screening:
     findings: tuple[dict[str, str], ...]
     notes: tuple[str, ...] = ()
     """What was left out of the recording, and faults too slight to refuse it for."""
-    margin: np.ndarray | None = field(default=None, repr=False, compare=False)
+    takes: tuple[TakeOutcome, ...] = ()
+    """For a visit, what became of each recording."""
+    margin: Any = field(default=None, repr=False, compare=False)
     """What the graph gave, from which a validation recalibrates. It is not in the JSON."""
 
     @property

@@ -4,6 +4,8 @@ import re
 
 from phonate.features.clinical.glossary import GLOSSARY
 from phonate.features.sets import FEATURE_SETS
+from phonate.features.utterances.glossary import SPEECH, SYLLABLES
+from phonate.methods.fusion.tasks import block_name
 
 Words = dict[str, str]
 """From a pattern to its words, which may quote the pattern's groups."""
@@ -113,10 +115,15 @@ def feature_in_words(name: str) -> str:
     >>> feature_in_words("slopeUV0-500_sma3nz_amean"), feature_in_words("pitch_swing_3-6Hz")
     ('Spectral slope at 0–500 Hz when unvoiced: mean', 'Pitch: swings at 3–6 Hz')
     """
+    task, joined, feature = name.partition(block_name("", ""))
+    if joined:
+        return f"{feature_in_words(feature)} ({task})"
     prefix, _, rest = name.partition(".")
     own = rest if prefix in FEATURE_SETS else name
     if own in GLOSSARY:
         return GLOSSARY[own].label
+    if measure_of := (SYLLABLES | SPEECH).get(own.removeprefix("log_")):
+        return measure_of.label
     if whole := _looked_up(own, _WHOLE):
         return whole
     if parts := _STANDARD_NAME.fullmatch(own):

@@ -21,7 +21,9 @@ from phonate.core.outputs import Outputs
 from phonate.core.parallel import Workers
 from phonate.core.progress import track
 from phonate.core.spreadsheet import column_names, write_csv
+from phonate.core.wording import listed
 from phonate.simulation.mpower_export import write_export
+from phonate.simulation.tasks import TASKS, record_task, with_rhythm
 from phonate.simulation.voices import (
     DIAGNOSES,
     SEVERITY_SD,
@@ -30,10 +32,10 @@ from phonate.simulation.voices import (
     draw_person,
     draw_rated_person,
     on_one_day,
-    record,
 )
 
 _FIRST_DAY, _BETWEEN_VISITS = datetime.date(2025, 1, 6), datetime.timedelta(weeks=4)
+_SHORTEST_UTTERANCE_S = 3
 _FIRST_HEADER = "person,file,parkinsons,age,sex,device,severity,mood_frequency,depressed,simulated"
 _COLUMNS = {
     "binary": _FIRST_HEADER.split(","),
@@ -61,6 +63,7 @@ def simulate(
     recordings: int = 1,
     visits: int = 1,
     drift: float = 0.0,
+    tasks: str | Sequence[str] = (),
     effect: float = 1.0,
     confounding: float = 0.0,
     case_share: float = 0.5,
@@ -82,6 +85,8 @@ def simulate(
     With `outcome="score"`, everyone has Parkinson's and the voice follows the column `severity`, which drifts
     with it. With `outcome="groups"`, the column `diagnosis` holds three groups of one size, each with its voice.
 
+    With `tasks`, from "vowel", "a", "i", "u", "syllables" and "speech", each take is made of each of them.
+
     `layout="mpower"` writes the same people as an mPower export, with its gaps and an uneven number of
     recordings each, and returns the folder, for `import_mpower`.
     """
@@ -96,8 +101,15 @@ def simulate(
         raise UsageError(
             f"{argument('outcome')} must be {' or '.join(KINDS)}, and binary for an mPower export."
         )
+    tasks = list(dict.fromkeys([tasks] if isinstance(tasks, str) else tasks))
+    if not set(tasks) <= set(TASKS) or (tasks and layout == "mpower"):
+        raise UsageError(
+            f"The plain layout can simulate the tasks {listed(TASKS)}, and the mPower layout none."
+        )
+    if {"syllables", "speech"} & set(tasks) and seconds < _SHORTEST_UTTERANCE_S:
+        raise UsageError(f"Syllables and speech need {argument('seconds', _SHORTEST_UTTERANCE_S)} or more.")
     writers: dict[str, Callable[..., Path]] = {
-        "plain": partial(_write_plain, columns=_COLUMNS[outcome], visits=visits, drift=drift),
+        "plain": partial(_write_plain, columns=_COLUMNS[outcome], visits=visits, drift=drift, tasks=tasks),
         "mpower": write_export,
     }
     if layout not in writers:
@@ -115,6 +127,8 @@ def simulate(
             draw_person(random, parkinsons=bool(place < round(case_share * people)), **sizes)
             for place in places
         ]
+    if tasks:
+        drawn = [with_rhythm(person, random, effect) for person in drawn]
     return writers[layout](
         Path(directory),
         drawn,
@@ -134,6 +148,7 @@ def _write_plain(
     recordings: int,
     visits: int,
     drift: float,
+    tasks: Sequence[str],
     seconds: float,
     rate: int,
     seed: int,
@@ -146,6 +161,8 @@ def _write_plain(
         for number, (name, person) in enumerate(zip(names, people, strict=True))
         for take in _takes(name, person, (seed, number), recordings, visits, drift)
     ]
+    if tasks:
+        takes = [_of_task(take, task) for take in takes for task in tasks]
     files = workers.map(partial(_flac, seconds=seconds, rate=rate), takes)
     with SIMULATED.writing(directory) as scratch:
         (scratch / "audio").mkdir()
@@ -154,7 +171,10 @@ def _write_plain(
         table = pd.DataFrame([take.row for take in takes])
         if "parkinsons" not in columns and "drift" in table:
             table["severity"] += SEVERITY_SD * table["drift"]
-        write_csv(table[[*columns, *["visit", "date", "drift"] * (visits > 1)]], scratch / TABLE_NAME)
+        write_csv(
+            table[[*columns, *["visit", "date", "drift"] * (visits > 1), *["task"] * bool(tasks)]],
+            scratch / TABLE_NAME,
+        )
     return directory / TABLE_NAME
 
 
@@ -179,8 +199,14 @@ def _takes(
             yield _Take(speaker, (*seed, number), _row(name, f"audio/{name}_{number}.flac", person) | when)
 
 
+def _of_task(take: _Take, task: str) -> _Take:
+    file = str(take.row["file"]).replace(".flac", f"_{task}.flac")
+    return _Take(take.person, (*take.seed, 1 + TASKS.index(task)), take.row | {"file": file, "task": task})
+
+
 def _flac(take: _Take, *, seconds: float, rate: int) -> bytes:
-    return encode(record(take.person, np.random.default_rng(take.seed), seconds=seconds, rate=rate))
+    task, random = str(take.row.get("task", "vowel")), np.random.default_rng(take.seed)
+    return encode(record_task(task, take.person, random, seconds=seconds, rate=rate))
 
 
 def _row(name: str, file: str, person: Person) -> dict[str, object]:

@@ -82,7 +82,7 @@ def draw_person(
     # Low mood grows with severity; about a third of the cases report some.
     lowness = 0.075 * (severity - 10) + random.normal()
     mood_frequency = int(np.digitize(lowness, [0.42, 1.2, 1.9, 2.6]))
-    illness = effect * (0.6 + severity / 25) * parkinsons
+    illness = illness_of(severity, parkinsons, effect)
     pushes = ((_ILLNESS, illness), (_AGEING, (age - 58) / 20), (_LOW_MOOD, effect * (mood_frequency > 0)))
     traits = _draw_traits(random, *pushes)
     return Person(age, sex, device, parkinsons, severity, mood_frequency, traits)
@@ -119,6 +119,11 @@ def _draw_traits(random: np.random.Generator, *pushes: tuple[dict[str, float], f
     return {
         name: random.normal() + sum(size * push.get(name, 0) for push, size in pushes) for name in _TRAITS
     }
+
+
+def illness_of(severity: int, parkinsons: bool, effect: float) -> float:
+    """How many times as far as a typical case's this person's voice has moved."""
+    return effect * (0.6 + severity / 25) * parkinsons
 
 
 def on_one_day(person: Person, random: np.random.Generator, *, worsening: float) -> Person:

@@ -13,6 +13,7 @@ from phonate.methods.inputs import as_block
 from phonate.model.model import Model
 from phonate.model.screening import Screening
 from phonate.workflows.cohort_inputs import inspected, without_repeated_rows
+from phonate.workflows.visit_answers import visit_answers, with_models_tasks
 
 
 def with_admitted_severity(model: Model, cohort: Cohort) -> Cohort:
@@ -34,6 +35,8 @@ def with_admitted_severity(model: Model, cohort: Cohort) -> Cohort:
 
 def ready_for(model: Model, cohort: Cohort, batch: Batch) -> Cohort:
     """Its usable recordings or, for a table of ready features, the model's predictors in the model's order."""
+    if model.card.tasks:
+        cohort = with_models_tasks(model, cohort)
     if cohort.has_audio:
         model.require_audio()
         return inspected(cohort, batch)
@@ -56,14 +59,16 @@ def ready_for(model: Model, cohort: Cohort, batch: Batch) -> Cohort:
 
 def answers_and_margins(model: Model, cohort: Cohort, batch: Batch) -> tuple[list[Screening], np.ndarray]:
     """For a cohort that is `ready_for` the model. A recording without a score has a margin of NaN."""
-    if cohort.features is not None:
+    if cohort.features is not None and not model.card.tasks:
         severity = [as_block(cohort.severity)] if model.card.severity else []
         margins = model.margins(np.hstack([cohort.features, *severity])).astype(float)
         return [model.answer(None, margin) for margin in margins.tolist()], margins
-    severities = [None] * len(cohort.visits) if cohort.severity is None else cohort.severity.tolist()
-    outcomes = batch.run(cohort.recordings["path"].tolist(), model.jobs, "Screening")
-    answers = [
-        model.decide(None, found, severity) for found, severity in zip(outcomes, severities, strict=True)
-    ]
+    answers = (visit_answers if model.card.tasks else _recording_answers)(model, cohort, batch)
     none = np.full(model.card.calibration.margin_shape, np.nan)
     return answers, np.array([none if answer.margin is None else answer.margin for answer in answers])
+
+
+def _recording_answers(model: Model, cohort: Cohort, batch: Batch) -> list[Screening]:
+    severities = [None] * len(cohort.visits) if cohort.severity is None else cohort.severity.tolist()
+    outcomes = batch.run(cohort.recordings["path"].tolist(), model.jobs, "Screening")
+    return [model.decide(None, found, severity) for found, severity in zip(outcomes, severities, strict=True)]

@@ -1,17 +1,22 @@
 """A cohort's clinical measures, from its recordings or from its table."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
+from phonate.cohort.by_visit import visit_numbers
 from phonate.cohort.cohort import Cohort
 from phonate.evaluation.clinical_table import ClinicalTable, clinical_table
 from phonate.evaluation.measures import Measure, scale_of
 from phonate.features.batch import Batch
 from phonate.features.clinical.glossary import GLOSSARY
 from phonate.features.recipe import Recipe, common_bandwidth, common_rate
+from phonate.features.tasks import TASKS
 from phonate.model.model import narrow_band
-from phonate.workflows.cohort_inputs import MeasuredCohort, inspected, without_problems
+from phonate.workflows.cohort_inputs import MeasuredCohort, inspected, kinds_of, without_problems
+from phonate.workflows.tasks import has_visits
+from phonate.workflows.visit_inputs import MeasuredVisits
 
 # Enough to describe a group, at a cost that stays small beside a large study's.
 MOST_PER_PERSON, MOST_RECORDINGS = 3, 2_000
@@ -42,7 +47,12 @@ def sampled(cohort: Cohort) -> Cohort:
 def measures_by_group(measured: MeasuredCohort, batch: Batch, rate: int | None) -> ClinicalTable | None:
     """A study's clinical table. A table of ready features gives those of its columns that clinics use."""
     cohort = measured.cohort
-    if cohort.has_audio:
+    if isinstance(measured, MeasuredVisits) and (takes := measured.takes):
+        cohort = replace(takes, outcome=cohort.outcome.take(visit_numbers(takes)))
+    if cohort.has_audio and has_visits(cohort):
+        cohort = sampled_by_task(cohort)
+        measures = _of_each_kind(cohort, rate or common_rate(cohort.recordings["rate"].tolist()), batch)
+    elif cohort.has_audio:
         recipe = clinical_recipe(rate or common_rate(cohort.recordings["rate"].tolist()))
         values = measured.values.get(recipe)
         if values is None:
@@ -57,6 +67,7 @@ def measures_by_group(measured: MeasuredCohort, batch: Batch, rate: int | None) 
     tasks = cohort.recordings.get("task")
     if tasks is not None and tasks.nunique() > 1:
         measures = [one.of_task(task, tasks.to_numpy()) for task in sorted(set(tasks)) for one in measures]
+        measures = [one for one in measures if not np.isnan(one.values).all()]
     groups = cohort.outcome.classes
     return clinical_table(
         cohort, measures, groups, "controls" if "controls" in groups else next(iter(groups))
@@ -65,9 +76,31 @@ def measures_by_group(measured: MeasuredCohort, batch: Batch, rate: int | None) 
 
 def measured_in_recordings(cohort: Cohort, rate: int, batch: Batch) -> tuple[Cohort, list[Measure]]:
     """The cohort less any recording that cannot be measured, and the measures of the rest."""
+    if set(kinds_of(cohort)) != {"vowel"}:
+        return cohort, _of_each_kind(cohort, rate, batch)
     recipe = clinical_recipe(rate)
     measured = MeasuredCohort(cohort).with_values([recipe], batch)
     return measured.cohort, as_measures(recipe.names(), measured.values[recipe])
+
+
+def sampled_by_task(cohort: Cohort) -> Cohort:
+    tasks = cohort.recordings["task"].to_numpy()
+    kept = [sampled(cohort.take(tasks == task)).recordings.index for task in set(tasks)]
+    return cohort.take(cohort.recordings.index.isin(np.concatenate(kept)))
+
+
+def _of_each_kind(cohort: Cohort, rate: int, batch: Batch) -> list[Measure]:
+    """Each recording has its own task's measures, and NaN for the others."""
+    kinds, measures = kinds_of(cohort), dict[str, Measure]()
+    for task in (task for task in TASKS.values() if task.name in kinds):
+        rows, recipe = kinds == task.name, Recipe.plan(task.measures, rate=rate)
+        extracted, problems = batch.matrices(cohort.recordings["path"][rows].tolist(), [recipe])
+        values = np.where([[problem is None] for problem in problems], extracted[recipe], np.nan)
+        for name, own in zip(recipe.names(), values.T, strict=True):
+            column = measures[name].values if name in measures else np.full(len(kinds), np.nan)
+            column[rows] = own
+            measures[name] = Measure(name, *task.glossary[name][:2], column, scale_of(name, column))
+    return list(measures.values())
 
 
 def measured_in_table(cohort: Cohort) -> list[Measure]:

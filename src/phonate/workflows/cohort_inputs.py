@@ -24,6 +24,7 @@ from phonate.features.own import with_function
 from phonate.features.recipe import Recipe, common_bandwidth, common_rate, feature_names
 from phonate.features.sets import feature_set
 from phonate.features.table import describe_recipes
+from phonate.graph import utterance
 from phonate.graph.names import FEATURES
 from phonate.methods.inputs import COPIES, SEVERITY, TABLE, Inputs, as_block
 from phonate.methods.method import Method
@@ -103,10 +104,18 @@ class MeasuredCohort:
         """With these recipes' values for copies in other rooms, for recordings drawn evenly over people."""
         paths = self.cohort.recordings["path"].tolist()
         rows = np.sort(turns(self.cohort.people, 0).argsort()[:_COPIED_RECORDINGS])
-        copies = {}
+        kind, copies = kinds_of(self.cohort)[0], {}
         for recipe in _copied(recipes):
-            jobs = [Altered(one, Extract(recipe)) for one in TRAINING_COPIES] if recipe else [ExtractCopies()]
-            shape = len(paths), len(DIRECT_DB), len(recipe.names() if recipe else FEATURES)
+            jobs = (
+                [Altered(one, Extract(recipe)) for one in TRAINING_COPIES]
+                if recipe
+                else [ExtractCopies(kind)]
+            )
+            shape = (
+                len(paths),
+                len(DIRECT_DB),
+                len(recipe.names() if recipe else utterance.FEATURES.get(kind, FEATURES)),
+            )
             copies[recipe] = np.full(shape, np.nan, np.float32)
             results = batch.run([paths[row] for row in rows], jobs, "Simulating rooms")
             for row, own in zip(rows, results, strict=True):
@@ -165,13 +174,18 @@ def measure_cohort(
 
 def inspected(cohort: Cohort, batch: Batch) -> Cohort:
     """The cohort less what the quality gate refuses and less shared audio, with each recording's `FACTS`."""
-    outcomes = [
-        outcome for (outcome,) in batch.run(cohort.recordings["path"].tolist(), [Inspect()], "Checking")
-    ]
+    if "fingerprint" in cohort.recordings:
+        return cohort
+    kinds, paths = kinds_of(cohort), cohort.recordings["path"]
+    checked = {
+        kind: iter(list(batch.run(paths[kinds == kind].tolist(), [Inspect(kind)], "Checking")))
+        for kind in dict.fromkeys(kinds)
+    }
+    outcomes = [next(checked[kind])[0] for kind in kinds]
     cohort = without_problems(cohort, [outcome if outcome.reason else None for outcome in outcomes])
     usable = [outcome for outcome in outcomes if not outcome.reason]
     cohort = cohort.with_recordings(
-        **{name: [(outcome.facts or {})[name] for outcome in usable] for name in FACTS},
+        **{name: [(outcome.facts or {}).get(name, np.nan) for outcome in usable] for name in FACTS},
         fingerprint=[outcome.values for outcome in usable],
     )
     if "room_path" in cohort.recordings:
@@ -182,6 +196,11 @@ def inspected(cohort: Cohort, batch: Batch) -> Cohort:
         ]
         cohort = cohort.with_recordings(room_dbfs=pd.Series(levels, rooms.index, float))
     return _without_shared(cohort, first_copies(np.array([outcome.values for outcome in usable])))
+
+
+def kinds_of(cohort: Cohort) -> np.ndarray:
+    """Each recording's kind of task. It is a held vowel unless `with_kinds` found otherwise."""
+    return np.asarray(cohort.recordings.get("kind", ["vowel"] * len(cohort.recordings)), object)
 
 
 def without_problems(cohort: Cohort, problems: Sequence[JobResult | None]) -> Cohort:

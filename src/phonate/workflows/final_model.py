@@ -23,10 +23,11 @@ from phonate.methods.export.converters import NoOnnxForm, holds_training_rows, t
 from phonate.methods.fitting.base import margins
 from phonate.methods.method import Fitted, Method
 from phonate.methods.timbre_range import fit_timbre_range
-from phonate.model.card import Card, InputLimits, Severity
+from phonate.model.card import Card, InputLimits, ModelTask, Severity
 from phonate.model.model import Model
-from phonate.workflows.cohort_inputs import MeasuredCohort
+from phonate.workflows.cohort_inputs import MeasuredCohort, kinds_of
 from phonate.workflows.overlap import record_of
+from phonate.workflows.visit_inputs import MeasuredVisits, kind_of
 
 _CHECKED_ROWS = 256
 _SCORE_TOLERANCE = 1e-4
@@ -60,14 +61,20 @@ def final_model(
             seed=protocol.seed,
             sensitivity=protocol.sensitivity,
         )
+    tasks = model_tasks(method, measured, protocol.seed)
+    each = measured.takes if isinstance(measured, MeasuredVisits) and measured.takes else cohort
     severity = cohort.severity if method.severity else None
     card = Card(
         method=method.name,
         summary=method.summary,
         condition=evaluation.condition,
-        recipes=screening_recipes(method, measured),
+        recipes=tuple(one for task in tasks for one in task.recipes) or screening_recipes(method, measured),
         predictors=cohort.predictors if method.features else (),
-        input_limits=input_limits(method, measured, protocol.seed) if cohort.has_audio else None,
+        input_limits=tasks[0].limits
+        if tasks
+        else input_limits(method, measured, protocol.seed)
+        if cohort.has_audio
+        else None,
         severity=None
         if severity is None
         else Severity(str(cohort.columns.severity), float(severity.min()), float(severity.max())),
@@ -82,7 +89,8 @@ def final_model(
         simulated=cohort.simulated,
         holds_training_rows=holds_training_rows(fitted.estimator),
         phonate_version=__version__,
-        usual_ranges=usual_ranges(cohort) if cohort.predictors and method.features else (),
+        usual_ranges=usual_ranges(each) if cohort.predictors and method.features else (),
+        tasks=tasks,
     )
     try:
         model = Model(card, to_onnx(fitted.estimator))
@@ -92,7 +100,7 @@ def final_model(
             raise
         step = error if isinstance(error, NoOnnxForm) else "this estimator"
         return _withheld(method, f"a model file holds an ONNX graph, and phonate cannot write one for {step}")
-    model.training = record_of(model, cohort)
+    model.training = record_of(model, each)
     return model, SavedModel(
         method=method.name, withheld=None, holds_training_rows=card.holds_training_rows, **fitted.choices()
     )
@@ -101,6 +109,21 @@ def final_model(
 def _withheld(method: Method, reason: str) -> tuple[None, SavedModel]:
     log.warning(f"{method.name} writes no model: {reason}. The study's figures stand.")
     return None, SavedModel(method=method.name, withheld=reason)
+
+
+def model_tasks(
+    method: Method, measured: MeasuredCohort, seed: int, visits: np.ndarray | slice = slice(None)
+) -> tuple[ModelTask, ...]:
+    """Those of a model that learns from these visits. There are none where each recording is predicted."""
+    if not isinstance(measured, MeasuredVisits) or not (method.features or measured.cohort.has_audio):
+        return ()
+    learnt = np.arange(len(measured.cohort.visits))[visits]
+    tasks = []
+    for name, own in measured.tasks.items():
+        kind, rows = kind_of(own.cohort), np.isin(measured.owners[name], learnt)
+        limits = input_limits(method, own, seed, rows) if kind else None
+        tasks.append(ModelTask(name, kind, screening_recipes(method, own), limits))
+    return tuple(tasks)
 
 
 def screening_recipes(method: Method, measured: MeasuredCohort) -> tuple[Recipe, ...]:
@@ -114,6 +137,8 @@ def input_limits(
 ) -> InputLimits:
     """Those of a model that learns from these rows."""
     rate, recordings = measured.rates[method.name], measured.cohort.recordings[rows]
+    if kinds_of(measured.cohort)[0] != "vowel":
+        return InputLimits(rate, measured.bandwidth_hz(rate), None, MAX_ECHO)
     timbre = fit_timbre_range(np.array(recordings["timbre"].tolist()), measured.cohort.people[rows], seed)
     max_echo = max(MAX_ECHO, float(recordings["echo"].quantile(_USUAL_ECHO_SHARE)))
     return InputLimits(rate, measured.bandwidth_hz(rate), timbre, max_echo)
@@ -121,7 +146,7 @@ def input_limits(
 
 def _with_quiet_limit(recipe: Recipe, cohort: Cohort) -> Recipe:
     """An untrimmed set would take quiet for voice, so a new recording may keep only as much as the cohort had."""
-    if recipe.trim != "none":
+    if recipe.trim != "none" or kinds_of(cohort)[0] != "vowel":
         return recipe
     times = cohort.recordings[["voice_start_s", "voice_stop_s", "duration_s"]].to_numpy()
     shares = [

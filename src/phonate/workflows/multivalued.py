@@ -35,6 +35,7 @@ from phonate.workflows.covariates import levels_to_hold_out
 from phonate.workflows.final_model import final_model
 from phonate.workflows.results import Study, describe_method, library_versions, predictors_of
 from phonate.workflows.steadiness import check_steadiness
+from phonate.workflows.visit_inputs import task_values
 
 
 def require_no_flag_options(cohort: Cohort, **options: object) -> None:
@@ -85,6 +86,9 @@ def study_multivalued(
         settings=settings,
         predictors=predictors_of(cohort),
         clinical=_clinical_table(measured, batch, settings.rate),
+        tasks=task_values(
+            measured, held_out[first.method.name].margins_by_task, bootstrap, figures.ranking_draws
+        ),
         model=saved,
     )
     return Study(with_verdict(results), prediction_table(cohort, held_out, split), model)
@@ -94,6 +98,7 @@ def prediction_table(cohort: Cohort, held_out: Mapping[str, Predictions], split:
     """One row per method, repeat and recording."""
     visit, figures = ["visit"] * ("visit" in cohort.visits), figures_of(cohort.outcome)
     rows = cohort.rows[["person", "file"]].assign(label=cohort.outcome.as_list())
+    rows = rows.assign(file=cohort.recordings.get("files", rows["file"]))
     tables = [
         pd.DataFrame({"method": name, "repeat": repeat, "fold": assignment}, rows.index)
         .join(rows)

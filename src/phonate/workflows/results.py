@@ -99,9 +99,10 @@ def library_versions() -> dict[str, str]:
 
 
 def predictions_of(cohort: Cohort, held_out: Mapping[str, HeldOut], split: Split) -> pd.DataFrame:
-    """One row per method, repeat and recording."""
+    """One row per method, repeat and recording; or visit, whose `file` then lists its recordings."""
     visit = ["visit"] * ("visit" in cohort.visits)
     rows = cohort.rows[["person", "file", "label", *visit]]
+    rows = rows.assign(file=cohort.recordings.get("files", rows["file"]))
     tables = [
         rows.assign(method=name, repeat=repeat, fold=assignment, score=held.scores[repeat])
         for name, held in held_out.items()

@@ -1,7 +1,6 @@
 """Screening some of a study's own recordings again, as they would have been made elsewhere."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -14,12 +13,10 @@ from phonate.evaluation.folds import Trial, folds_of
 from phonate.evaluation.splits import NEVER_TESTED, Split
 from phonate.features.alterations import ALTERATIONS
 from phonate.features.batch import Batch
-from phonate.features.cache import JobResult
-from phonate.features.jobs import Altered, Extract, Inspect, Job
-from phonate.model.card import InputLimits
-from phonate.model.model import outside_limits
+from phonate.model.card import ModelTask
+from phonate.workflows.altered_visits import altered_visits
 from phonate.workflows.cohort_inputs import MeasuredCohort
-from phonate.workflows.final_model import input_limits, screening_recipes
+from phonate.workflows.final_model import input_limits, model_tasks, screening_recipes
 
 MOST_PEOPLE = 40
 _MOST_HELD_OUT_SHARE = 1 / 3
@@ -36,21 +33,19 @@ def check_steadiness(
     by_person = dict(zip(cohort.people[rows], fold_of, strict=True))
     assignment = [by_person.get(person, NEVER_TESTED) for person in cohort.people]
     folds = folds_of(Split(np.array([assignment]), cohort.people, protocol.seed), cohort.outcome)
-    limits = [input_limits(trial.method, measured, protocol.seed, ~fold.test) for fold in folds]
-
-    extracts = [Extract(recipe) for recipe in recipes]
-    jobs: list[Job] = [Inspect(), *extracts]  # asked as the study asked, to find them in the cache
-    screening: list[Job] = [Inspect(fingerprint=False), *extracts]
-    jobs += [Altered(one, job) for one in ALTERATIONS for job in screening]
     # Severity, which follows the features, stays as it was.
     versions = np.repeat(trial.inputs.matrix[np.newaxis, rows], 1 + len(ALTERATIONS), axis=0)
-    has_score = np.zeros(versions.shape[:2], bool)
-    paths = cohort.recordings["path"].iloc[rows].tolist()
-    for place, results in enumerate(batch.run(paths, jobs, "Altering recordings")):
-        for version, own in enumerate(np.array(results).reshape(len(versions), -1).tolist()):
-            features = _features(own, limits[fold_of[place]])
-            if features is not None:
-                versions[version, place, : len(features)], has_score[version, place] = features, True
+    tasks = [
+        model_tasks(trial.method, measured, protocol.seed, ~fold.test)
+        or (
+            ModelTask(
+                "vowel", "vowel", recipes, input_limits(trial.method, measured, protocol.seed, ~fold.test)
+            ),
+        )
+        for fold in folds
+    ]
+    features, has_score = altered_visits(measured, rows, [tasks[fold] for fold in fold_of], batch)
+    versions[has_score, : features.shape[2]] = features[has_score]
 
     answers = answers_held_out(trial, folds, versions, fold_of, protocol)
     has_score &= np.isfinite(answers.scores)
@@ -73,12 +68,3 @@ def _drawn(cohort: Cohort, seed: int) -> tuple[np.ndarray, np.ndarray]:
     rows = firsts[np.argsort(codes[firsts])][people]
     fits = max(2, math.ceil(len(people) / len(strata) / _MOST_HELD_OUT_SHARE))
     return rows, stratified_folds(strata[people], fits, random)
-
-
-def _features(results: Sequence[JobResult], limits: InputLimits) -> np.ndarray | None:
-    """None where screening would give no score."""
-    inspected, *extracted = results
-    values = [result.values for result in extracted if result.values is not None]
-    if inspected.facts is None or outside_limits(limits, inspected.facts) or len(values) < len(extracted):
-        return None
-    return np.concatenate(values)

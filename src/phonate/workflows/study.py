@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from phonate.cohort.by_visit import one_row_per_visit, with_sampled_visits
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.outcome import Binary
 from phonate.core.arguments import argument
@@ -12,6 +13,7 @@ from phonate.core.errors import UsageError
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
 from phonate.core.progress import log
+from phonate.evaluation.binary.auc import auc_draws
 from phonate.evaluation.binary.evaluate import evaluate
 from phonate.evaluation.binary.hold_out import hold_out_levels
 from phonate.evaluation.binary.identity import identity_inflation
@@ -50,6 +52,8 @@ from phonate.workflows.final_model import final_model
 from phonate.workflows.multivalued import for_outcome, require_no_flag_options, study_multivalued
 from phonate.workflows.results import Study, describe_method, library_versions, predictions_of, predictors_of
 from phonate.workflows.steadiness import check_steadiness
+from phonate.workflows.tasks import has_visits, with_kinds, with_task_named
+from phonate.workflows.visit_inputs import measure_visits, task_values
 
 
 def run_study(
@@ -77,9 +81,10 @@ def run_study(
 
     A method is a name, a scikit-learn classifier or pipeline, a function from audio to features, or an `OwnMethod`.
 
-    `per_person` draws at most that many recordings of each. `sensitivity` (0 to 1) sets the threshold for
-    it; by default the threshold balances the two errors. `prevalence` (0 to 1) is the share of cases at which
-    predictive values are given, and `condition` names what a case has. `permutations` adds the refitting tests.
+    `per_person` draws at most that many recordings of each, or visits if there are several tasks.
+    `sensitivity` (0 to 1) sets the threshold for it; by default the threshold balances the two errors.
+    `prevalence` (0 to 1) is the share of cases at which predictive values are given, and `condition` names what
+    a case has. `permutations` adds the refitting tests.
 
     `hold_out` names a column whose levels are also left out one at a time; by default, the site if there are
     several. `adjust` names columns that the model must not lean on. It will not need them to score.
@@ -110,14 +115,20 @@ def run_study(
     settings = StudySettings(
         **arguments, command=command("study TABLE", cohort, arguments, [method.name for method in chosen])
     )
+    protocol = Protocol(seed, sensitivity, Workers(jobs, scheduler))
+    batch = Batch(protocol.workers, cache, channel=channel)
+    cohort = with_kinds(cohort, batch)
+    by_visit = has_visits(cohort)
+    cohort = with_task_named(cohort) if by_visit else cohort
     cohort = eligible(against_severity(cohort) if chosen[0].severity else cohort, chosen, per_person, seed)
     require_people(cohort, folds)
     require_honest_predictors(cohort)
     require_adjustable(cohort, adjust)
     levels_to_hold_out(cohort, hold_out)  # so that a mistake stops the study before it measures
-    protocol = Protocol(seed, sensitivity, Workers(jobs, scheduler))
-    batch = Batch(protocol.workers, cache, channel=channel)
-    measured = measure_cohort(cohort, chosen, trim=trim, rate=rate, batch=batch)
+    if by_visit:
+        measured, chosen = measure_visits(cohort, chosen, trim=trim, rate=rate, batch=batch)
+    else:
+        measured = measure_cohort(cohort, chosen, trim=trim, rate=rate, batch=batch)
     cohort = measured.cohort
     require_people(cohort, folds)
 
@@ -162,6 +173,7 @@ def run_study(
         settings=settings,
         predictors=predictors_of(cohort),
         clinical=measures_by_group(measured, batch, rate),
+        tasks=task_values(measured, held_out[first.method.name].margins_by_task, bootstrap, auc_draws),
         model=saved,
     )
     return Study(with_verdict(results), predictions_of(cohort, held_out, split), model)
@@ -188,6 +200,7 @@ def eligible(cohort: Cohort, methods: Sequence[Method], per_person: int | None, 
     """The rows that all these methods can use, so that their figures are paired."""
     if any(method.severity for method in methods):
         cohort = with_severity(cohort)
+    takes, cohort = cohort, one_row_per_visit(cohort) if has_visits(cohort) else cohort
     if per_person:
         cohort = cohort.at_most_per_person(per_person, seed)
     for method in methods:
@@ -197,4 +210,4 @@ def eligible(cohort: Cohort, methods: Sequence[Method], per_person: int | None, 
                 f"{len(cohort.recordings):,} at random, evenly over people."
             )
             cohort = cohort.at_most(method.max_rows, seed)
-    return cohort
+    return with_sampled_visits(takes, cohort) if has_visits(takes) else cohort

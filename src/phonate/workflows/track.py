@@ -33,6 +33,7 @@ from phonate.workflows.checks import require_cohort
 from phonate.workflows.clinical import measured_in_recordings, measured_in_table, usable_recordings
 from phonate.workflows.cohort_inputs import without_repeated_rows
 from phonate.workflows.results import library_versions
+from phonate.workflows.tasks import with_kinds
 
 TRACKING = Outputs(
     "track", ("report.html", "results.json", "changes.csv", "figures/reliability.svg", "private/*.html")
@@ -104,7 +105,7 @@ def track(
     _require_retests(cohort)
     batch = Batch(Workers(jobs, scheduler), cache, channel=channel)
     if cohort.has_audio:
-        cohort, rate = usable_recordings(cohort, batch, rate)
+        cohort, rate = usable_recordings(with_kinds(cohort, batch), batch, rate)
         cohort, measures = measured_in_recordings(cohort, rate, batch)
     else:
         cohort, rate = without_repeated_rows(cohort), None

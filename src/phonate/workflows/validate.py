@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from phonate.cohort.by_visit import one_row_per_visit, visit_numbers, with_sampled_visits
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.covariate import Covariate
 from phonate.cohort.outcome import Binary
@@ -48,6 +49,7 @@ from phonate.workflows.multivalued_validation import is_same_scale, validate_mul
 from phonate.workflows.overlap import extended, find_record, without_overlap
 from phonate.workflows.recalibration import can_recalibrate, recalibrate
 from phonate.workflows.results import Study, library_versions, predictions_of
+from phonate.workflows.visit_answers import with_models_tasks
 
 _LEAST_COMPARED_MEANS = 4
 _SAME_COHORT_GAP = 0.3  # in standard errors
@@ -97,7 +99,10 @@ def validate(
     cohort = with_admitted_severity(model, cohort)
     if card.severity:
         cohort = against_severity(cohort)
-    if per_person:
+    if per_person and card.tasks:
+        cohort = with_models_tasks(model, cohort)
+        cohort = with_sampled_visits(cohort, one_row_per_visit(cohort).at_most_per_person(per_person, seed))
+    elif per_person:
         cohort = cohort.at_most_per_person(per_person, seed)
     batch = Batch(Workers(jobs, scheduler), cache, channel=channel)
     cohort = ready_for(model, cohort, batch)
@@ -122,6 +127,10 @@ def validate(
             f"The model scored no recording ({', '.join(f'{count} {reason}' for reason, count in tally)}), so this "
             "cohort cannot validate it. It needs recordings made as the model's own were."
         )
+    takes = cohort
+    if card.tasks:
+        firsts = np.unique(visit_numbers(takes), return_index=True)[1]
+        cohort, answers, margins = one_row_per_visit(takes), [answers[row] for row in firsts], margins[firsts]
     transfer = Transfer(
         overlap=overlap,
         off_scale=rescaled,
@@ -136,7 +145,7 @@ def validate(
             model, cohort, margins, transfer, levels, settings, seen_before=seen_before
         )
     if done.recalibrated:
-        done.recalibrated.training = record and extended(record, done.recalibrated, cohort)
+        done.recalibrated.training = record and extended(record, done.recalibrated, takes)
     return done
 
 
@@ -224,6 +233,8 @@ def _same_cohort(cohort: Cohort, card: Card) -> bool:
 
 def _counts(cohort: Cohort, answers: Sequence[Screening]) -> dict[str, dict[str, int]]:
     """Recordings by class and result. Whatever was wanted but unusable counts as refused."""
+    each = np.arange(len(answers)).repeat(cohort.recording_counts)
+    cohort, answers = cohort.take(each), [answers[row] for row in each]
     lost = [one for one in cohort.excluded if one.reason not in CHOSEN_EXCLUSIONS]
     wanted = Binary(np.array([*cohort.outcome.values, *(one.label for one in lost)]))
     results = np.array(

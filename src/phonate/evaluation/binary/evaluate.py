@@ -89,7 +89,7 @@ def evaluate(
     first = next(iter(held_out))
     return Evaluation(
         people=cohort.people_count,
-        recordings=len(cohort.recordings),
+        recordings=int(cohort.recording_counts.sum()),
         excluded=list(cohort.excluded),
         outcome="binary",
         methods=figures,

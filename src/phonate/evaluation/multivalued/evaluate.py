@@ -83,7 +83,7 @@ def evaluate(
 
     return Evaluation(
         people=cohort.people_count,
-        recordings=len(cohort.recordings),
+        recordings=int(cohort.recording_counts.sum()),
         excluded=list(cohort.excluded),
         outcome=cohort.outcome.kind,
         methods=methods,
@@ -138,6 +138,7 @@ def describe(cohort: Cohort, covariates: Sequence[Covariate]) -> Description:
 
 
 def _unscored(cohort: Cohort, figures: Figures) -> Unscored:
+    cohort = cohort.take(np.arange(len(cohort.visits)).repeat(cohort.recording_counts))
     lost = [one for one in cohort.excluded if one.reason not in CHOSEN_EXCLUSIONS and one.label is not None]
     values = np.r_[cohort.outcome.values, figures.values_of([one.label for one in lost])]
     people = pd.factorize(np.array([*cohort.visits["person"], *(one.person for one in lost)], object))[0]

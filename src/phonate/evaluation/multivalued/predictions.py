@@ -10,6 +10,7 @@ from phonate.core.parallel import Workers
 from phonate.evaluation.crossvalidation import feature_pattern
 from phonate.evaluation.folds import Fold, Trial, fit_in_folds, folds_of
 from phonate.evaluation.splits import Split
+from phonate.evaluation.tasks import fold_margins_by_task, gather_by_task
 from phonate.methods.fitting.base import margins
 from phonate.methods.method import Choices
 
@@ -23,6 +24,8 @@ class Predictions:
     fits: list[Choices] = field(default_factory=list)
     patterns: np.ndarray | None = None
     """Shape (fits, targets, features): each feature's correlation with each margin, over the training rows."""
+    margins_by_task: np.ndarray | None = None
+    """As in `HeldOut`, with a last axis of targets."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class FoldResult:
     margins: np.ndarray
     choices: Choices
     patterns: np.ndarray
+    by_task: np.ndarray | None
 
 
 def predict_in_folds(
@@ -47,6 +51,7 @@ def predict_in_folds(
             ),
             fits=[one.choices for one in by_fold],
             patterns=np.array([one.patterns for one in by_fold]),
+            margins_by_task=gather_by_task([one.by_task for one in by_fold], split),
         )
         for name, by_fold in results.items()
     }
@@ -60,4 +65,6 @@ def fit_fold(family: Sequence[Trial], fold: Fold) -> list[FoldResult]:
     every = np.empty((len(fold.test), inner.shape[1]))
     every[fold.test], every[~fold.test] = np.c_[tested], inner
     patterns = np.array([feature_pattern(training.matrix, column, fold.people) for column in inner.T])
-    return [FoldResult(fitted.calibration.scores(tested), every, fitted.choices(), patterns)]
+    by_task = fold_margins_by_task(fitted.estimator, test)
+    by_task = by_task if by_task is None else by_task.reshape(*by_task.shape[:3], -1)
+    return [FoldResult(fitted.calibration.scores(tested), every, fitted.choices(), patterns, by_task)]

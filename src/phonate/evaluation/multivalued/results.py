@@ -24,6 +24,7 @@ from phonate.evaluation.results import (
     ValidationSettings,
     WordedFinding,
 )
+from phonate.evaluation.tasks import TaskValue
 from phonate.evaluation.twins import Twins
 from phonate.evaluation.validation.checks import Transfer
 from phonate.model.card import Condition
@@ -101,6 +102,7 @@ class MultivaluedStudy(Evaluation, Header):
     settings: StudySettings
     predictors: Predictors | None
     clinical: ClinicalTable | None = None
+    tasks: dict[str, TaskValue] = Field(default_factory=dict)
     model: SavedModel
 
 

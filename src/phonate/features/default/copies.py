@@ -6,6 +6,7 @@ import zlib
 
 import numpy as np
 
+from phonate.audio import utterances
 from phonate.audio.gate import analyse
 from phonate.audio.signal import Audio
 from phonate.audio.surroundings import in_room, through_microphone, with_noise
@@ -15,11 +16,14 @@ from phonate.graph.limits import FRAME_RATE_HZ, RATE_HZ
 DIRECT_DB = (16.0, 11.0, 7.0, 3.0, -1.0)
 
 
-def features_of_copies(audio: Audio) -> np.ndarray:
+def features_of_copies(audio: Audio, task: str = "vowel") -> np.ndarray:
     """Shape (copies, features). A recording always gets the same rooms, and no two get the same."""
     narrow = audio.resampled(RATE_HZ)
     random = np.random.default_rng(zlib.crc32(narrow.samples.data))
-    return np.array([analyse(copy_of(narrow, random, direct_db)).features for direct_db in DIRECT_DB])
+    copies = (copy_of(narrow, random, direct_db) for direct_db in DIRECT_DB)
+    return np.array(
+        [(analyse(one) if task == "vowel" else utterances.analyse(task, one)).features for one in copies]
+    )
 
 
 def copy_of(audio: Audio, random: np.random.Generator, direct_db: float) -> Audio:

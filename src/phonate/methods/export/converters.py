@@ -23,6 +23,7 @@ from phonate.methods.export.graph import Graph
 from phonate.methods.fitting.tuning import Tuned
 from phonate.methods.fusion.blend import Blend
 from phonate.methods.fusion.severity import SeverityRule, SeverityThreshold
+from phonate.methods.fusion.tasks import TaskFusion
 from phonate.methods.inputs import take_columns
 from phonate.methods.preparation.adjustment import RemoveCovariates
 from phonate.methods.preparation.rooms import RoomWhitening
@@ -48,6 +49,8 @@ def holds_training_rows(estimator: BaseEstimator) -> bool:
     """Whether the graph contains feature vectors of training recordings, as a kernel SVM's does."""
     if isinstance(estimator, SeverityRule):
         return holds_training_rows(estimator.voice_)
+    if isinstance(fusion := getattr(estimator, "estimator", estimator), TaskFusion):  # also when frozen
+        return any(holds_training_rows(part.estimator) for part in fusion.members_)
     return hasattr(estimator.best_estimator_[-1], "support_vectors_")
 
 
@@ -161,6 +164,21 @@ def _blend(estimator: Blend, graph: Graph, x: str) -> str:
     ]
     weights = np.array(estimator.weights or [1] * len(each))[:, np.newaxis]
     return affine(graph, graph.add("Concat", *each, axis=1), weights / weights.sum(), 0)
+
+
+@emit.register
+def _tasks(estimator: TaskFusion, graph: Graph, x: str) -> str:
+    every = np.arange(estimator.n_features_in_)
+    total = graph.add("Identity", np.asarray(estimator.offset_, np.float64))
+    for part, centre, weight in zip(estimator.members_, estimator.centres_, estimator.weights_, strict=True):
+        unknown = graph.add("IsNaN", graph.cast(columns(graph, x, every[part.columns]), np.float32))
+        missing = graph.cast(graph.add("ReduceMin", graph.cast(unknown, np.float32), axes=[1]), np.bool_)
+        margin = emit(
+            part.estimator, graph, columns(graph, x, np.r_[every[part.columns], every[part.shared]])
+        )
+        say = graph.add("Mul", graph.add("Sub", margin, centre.astype(np.float64)), float(weight))
+        total = graph.add("Add", graph.add("Where", missing, 0.0, say), total)
+    return total
 
 
 @emit.register

@@ -12,6 +12,7 @@ from phonate.core.statistics import person_weights
 from phonate.methods.fitting.base import BinaryClassifier, fit_by_person, margins
 from phonate.methods.fitting.calibration import fit_calibration
 from phonate.methods.fitting.tuning import Tuned
+from phonate.methods.fusion.tasks import TaskFusion
 from phonate.methods.inputs import SEVERITY, Blocks, Layout, take_columns
 
 # Keeps a severity equal to the threshold below zero: the rule is "strictly above".
@@ -68,7 +69,7 @@ class SeverityRule(BinaryClassifier):
         if values.shape[1] < 2:
             raise ValueError("X has 1 feature(s), but needs the voice's and then severity.")
         voice = clone(self.estimator)
-        is_tuned = isinstance(getattr(voice, "estimator", voice), Tuned)  # also when frozen
+        is_tuned = isinstance(getattr(voice, "estimator", voice), Tuned | TaskFusion)  # also when frozen
         self.voice_ = voice if is_tuned else Tuned(make_pipeline(voice))
         features, severity = self.split(values)
         fit_by_person(self.voice_, features, labels, people, fitting_only)
