@@ -37,7 +37,7 @@ def agreement(opened):
     sounds = [phonate.load_audio(path).resampled(48_000) for path in paths]
     rows, on_phone = [], {}
     for method in ("auto", "mfcc-logistic"):
-        model = phonate.run_study(cohort, method, repeats=1).model
+        model = phonate.run_study(cohort, method, folds=2, repeats=1, jobs=1).model
         phone = opened(model)
         on_phone[method] = [phone.scored(sound) for sound in sounds]
         pairs = list(zip(on_phone[method], map(model.screen, sounds), strict=True))

@@ -108,7 +108,10 @@ def test_a_taken_port_and_a_bad_certificate_are_explained(cli, tmp_path):
     (tmp_path / "cert.pem").write_text("not a certificate")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        for options, named in (([], "another --port"), (["--cert", tmp_path / "cert.pem"], "PEM")):
+        for options, named in (
+            ([], "another --port"),
+            (["--cert", tmp_path / "cert.pem", "--port", 0], "PEM"),
+        ):
             code, _, error = cli("serve", "--port", port, *options)
             assert (code, named in error) == (2, True)
 

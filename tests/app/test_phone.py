@@ -2,6 +2,7 @@
 
 import base64
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import av
@@ -15,6 +16,7 @@ from phonate.audio.encode import encode
 from phonate.audio.signal import Audio
 from phonate.audio.surroundings import in_room
 from phonate.dsp.voice.synthesis import FORMANTS_HZ
+from phonate.model.model import Model
 from tests.app.driving import Visit, wav
 from tests.voices import RATE, between_silences, buzz, mixed, noise, vowel
 
@@ -102,12 +104,11 @@ def test_an_mfcc_model_cuts_to_the_take_as_python_does(browser, publish, mfcc_mo
     assert all(mfcc_model.screen(audio).score is not None for audio, _ in cases.values())
 
 
-def test_real_patients_get_pythons_answers(browser, publish, data):
-    names = {"person": "Sample ID", "file": "Sample ID"}
-    cohort = phonate.read_cohort(
-        data / "uams/Demographics_age_sex.csv", target="Label", positive="PwPD", **names
-    )
-    model = phonate.run_study(cohort, folds=2, repeats=1, jobs=1).model
+def test_real_patients_get_pythons_answers(browser, publish, model, data):
+    """The model's limits are lifted, so that it scores voices unlike its simulated ones."""
+    limits = model.card.input_limits
+    lifted = replace(limits, bandwidth_hz=0, timbre=replace(limits.timbre, limit=1e9))
+    model = Model(replace(model.card, input_limits=lifted), model.graph)
     paths = [*sorted(data.glob("uams/PD_AH/*.wav"))[::4], *data.glob("vowels/*"), *data.glob("iphone/*.m*")]
     cases = {path.name: (phonate.load_audio(path).resampled(48000), None) for path in paths}
     assert disagreements(opened(browser, publish(model)), model, cases) == {}

@@ -101,7 +101,7 @@ def test_an_export_changes_over_only_when_it_is_whole_and_then_works_offline(
         upload(["model.onnx"])
         assert visit.page.evaluate(updated)
         assert violations(visit) == []
-        with visit.page.expect_navigation():
+        with visit.page.expect_event("load"):
             visit.press("Use the newer version")
     visit.context.set_offline(True)
     visit.page.goto(f"{link}index.html?from=home")

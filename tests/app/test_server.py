@@ -9,7 +9,8 @@ from scipy.io import wavfile
 
 import phonate
 from phonate.app import answers
-from phonate.app.check_page import describe
+from phonate.app.catalogue import load_catalogue
+from phonate.app.check_page import check_settings, describe
 from phonate.app.server import create_app
 from phonate.audio import gate
 from phonate.core.errors import UsageError
@@ -102,6 +103,12 @@ def test_the_voice_is_credited_and_doubted_only_where_it_decides(with_band, band
         answer = model.screen(unfamiliar, severity=total)
         assert model.uses_voice(total) == (answer.result == "inconclusive") == (total in heard)
         assert answer.message.startswith("This severity") == (total not in heard)
+
+
+def test_the_page_has_a_name_and_a_unit_for_every_measure(client, voice):
+    measures = client.post("/api/measure", files={"audio": wav(voice)}).json()["measures"]
+    assert measures.keys() == check_settings()["units"].keys()
+    assert {f"measure.{name}" for name in measures} <= load_catalogue().words.keys()
 
 
 def test_an_unreadable_room_is_named(client, voice):

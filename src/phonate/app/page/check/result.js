@@ -12,8 +12,8 @@ export function conditionOf({ condition: { kind, name } }) {
   return name === settings.usualConditions[kind] ? say(`condition.${kind}`) : name;
 }
 
-/** Where to turn, for a model of mood. */
-export const help = (model) => (model?.condition.kind === "mood" ? part("help") : "");
+/** Where to turn, for a model of mood. Only a result has room for the `whole` of it. */
+export const help = (model, whole) => (model?.condition.kind === "mood" ? part("help", { when: { whole } }) : "");
 
 /** Everything shown comes from the report, which has its own model's details. */
 export function showResult(report, { correctable }) {
@@ -40,7 +40,7 @@ export function showResult(report, { correctable }) {
     slots: {
       ...(screening ? { ...verdict(report), ...record(model) } : measuredOnly()),
       ...(measured && measures(measurement)),
-      aside: help(model),
+      aside: help(model, true),
       cautions: [...cautions].map(item),
       findings: findings.map(({ message }) => item(message)),
       notes: advice.notes.map(sayNote).map(item),

@@ -6,7 +6,7 @@ const MP3_RATES = { 3: [44100, 48000, 32000], 2: [22050, 24000, 16000], 0: [1102
 const MP3_KBITS = [32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320];
 const MP3_LOW_KBITS = [8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160];
 const OPUS_RATE = 48000;
-const FLAC_POLYNOMIAL = 0x8005;
+const [FLAC_POLYNOMIAL, OGG_POLYNOMIAL] = [0x8005 << 16, 0x04c11db7];
 const ID3V1_BYTES = 128;
 const WAV_EXTENSIBLE = 0xfffe;
 // By format and bytes per sample.
@@ -74,12 +74,7 @@ function flac(view, text) {
   for (let last = false; !last; at += 4 + (view.getUint32(at) & 0xffffff)) last = view.getUint8(at) > 127;
   // Each frame ends in its own checksum, which brings the checksum of all frames so far back to zero.
   const end = text.length - (text.startsWith("TAG", text.length - ID3V1_BYTES) ? ID3V1_BYTES : 0);
-  let checksum = 0;
-  for (; at < end; at++) {
-    checksum ^= view.getUint8(at) << 8;
-    for (let bit = 0; bit < 8; bit++) checksum = ((checksum << 1) ^ (checksum & 0x8000 ? FLAC_POLYNOMIAL : 0)) & 0xffff;
-  }
-  return { rate, seconds: view.getUint32(22) / rate, damaged: checksum !== 0 };
+  return { rate, seconds: view.getUint32(22) / rate, damaged: checksum(copied(view, at, end), FLAC_POLYNOMIAL) !== 0 };
 }
 
 function mp4(view, text) {
@@ -98,13 +93,16 @@ function mp4(view, text) {
 }
 
 function ogg(view, text) {
-  let at = 0;
+  let [at, damaged] = [0, false];
   while (text.startsWith("OggS", at) && at + 27 + 255 < text.length) {
-    const segments = Array.from({ length: view.getUint8(at + 26) }, (_, n) => view.getUint8(at + 27 + n));
-    at += 27 + segments.length + segments.reduce((sum, size) => sum + size, 0);
+    const segments = copied(view, at + 27, at + 27 + view.getUint8(at + 26));
+    const end = at + 27 + segments.length + segments.reduce((sum, size) => sum + size, 0);
+    const page = copied(view, at, end).fill(0, 22, 26);
+    damaged ||= end <= text.length && checksum(page, OGG_POLYNOMIAL) !== view.getInt32(at + 22, true);
+    at = end;
   }
   const rate = text.slice(0, 64).includes("OpusHead") ? OPUS_RATE : view.getUint32(text.indexOf("vorbis") + 11, true);
-  return { rate, damaged: text.includes("OggS", at + 1) };
+  return { rate, damaged: damaged || text.includes("OggS", at + 1) };
 }
 
 /** Junk at either end is passed over. A hole between frames is damage. */
@@ -127,4 +125,16 @@ function mp3(view) {
   const { rate } = frameAt(at);
   while (frameAt(at)) at = frameAt(at).next;
   return { rate, damaged: nextRun(at) < view.byteLength };
+}
+
+const copied = (view, start, end) => new Uint8Array(view.buffer.slice(view.byteOffset + start, view.byteOffset + end));
+
+/** A cyclic redundancy check, in the upper bits if the `polynomial` is shorter than 32. */
+function checksum(bytes, polynomial) {
+  let sum = 0;
+  for (const byte of bytes) {
+    sum ^= byte << 24;
+    for (let bit = 0; bit < 8; bit++) sum = (sum << 1) ^ (sum < 0 ? polynomial : 0);
+  }
+  return sum;
 }
