@@ -1,10 +1,18 @@
 """The API's bodies, for its OpenAPI description."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, make_dataclass
+from functools import cache
 from typing import Any
 
 from phonate.model.screening import Screening
 from phonate.workflows.measure import Measurement
+
+
+@cache
+def _published(answer: type) -> type:
+    """Less the fields that stay in Python, which are those that its `repr` leaves out."""
+    shown = [(field.name, field.type) for field in fields(answer) if field.repr]
+    return make_dataclass(answer.__name__, shown, namespace={"__doc__": answer.__doc__})
 
 
 @dataclass(frozen=True)
@@ -44,8 +52,8 @@ class Report:
     `uses_voice` is false where the severity alone decided.
     """
 
-    screening: Screening | None
-    measurement: Measurement
+    screening: _published(Screening) | None  # type: ignore[valid-type]
+    measurement: _published(Measurement)  # type: ignore[valid-type]
     pitch: PitchCurve | None
     advice: Advice
     model: dict[str, Any] | None
@@ -85,4 +93,4 @@ def responses(answer: type) -> dict[int | str, dict[str, Any]]:
     problems: dict[int | str, dict[str, Any]] = {
         status: {"model": Problem, "description": text} for status, text in _PROBLEMS.items()
     }
-    return {200: {"model": answer}, **problems}
+    return {200: {"model": _published(answer)}, **problems}
