@@ -1,10 +1,10 @@
 """The API's bodies, for its OpenAPI description."""
 
-from dataclasses import dataclass, fields, make_dataclass
+from dataclasses import dataclass, fields, is_dataclass, make_dataclass
 from functools import cache
 from typing import Any
 
-from phonate.model.screening import Screening
+from phonate.model.screening import Classification, Estimation, Screening
 from phonate.workflows.measure import Measurement
 
 
@@ -13,6 +13,9 @@ def _published(answer: type) -> type:
     """Less the fields that stay in Python, which are those that its `repr` leaves out."""
     shown = [(field.name, field.type) for field in fields(answer) if field.repr]
     return make_dataclass(answer.__name__, shown, namespace={"__doc__": answer.__doc__})
+
+
+AnyScreening: Any = _published(Screening) | _published(Estimation) | _published(Classification)
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Report:
     `uses_voice` is false where the severity alone decided.
     """
 
-    screening: _published(Screening) | None  # type: ignore[valid-type]
+    screening: AnyScreening | None
     measurement: _published(Measurement)  # type: ignore[valid-type]
     pitch: PitchCurve | None
     advice: Advice
@@ -89,8 +92,8 @@ _PROBLEMS = {
 }
 
 
-def responses(answer: type) -> dict[int | str, dict[str, Any]]:
+def responses(answer: Any) -> dict[int | str, dict[str, Any]]:
     problems: dict[int | str, dict[str, Any]] = {
         status: {"model": Problem, "description": text} for status, text in _PROBLEMS.items()
     }
-    return {200: {"model": _published(answer)}, **problems}
+    return {200: {"model": _published(answer) if is_dataclass(answer) else answer}, **problems}

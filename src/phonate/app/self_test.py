@@ -23,7 +23,7 @@ def self_test_files(model: Model) -> dict[str, bytes]:
     expected = {
         "rate": _RATE_HZ,
         "row": row.tolist(),
-        "margin": model.margins(row[np.newaxis]).item(),
+        "margins": model.margins(row[np.newaxis]).ravel().tolist(),
         "gate": [voice.voice_s, voice.level_dbfs, voice.echo, *voice.timbre.tolist()],
     }
     return {

@@ -25,7 +25,6 @@ from phonate.core.version import __version__
 from phonate.dsp.voice.synthesis import Vowel, synthesise
 from phonate.features.jobs import Recording, attempt
 from phonate.model.model import Model
-from phonate.model.screening import Screening
 from phonate.workflows.measure import Measurement
 
 # Uploads being read, waiting or analysed. With the size limit, this bounds the memory.
@@ -118,7 +117,9 @@ def create_app(
         response.headers.update(error.headers or {})
         return response
 
-    @app.post("/api/screen", responses=schema.responses(Screening), openapi_extra=schema.UPLOAD_BODY)
+    @app.post(
+        "/api/screen", responses=schema.responses(schema.AnyScreening), openapi_extra=schema.UPLOAD_BODY
+    )
     async def screen(request: Request) -> Response:
         """The JSON of `phonate screen`."""
         return await uploads.answer(request, Answers.screening) if model else refusal(no_model)

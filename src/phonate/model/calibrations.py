@@ -39,6 +39,11 @@ class Calibration:
         """What a card and a study's results state beside the parameters."""
         return {"threshold": self.threshold}
 
+    @property
+    def for_display(self) -> dict[str, Any]:
+        """What a page needs to show an answer."""
+        return self.headline
+
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         return cls(**{name: float(value) for name, value in data.items()})
@@ -74,6 +79,10 @@ class ScoreCalibration:
     @property
     def headline(self) -> dict[str, float]:
         return {"reach": self.reach}
+
+    @property
+    def for_display(self) -> dict[str, Any]:
+        return {"decimals": self.decimals}
 
     @property
     def decimals(self) -> int:
@@ -113,6 +122,10 @@ class GroupCalibration:
     @property
     def headline(self) -> dict[str, float]:
         return {}
+
+    @property
+    def for_display(self) -> dict[str, Any]:
+        return {"groups": self.groups}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

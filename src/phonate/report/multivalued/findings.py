@@ -31,6 +31,7 @@ TITLES = BINARY_TITLES | {
     "unequal-gaps": "The outcome goes with unknown values",
     "unequal-exclusion": "The outcome goes with lost recordings",
     "identity-inflation": "A split by rows would overstate the result",
+    "no-better-than-guessing": "It is not shown to beat a guess",
     "intervals-too-narrow": "The intervals are too narrow",
     "estimates-biased": "The estimates are biased",
     "change-not-followed": "It is not shown to follow a person’s change",
@@ -65,7 +66,16 @@ def findings(results: Evaluation) -> list[WordedFinding]:
         for one in results.flow.excluded
         if one.reason == "duplicate-audio"
     ]
-    own = (*_covariates(words), *words.findings(), *_refits(words), *_added_value(words), *_cohort(words))
+    failure = words.failure() if words.details.added_value or results.kind == "study" else None
+    guessing = [("no-better-than-guessing", f"{sentence_case(failure)}.")] if failure else []
+    own = (
+        *guessing,
+        *_covariates(words),
+        *words.findings(),
+        *_refits(words),
+        *_added_value(words),
+        *_cohort(words),
+    )
     return [*worded(alike), *(WordedFinding(code=code, message=message) for code, message in own)]
 
 

@@ -35,7 +35,7 @@ const steps = {
   },
 
   async welcome() {
-    const purpose = !model ? "measures" : model.uses_voice ? "screens" : "total-alone";
+    const purpose = !model ? "measures" : model.outcome !== "binary" ? model.outcome : model.uses_voice ? "screens" : "total-alone";
     const agreed = show("welcome", {
       first: !visit.sound,
       slots: { purpose: say(`welcome.${purpose}`, { condition: model && conditionOf(model) }) },

@@ -1,5 +1,6 @@
 // The result, in words that neither alarm nor reassure beyond what the model can show.
 import { pitchTrace, tally } from "./drawings.js";
+import { outcomeOf } from "./outcomes.js";
 import { html, part, show } from "./screens.js";
 import settings from "./settings.js";
 import { fixed, knows, language, numeral, say, sayNote, sayRichly } from "./words.js";
@@ -22,7 +23,7 @@ export function showResult(report, { correctable }) {
   const findings = model?.findings ?? [];
   const traced = pitch?.f0_hz.some(Boolean);
   const item = (text) => html("li", {}, text);
-  const cautions = new Set(findings.map(({ code }) => say(knows(`caution.${code}`) ? `caution.${code}` : "caution.other")));
+  const cautions = new Set(findings.map(({ code }) => say(cautionKey(code, model))));
   const chosen = show("result", {
     step: new Date(time).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" }),
     back: "restart",
@@ -54,10 +55,16 @@ export function showResult(report, { correctable }) {
 
 window.addEventListener("beforeprint", () => document.querySelector("details")?.setAttribute("open", ""));
 
+/** Some cautions speak of two groups, and have another wording for a score or for more groups. */
+function cautionKey(code, model) {
+  return [...(outcomeOf(model) ? [`caution.outcome.${code}`] : []), `caution.${code}`, "caution.other"].find(knows);
+}
+
 const measuredOnly = () => Object.fromEntries(["subject", "title", "meaning"].map((key) => [key, say(`result.measured.${key}`)]));
 
-function verdict({ screening: { result, reason, message }, model, uses_voice: usesVoice }) {
-  const values = { condition: conditionOf(model) };
+function verdict({ screening, model, uses_voice: usesVoice }) {
+  const { result, reason, message } = screening;
+  const values = { condition: conditionOf(model), ...(!reason && outcomeOf(model)?.values(screening, model)) };
   const words = (key) => say(`result.${result}.${key}`, values);
   const { kind } = model.condition;
   const limits = [words("limit")];
@@ -66,7 +73,9 @@ function verdict({ screening: { result, reason, message }, model, uses_voice: us
   let meaning;
   if (result === "inconclusive") meaning = knows(`result.${result}.${reason}`) ? words(reason) : message;
   else meaning = `${words(!model.severity ? "voice" : usesVoice ? "both" : "total")} ${say("result.no-diagnosis")}`;
-  return { subject: say("result.subject", values), title: words("title"), meaning, limit: limits.join(" "), next: words("next") };
+  if (!reason && model.findings.some(({ code }) => code === "no-better-than-guessing")) meaning = `${say("result.uninformative")} ${meaning}`;
+  const subject = say(outcomeOf(model) ? `result.subject-${model.outcome}` : "result.subject", values);
+  return { subject, title: words("title"), meaning, limit: limits.join(" "), next: words("next") };
 }
 
 function record(model) {
@@ -81,7 +90,7 @@ function record(model) {
   };
   return {
     tested: say(model.simulated ? "record.simulated" : "record.tested", { people: model.people ?? "?" }),
-    record: [card("sensitivity"), card("specificity")],
+    record: outcomeOf(model)?.record(model) ?? [card("sensitivity"), card("specificity")],
   };
 }
 
@@ -103,8 +112,9 @@ function measures({ measures: values }) {
   };
 }
 
-function modelFacts({ screening: { score }, model, severity }) {
-  const facts = [];
+function modelFacts({ screening, model, severity }) {
+  const { score } = screening;
+  const facts = (outcomeOf(model)?.facts(screening) ?? []).map(([label, value]) => fact(label, value));
   if (score != null) {
     // Enough decimals to show on which side of the threshold the score lies.
     const decimals = [3, 4, 5, 6].find((count) => score.toFixed(count) !== model.threshold.toFixed(count)) ?? 3;
@@ -113,7 +123,7 @@ function modelFacts({ screening: { score }, model, severity }) {
   if (model.severity) {
     facts.push(fact(say("details.total", { questionnaire: say("total.questionnaire") || model.severity.name }), numeral(severity)));
   }
-  for (const metric of METRICS) {
+  for (const metric of outcomeOf(model)?.metrics ?? METRICS) {
     const [value, low, high] = ["value", "low", "high"].map((key) => model.validated[metric]?.[key]).map((one) => (one == null ? "?" : fixed(one, 2)));
     facts.push(fact(say(`details.${metric}`), say("details.interval", { value, low, high })));
   }

@@ -1,5 +1,6 @@
 // Scoring on the phone. Nothing here can send a sample anywhere.
 import { analyse, features, measure, microphoneOf } from "./analysis.js";
+import { answer } from "./calibrations.js";
 import { decode } from "./decode.js";
 import { checkedFile, floats, openGraphs, run } from "./graphs.js";
 import { Problem } from "./problems.js";
@@ -37,17 +38,15 @@ function refusalByModel(voice, usesVoice) {
 
 async function screen(sound, voice, severity, usesVoice) {
   const familiar = !usesVoice || timbreDistance(voice.timbre) <= settings.timbre.limit;
-  const margin = familiar ? await marginOf(await rowOf(sound, voice, severity)) : NaN;
-  if (!Number.isFinite(margin)) return { result: "inconclusive", score: null, reason: "unfamiliar-voice" };
-  const { slope, intercept, cutoff } = settings.calibration;
-  const result = margin > cutoff ? "flagged" : "not-flagged";
-  return { result, score: 1 / (1 + Math.exp(-(slope * margin + intercept))), reason: null };
+  const margins = familiar ? await marginsOf(await rowOf(sound, voice, severity)) : [NaN];
+  if (!margins.every(Number.isFinite)) return { result: "inconclusive", score: null, reason: "unfamiliar-voice" };
+  return { ...answer(model.outcome, margins, settings.calibration), reason: null };
 }
 
 /** As Python's `Model.uses_voice`. */
 async function voiceCounts(severity) {
   if (!model.uses_voice || !model.method.endsWith("+severity")) return model.uses_voice;
-  const at = (total) => marginOf([...Array(settings.featureCount).fill(0), total]);
+  const at = async (total) => (await marginsOf([...Array(settings.featureCount).fill(0), total]))[0];
   return (await at(severity)) === (await at(severity + 1e-4 * Math.max(1, Math.abs(severity))));
 }
 
@@ -59,7 +58,7 @@ function timbreDistance(timbre) {
 
 const rowOf = async (sound, voice, severity) => [...(await features(sound, voice)), ...(model.severity ? [severity] : [])];
 
-const marginOf = async (row) => (await run("model", { features: floats(row, [1, row.length]) })).margin[0];
+const marginsOf = async (row) => [...(await run("model", { features: floats(row, [1, row.length]) })).margin];
 
 /** Some browsers' WebAssembly computes wrongly. This also warms the code, which browsers optimise once it has run. */
 async function selfTest() {
@@ -69,7 +68,7 @@ async function selfTest() {
   const voice = await analyse(sound, sound);
   await measure(sound, voice);
   const gate = [voice.voice_s, voice.level_dbfs, voice.echo, ...voice.timbre];
-  const found = [...gate, await marginOf(expected.row), ...(await rowOf(sound, voice, expected.row.at(-1)))];
+  const found = [...gate, ...(await marginsOf(expected.row)), ...(await rowOf(sound, voice, expected.row.at(-1)))];
   const agrees = (value, n) => Math.abs(found[n] - value) <= TOLERANCE * (1 + Math.abs(value));
-  if (![...expected.gate, expected.margin, ...expected.row].every(agrees)) throw new Problem("miscalculates");
+  if (![...expected.gate, ...expected.margins, ...expected.row].every(agrees)) throw new Problem("miscalculates");
 }
