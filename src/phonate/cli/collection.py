@@ -130,6 +130,10 @@ def invite(
     made = invitations.invite(directory, *persons, group=group, renew=renew, url=url, sheet=sheet)
     for invitation in made:
         print(f"{invitation.person}\t{invitation.link}")
+    if made[0].link.startswith("http://"):
+        log.warning(
+            "These links open only on this computer. For phones, run collect with HTTPS before you invite."
+        )
     if len(made) == 1 and sys.stderr.isatty():
         made[0].qr_code.terminal(sys.stderr, compact=True)
     log.info(

@@ -89,6 +89,13 @@ def test_a_full_disk_is_a_clear_refusal_and_the_resend_succeeds(study, monkeypat
     assert phone.send(voice(), label).json()["verdict"] == "accepted"
 
 
+def test_a_database_that_cannot_grow_is_a_full_disk_too(study):
+    with pytest.raises(storage.DiskFullError), study.store.writing() as database:
+        database.execute("PRAGMA max_page_count = 1")
+        database.execute("INSERT INTO settings VALUES ('large', zeroblob(100000))")
+    assert study.phone().visit().state["next_day"]
+
+
 def test_a_table_that_cannot_be_written_loses_no_take_and_catches_up(study, monkeypatch):
     phone = study.phone().begin()
     with monkeypatch.context() as patch:

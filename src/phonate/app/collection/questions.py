@@ -1,7 +1,7 @@
 """The three kinds of question, the prompts in which each is asked, and the columns that its answers fill."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, StringConstraints
@@ -50,7 +50,7 @@ class _Question(Part):
     def _prompt(self, **details: Any) -> Prompt:
         # Asking these again invites a slip, which a study would take for two people under one id.
         once = self.once or self.name in ("age", "sex")
-        return Prompt(**{"name": self.name, "text": self.text} | details, optional=self.optional, once=once)
+        return replace(Prompt(self.name, self.text, self.optional, once), **details)
 
     def value(self, answers: Answers) -> Answer:
         """The cell of the question's own column."""
