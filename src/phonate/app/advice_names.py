@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import permutations
 
 from phonate.app.schema import Advice, NamedNote
-from phonate.audio.advice import NOTES, PROMPTS, REFUSALS, UTTERANCE_REFUSALS, wrong_task
+from phonate.audio.advice import NOTES, PROMPTS, REFUSALS, UTTERANCE_NOTES, UTTERANCE_REFUSALS, wrong_task
 
 NAMED_REFUSALS = (
     REFUSALS
@@ -13,8 +13,11 @@ NAMED_REFUSALS = (
     | {f"{heard}-for-{wanted}": wrong_task(wanted, heard) for wanted, heard in permutations(PROMPTS, 2)}
 )
 """Those of every task."""
+NAMED_NOTES = NOTES | {
+    f"spoken-{name}": one for name, one in UTTERANCE_NOTES.items() if one != NOTES.get(name)
+}
 _NOTE_PATTERNS = {
-    name: re.compile(re.escape(note.text).replace(r"\{\}", r"(\S+?)")) for name, note in NOTES.items()
+    name: re.compile(re.escape(note.text).replace(r"\{\}", r"(\S+?)")) for name, note in NAMED_NOTES.items()
 }
 
 

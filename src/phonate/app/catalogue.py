@@ -9,8 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from phonate.app.advice_names import NAMED_REFUSALS
-from phonate.audio.advice import NOTES
+from phonate.app.advice_names import NAMED_NOTES, NAMED_REFUSALS
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.progress import log
@@ -95,7 +94,7 @@ def _english() -> dict[str, str]:
     words = shipped_words("en")
     for name, refusal in NAMED_REFUSALS.items():
         words |= {f"refusal.{name}.title": refusal.title, f"refusal.{name}.advice": refusal.advice}
-    words |= {f"note.{name}": note.text.replace("{}", "{number}") for name, note in NOTES.items()}
+    words |= {f"note.{name}": note.text.replace("{}", "{number}") for name, note in NAMED_NOTES.items()}
     return words | {f"measure.{name}": measure.label for name, measure in VOWEL.glossary.items()}
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from phonate.app import site
 from phonate.app.catalogue import shipped_words
 from phonate.core.jsonable import plain
+from phonate.features.task_names import sound_named
 from phonate.features.tasks import VOWEL
 from phonate.model.model import Model
 
@@ -35,6 +36,9 @@ def describe(model: Model) -> dict[str, Any]:
             "condition": asdict(card.condition),
             "uses_voice": _ever_uses_voice(model),
             "severity": card.severity and asdict(card.severity) | {"admitted": card.severity.admitted},
+            "tasks": [
+                {"name": one.name, "kind": one.kind, "sound": sound_named(one.name)} for one in card.tasks
+            ],
             "outcome": card.outcome,
             **card.calibration.for_display,
             "people": card.cohort.get("people"),

@@ -2,23 +2,25 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from phonate.app import site
+from phonate.app.advice_names import NAMED_NOTES, NAMED_REFUSALS
 from phonate.app.catalogue import Catalogue, load_catalogue
 from phonate.app.check_page import EXPORTED, check_settings, describe
 from phonate.app.phone_graphs import INPUT_RATES_HZ, graph_columns, mfcc_recipe, phone_graphs
 from phonate.app.runtime import runtime_files
 from phonate.app.self_test import self_test_files
-from phonate.audio.advice import REFUSALS
 from phonate.audio.signal import MAX_AMPLITUDE, MAX_CHANNELS
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike
 from phonate.core.outputs import Outputs
 from phonate.features.recipe import feature_names
-from phonate.graph import names
+from phonate.graph import names, utterance
+from phonate.model.card import ModelTask
 from phonate.model.model import LEAST_BANDWIDTH_SHARE, Model
 
 _POLICY = site.CONTENT_POLICY.replace("script-src 'self'", "script-src 'self' 'wasm-unsafe-eval'")
@@ -74,21 +76,37 @@ def _unrecorded_site(folder: Path) -> list[Path]:
 
 
 def _settings(model: Model, graphs: site.Files) -> dict[str, Any]:
-    card, limits = model.card, model.require_audio()
+    card = model.card
     return {
         "model": describe(model),
         "calibration": asdict(card.calibration),
-        "timbre": asdict(limits.timbre),
-        "maxEcho": limits.max_echo,
-        "leastBandwidthHz": LEAST_BANDWIDTH_SHARE * limits.bandwidth_hz,
+        "tasks": [_task_settings(task) for task in card.visit_tasks],
         "rates": INPUT_RATES_HZ,
         "maxAmplitude": MAX_AMPLITUDE,
         "maxChannels": MAX_CHANNELS,
-        "faults": names.FAULTS,
-        "notes": names.NOTES,
-        "reasons": {name: refusal.reason for name, refusal in REFUSALS.items()},
+        "kinds": utterance.TASKS,
+        "reasons": {name: refusal.reason for name, refusal in NAMED_REFUSALS.items()},
         "featureCount": len(feature_names(card.recipes)),
-        "columns": graph_columns(card),
         "mfcc": (recipe := mfcc_recipe(card)) and asdict(recipe),
         "digests": {name: site.integrity(content) for name, content in graphs.items()},
+    }
+
+
+def _task_settings(task: ModelTask) -> dict[str, Any]:
+    """`faults` and `notes` are the catalogue's names for those of the task's graph."""
+    assert task.limits is not None
+
+    def spoken(own: tuple[str, ...], named: Mapping[str, object]) -> list[str]:
+        return [f"spoken-{name}" if f"spoken-{name}" in named else name for name in own]
+
+    is_held = task.kind == "vowel"
+    return {
+        "name": task.name,
+        "kind": task.kind,
+        "columns": graph_columns(task.recipes, task.kind),
+        "faults": names.FAULTS if is_held else spoken(utterance.FAULTS, NAMED_REFUSALS),
+        "notes": names.NOTES if is_held else spoken(utterance.NOTES, NAMED_NOTES),
+        "timbre": task.limits.timbre and asdict(task.limits.timbre),
+        "maxEcho": task.limits.max_echo,
+        "leastBandwidthHz": LEAST_BANDWIDTH_SHARE * task.limits.bandwidth_hz,
     }

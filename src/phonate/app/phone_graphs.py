@@ -1,5 +1,7 @@
 """The ONNX graphs that an exported site runs: Python's own files, and two that stand in for its libraries."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from phonate.app.polyphase_resampler import resampler_graph
@@ -7,6 +9,7 @@ from phonate.core.errors import UsageError
 from phonate.dsp.spectra.cepstrum import ENERGY_FLOOR
 from phonate.features.recipe import Recipe
 from phonate.features.windowed import mfcc
+from phonate.graph import utterance
 from phonate.graph.limits import RATE_HZ
 from phonate.graph.names import FEATURES
 from phonate.graph.run import graph_path
@@ -27,11 +30,24 @@ def phone_graphs(model: Model) -> dict[str, bytes]:
     model.require_audio()
     graphs = {name: graph_path(name).read_bytes() for name in _SHARED_GRAPHS} | {"model": model.graph}
     conversions = {(rate, RATE_HZ) for rate in INPUT_RATES_HZ}
-    if recipe := mfcc_recipe(model.card):
+    if model.card.tasks and all(
+        graph_columns(task.recipes, task.kind) is not None for task in model.card.tasks
+    ):
+        graphs |= {
+            str(task.kind): graph_path(str(task.kind)).read_bytes()
+            for task in model.card.tasks
+            if task.kind != "vowel"
+        }
+    elif model.card.tasks:
+        raise UsageError(
+            f"The features of {model.card.method} cannot be computed in a browser for a visit. Study the method auto, "
+            "or use `phonate serve`."
+        )
+    elif recipe := mfcc_recipe(model.card):
         graphs["mfcc"] = mfcc_graph(recipe)
         # The hum is found at RATE_HZ, and subtracted at the recording's own rate.
         conversions |= {pair for rate in INPUT_RATES_HZ for pair in ((rate, recipe.rate), (RATE_HZ, rate))}
-    elif graph_columns(model.card) is None:
+    elif graph_columns(model.card.recipes) is None:
         able = ", ".join(name for name, method in CATALOGUE.items() if method.features == ("mfcc",))
         raise UsageError(
             f"The features of {model.card.method} cannot be computed in a browser. These methods can run there: "
@@ -41,11 +57,12 @@ def phone_graphs(model: Model) -> dict[str, bytes]:
     return {f"{name}.onnx": graph for name, graph in graphs.items()}
 
 
-def graph_columns(card: Card) -> list[int] | None:
-    """Where the model's features lie among the voice graph's, or None if it needs others."""
-    if not all(set(recipe.names()) <= set(FEATURES) for recipe in card.recipes):
+def graph_columns(recipes: Sequence[Recipe], kind: str | None = "vowel") -> list[int] | None:
+    """Where these features lie among those of the task's graph, or None if it lacks some."""
+    given = utterance.FEATURES.get(str(kind), FEATURES)
+    if not all(set(recipe.names()) <= set(given) for recipe in recipes):
         return None
-    return [FEATURES.index(name) for recipe in card.recipes for name in recipe.names()]
+    return [given.index(name) for recipe in recipes for name in recipe.names()]
 
 
 def mfcc_recipe(card: Card) -> Recipe | None:

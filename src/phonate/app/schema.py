@@ -52,11 +52,12 @@ class Advice:
 class Report:
     """`model` describes the model that gave `screening`; both are null on a server with none.
 
+    A visit's `measurement` is of its first held vowel, and null if it has none.
     `uses_voice` is false where the severity alone decided.
     """
 
     screening: AnyScreening | None
-    measurement: _published(Measurement)  # type: ignore[valid-type]
+    measurement: _published(Measurement) | None  # type: ignore[valid-type]
     pitch: PitchCurve | None
     advice: Advice
     model: dict[str, Any] | None
@@ -66,9 +67,11 @@ class Report:
 _FILE = {"type": "string", "format": "binary"}
 _FORM = {
     "type": "object",
-    "required": ["audio"],
+    "additionalProperties": _FILE
+    | {"description": "In place of `audio`: a visit's take, under its task's name."},
     "properties": {
-        "audio": _FILE | {"description": "A held “aaah”."},
+        "audio": _FILE | {"description": "One recording."},
+        "task": {"type": "string", "description": "What `audio` holds; by default, a held “aaah”."},
         "room": _FILE | {"description": "The same place with nobody speaking."},
         "severity": {"type": "number", "description": "Required if the model's card has `severity`."},
         "model": {"type": "string", "description": "The `id` of the model that must answer."},

@@ -1,10 +1,11 @@
 """The page and the API, as an ASGI application."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from typing import Any
+from dataclasses import replace
+from typing import Literal
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
@@ -13,7 +14,7 @@ from starlette.exceptions import HTTPException
 
 from phonate.app import schema, site
 from phonate.app.access import TOKEN_COOKIE, Access, Guard, refusal
-from phonate.app.answers import Answers
+from phonate.app.answers import Answers, VisitAnswers
 from phonate.app.catalogue import Catalogue, load_catalogue
 from phonate.app.check_page import SERVED, check_settings, describe
 from phonate.app.upload import RequestError, Upload, read_upload
@@ -29,10 +30,11 @@ from phonate.workflows.measure import Measurement
 
 # Uploads being read, waiting or analysed. With the size limit, this bounds the memory.
 MAX_UPLOADS = 24
+MAX_TAKES = 12
 _MAX_THREADS = 4  # more would only wait for the interpreter's lock
 _COOKIE_S = 365 * 24 * 3600
 
-Question = Callable[[Answers], Any]
+Question = Literal["screening", "measurement", "report"]
 
 
 class UploadQueue:
@@ -55,10 +57,10 @@ class UploadQueue:
             return refusal(RequestError(503, "busy", "The server is busy. Try again in a moment."))
         self._uploads += 1
         try:
-            upload = await read_upload(request)
+            upload = await read_upload(request, MAX_TAKES if self._model and question != "measurement" else 0)
             if upload.model not in (None, self.described["id"] if self.described else "none"):
                 raise RequestError(409, "model-changed", "The server now has another model. See /api/model.")
-            if question is not Answers.measurement:
+            if question != "measurement":
                 self._check_severity(upload.severity)
             return await asyncio.wrap_future(self._threads.submit(self._analyse, upload, question))
         except RequestError as error:
@@ -67,8 +69,19 @@ class UploadQueue:
             self._uploads -= 1
 
     def _analyse(self, upload: Upload, question: Question) -> Response:
-        answers = Answers(upload, self._model, self.described)
-        return JSONResponse(question(answers), 200 if answers.readable else 422)
+        if upload.task and self._model and question != "measurement" and not upload.takes:
+            upload = replace(upload, takes=(upload,))
+        try:
+            answers = (
+                VisitAnswers(upload, self._model, self.described)
+                if self._model and upload.takes
+                else Answers(upload, self._model, self.described)
+            )
+            return JSONResponse(getattr(answers, question)(), 200 if answers.readable else 422)
+        except UsageError as error:
+            raise RequestError(
+                422, "task", f"{error} Here, send each recording under its task's name."
+            ) from error
 
     def _check_severity(self, severity: float | None) -> None:
         try:
@@ -85,8 +98,9 @@ class UploadQueue:
         room = encode(vowel.with_samples(vowel.samples / 1000))
         Answers(Upload(encode(vowel, container="wav", codec="pcm_s16le"), room=room), None).report()
         recording = Recording(vowel)
-        for job in self._model.jobs if self._model else ():
-            attempt(job, recording)
+        if model := self._model:
+            for job in (job for task in model.card.visit_tasks for job in model.jobs_for(task)):
+                attempt(job, recording)
 
 
 def create_app(
@@ -98,7 +112,7 @@ def create_app(
     uploads, access, catalogue = UploadQueue(model), access or Access(), catalogue or load_catalogue()
     app = FastAPI(
         title="phonate",
-        summary="Screening from a held vowel. A research tool, not a medical device.",
+        summary="Screening from the voice. A research tool, not a medical device.",
         version=__version__,
         lifespan=uploads.opened,
         # The interactive pages would load scripts from a third party.
@@ -122,17 +136,17 @@ def create_app(
     )
     async def screen(request: Request) -> Response:
         """The JSON of `phonate screen`."""
-        return await uploads.answer(request, Answers.screening) if model else refusal(no_model)
+        return await uploads.answer(request, "screening") if model else refusal(no_model)
 
     @app.post("/api/measure", responses=schema.responses(Measurement), openapi_extra=schema.UPLOAD_BODY)
     async def measure(request: Request) -> Response:
         """The JSON of `phonate measure`."""
-        return await uploads.answer(request, Answers.measurement)
+        return await uploads.answer(request, "measurement")
 
     @app.post("/api/report", responses=schema.responses(schema.Report), openapi_extra=schema.UPLOAD_BODY)
     async def report(request: Request) -> Response:
         """Both, and the pitch trace, from one analysis."""
-        return await uploads.answer(request, Answers.report)
+        return await uploads.answer(request, "report")
 
     @app.get("/api/model", name="model")
     async def describe_model() -> Response:

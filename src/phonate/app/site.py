@@ -11,9 +11,9 @@ from typing import Any
 
 from jinja2 import DictLoader, Environment, StrictUndefined
 
+from phonate.app.advice_names import NAMED_NOTES
 from phonate.app.catalogue import Catalogue
 from phonate.app.upload import MAX_RECORDING_S, MAX_UPLOAD_BYTES
-from phonate.audio.advice import NOTES
 from phonate.cohort.locate import AUDIO_SUFFIXES
 from phonate.core.jsonable import plain
 from phonate.graph import limits
@@ -64,7 +64,7 @@ def assemble(
     )
     shared = {
         "words": dict(catalogue.words),
-        "noteDecimals": {name: note.decimals for name, note in NOTES.items()},
+        "noteDecimals": {name: note.decimals for name, note in NAMED_NOTES.items()},
         "limits": {name: value for name, value in vars(limits).items() if name.isupper()},
         "maxBytes": MAX_UPLOAD_BYTES,
         "maxSeconds": MAX_RECORDING_S,

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from starlette.datastructures import FormData, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
@@ -17,10 +17,10 @@ MAX_SILENCE_S = 5.0
 MIN_BYTES_PER_S = 16_000  # a poor mobile connection
 MAX_UPLOAD_S = 180.0
 _MAX_FIELD_BYTES = 100
-_FIELDS = ("audio", "room", "severity", "channel", "model")
+_FIELDS = ("audio", "room", "severity", "channel", "model", "task")
 _FORM = (
     "Send multipart/form-data with the file `audio`, and optionally the file `room` and the numbers `severity` "
-    "and `channel`."
+    "and `channel`. For a visit, send each recording under its task's name in place of `audio`."
 )
 
 
@@ -42,6 +42,9 @@ class Upload:
     channel: int | None = None
     model: str | None = None
     """The id of the model that the sender expects."""
+    task: str | None = None
+    takes: tuple["Upload", ...] = ()
+    """Of a visit, each with its `task`. There is then no `audio`."""
 
 
 class _InMemoryParser(MultiPartParser):
@@ -52,15 +55,15 @@ class _InMemoryParser(MultiPartParser):
         self.ended = True
 
 
-async def read_upload(request: Request) -> Upload:
-    """Raises `RequestError` for one that is too large, too slow or malformed."""
+async def read_upload(request: Request, most_takes: int = 0) -> Upload:
+    """A visit may have `most_takes`. Raises `RequestError` for one that is too large, too slow or malformed."""
     _check_size(int(request.headers.get("content-length", 0)))
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         raise RequestError(415, "malformed", _FORM)
     parser = _InMemoryParser(
         request.headers,
         _bounded(request),
-        max_files=2,
+        max_files=1 + max(1, most_takes),
         max_fields=len(_FIELDS),
         max_part_size=_MAX_FIELD_BYTES,
     )
@@ -71,7 +74,7 @@ async def read_upload(request: Request) -> Upload:
     try:
         if not parser.ended:  # Starlette would silently drop the unfinished part
             raise RequestError(400, "malformed", "The upload is cut short. Send it again.")
-        return await _fields(form)
+        return await _fields(form, visits=most_takes > 0)
     finally:
         await form.close()
 
@@ -100,22 +103,31 @@ def _check_size(size: int) -> None:
         raise RequestError(413, "too-large", message)
 
 
-async def _fields(form: FormData) -> Upload:
+async def _fields(form: FormData, *, visits: bool) -> Upload:
     # Forms send what was left blank as an empty field. A misspelt `room` must not pass as no room.
     given = [(name, value) for name, value in form.multi_items() if value != ""]
+    takes = []
+    if visits and "audio" not in dict(given):
+        takes = [
+            (name, value) for name, value in given if name not in _FIELDS and isinstance(value, UploadFile)
+        ]
+        given = [field for field in given if field not in takes]
     fields = dict(given)
-    audio, room, severity, channel, model = (fields.pop(name, None) for name in _FIELDS)
+    audio, room, severity, channel, model, task = (fields.pop(name, None) for name in _FIELDS)
     repeated = len(dict(given)) < len(given)
-    if fields or repeated or not isinstance(audio, UploadFile) or isinstance(room, str):
+    if fields or repeated or not (takes or isinstance(audio, UploadFile)) or isinstance(room, str):
         raise RequestError(422, "malformed", _FORM)
-    return Upload(
-        await audio.read(),
-        audio.filename,
+    upload = Upload(
+        await audio.read() if isinstance(audio, UploadFile) else b"",
+        getattr(audio, "filename", None),
         await room.read() if room else None,
         _number(severity),
         _channel(channel),
         None if model is None else str(model),
+        None if task is None else str(task),
     )
+    each = [replace(upload, audio=await file.read(), name=file.filename, task=name) for name, file in takes]
+    return replace(upload, takes=tuple(each))
 
 
 def _channel(channel: UploadFile | str | None) -> int | None:

@@ -9,6 +9,18 @@ _WORDS = {
 }
 
 
+def sound_named(name: str) -> str | None:
+    """The vowel or the syllables that the name spells, if it does.
+
+    >>> [sound_named(name) for name in ("vowel /i/", "Pa-ta-ka", "ta", "ddk")]
+    ['i', 'pa-ta-ka', 'ta-ta-ta', None]
+    """
+    words = re.findall(r"[^\W\d_]+", name.casefold())
+    if syllables := re.findall("..", "".join(word for word in words if re.fullmatch("([ptkbdg]a)+", word))):
+        return "-".join(syllables * 3 if len(syllables) == 1 else syllables)
+    return next((word[0] for word in words if re.fullmatch(r"([aeiou])\1*h*", word)), None)
+
+
 def kind_named(name: str) -> str | None:
     """None if the name does not say.
 

@@ -21,12 +21,12 @@ export const stepOf = (step) => say("page.step", { step, steps: 3 });
 /**
  * Record up to `seconds` of a `task`, whose words are the catalogue's `task.<name>`. Call it from a tap.
  * Given an earlier `room`, it does not listen to the room again. `step` replaces the header's own count.
- * A `passage` to read or speak about stays on the screen.
+ * A `passage` to read or speak about stays on the screen, and `values` fill the braces in the task's words.
  *
  * Resolves to `{ take, room, notes }`, where each sound is `{ samples, rate }`, or to nothing if the person goes
  * back. Rejects with a `Problem`.
  */
-export async function guidedRecording({ task = "vowel", seconds = 10, room, step, passage } = {}) {
+export async function guidedRecording({ task = "vowel", seconds = 10, room, step, passage, values } = {}) {
   if (!Microphone.supported) throw new Problem("unsupported");
   const microphone = new Microphone();
   let cancel, recorded;
@@ -36,7 +36,7 @@ export async function guidedRecording({ task = "vowel", seconds = 10, room, step
     show(name, { step: step ?? stepOf(count), ...details }).then((choice) =>
       choice === "back" ? new Promise(() => cancel()) : choice,
     );
-  const words = (key) => sayRichly(`task.${task}.${key}`);
+  const words = (key) => sayRichly(`task.${task}.${key}`, values);
 
   async function steps() {
     screen("asking", 1);

@@ -6,8 +6,9 @@ import { conditionOf, help, showResult } from "./result.js";
 import * as scorer from "./scorer.js";
 import { button, html, show, whileWorking } from "./screens.js";
 import settings from "./settings.js";
+import { guideFor } from "./tasks.js";
 import { askTotal } from "./total.js";
-import { say } from "./words.js";
+import { say, sayRichly } from "./words.js";
 
 const KEPT_RESULT = `phonate result ${new URL(".", location.href).pathname}`;
 const MICROPHONE_PROBLEMS = ["denied", "no-microphone", "unsupported", "processed"];
@@ -15,6 +16,11 @@ const chooser = document.getElementById("file");
 
 let model; // undefined until it has loaded, and null on a server that only measures
 let visit = { result: keptResult() }; // and in time its `severity`, `sound` and `problem`
+// With a model of several tasks, `sound` is the take in hand, and `takes` has a take or null for each task before it.
+const takes = () => (visit.takes ??= []);
+const hasTasks = () => model?.tasks.length > 0;
+const taskInHand = () => (hasTasks() ? model.tasks[takes().length] : undefined);
+const isRecorded = () => visit.sound || (hasTasks() && !taskInHand());
 
 const steps = {
   async load() {
@@ -40,28 +46,43 @@ const steps = {
       first: !visit.sound,
       slots: { purpose: say(`welcome.${purpose}`, { condition: model && conditionOf(model) }) },
       values: { host: location.hostname },
-      when: { simulated: model?.simulated, uploads: scorer.uploads, private: !scorer.uploads },
+      when: { vowel: !hasTasks(), visit: hasTasks(), simulated: model?.simulated, uploads: scorer.uploads, private: !scorer.uploads },
     });
     showOfflineState();
     await agreed;
-    return model?.severity ? "total" : visit.sound ? "send" : "microphone";
+    return model?.severity ? "total" : isRecorded() ? "send" : "microphone";
   },
 
   async total() {
     const total = await askTotal(model, visit.severity);
     if (total === undefined) return visit.result ? "result" : "welcome";
     visit.severity = total;
-    return visit.sound ? "send" : "microphone";
+    return isRecorded() ? "send" : "microphone";
   },
 
   async microphone() {
     visit.sound = undefined;
+    if (hasTasks() && takes().length) return "task";
     const choice = await orFile(show("microphone", { step: stepOf(1), when: { file: true }, back: "back" }));
     return choice !== "back" ? choice : model?.severity ? "total" : "welcome";
   },
 
+  async task() {
+    const { task, step, values } = guideFor(model.tasks, takes().length);
+    const slots = { title: sayRichly(`task.${task}.title`, values), advice: sayRichly(`task.${task}.advice`, values) };
+    return orFile(show("task", { step, slots, when: { skip: maySkip() } }));
+  },
+
+  async skip() {
+    takes().push(null);
+    visit.sound = undefined;
+    return taskInHand() ? "task" : "send";
+  },
+
   async record() {
-    const sound = await guidedRecording();
+    // The room is heard again for a second try, since it may have been the trouble.
+    const room = visit.problem ? undefined : takes().findLast((one) => one?.room)?.room;
+    const sound = await guidedRecording(hasTasks() ? { ...guideFor(model.tasks, takes().length), room } : {});
     if (!sound) return visit.problem?.resend ? "problem" : "microphone";
     visit.sound = sound;
     return "send";
@@ -78,12 +99,22 @@ const steps = {
   },
 
   async send() {
-    const { sound, severity } = visit;
-    const report = await whileWorking("checking", (signal) => scorer.score(sound, { model, severity, signal }));
-    const { result, message } = report.screening ?? report.measurement;
-    if (result === "refused") throw new Problem(report.advice.refusal, message);
-    report.advice.notes.push(...(sound.notes ?? []));
-    visit = { sound, severity, result: { ...report, severity, time: Date.now() } };
+    if (taskInHand()) {
+      const take = { ...visit.sound, task: taskInHand().name };
+      await scored({ takes: [take] });
+      takes().push(take);
+      visit.sound = undefined;
+      if (taskInHand()) return "task";
+    }
+    const { severity } = visit;
+    const sound = hasTasks() ? { takes: takes().filter(Boolean) } : visit.sound;
+    const report = await scored(sound).catch((problem) => {
+      // Each take passed by itself, so unless only the connection failed, the visit must start again.
+      if (hasTasks() && !wordsFor(problem).resend) visit.takes = [];
+      throw problem;
+    });
+    report.advice.notes.push(...((sound.takes?.findLast((one) => one.notes?.length) ?? sound).notes ?? []));
+    visit = { sound, takes: visit.takes, severity, result: { ...report, severity, time: Date.now() } };
     keepResult(visit.result);
     return "result";
   },
@@ -95,6 +126,7 @@ const steps = {
     const slots = { ...words, aside: help(model), actions: changed ? button("load", "button.continue") : waysOn(code, resend) };
     if (!resend) visit.sound = undefined;
     if (changed) visit.severity = undefined;
+    if (changed && hasTasks()) visit = {};
     return orFile(show("problem", { slots, back: resend ? undefined : "microphone" }));
   },
 
@@ -107,10 +139,22 @@ const steps = {
   },
 };
 
+async function scored(sound) {
+  const report = await whileWorking("checking", (signal) => scorer.score(sound, { model, severity: visit.severity, signal }));
+  const { result, message } = report.screening ?? report.measurement;
+  if (result === "refused") throw new Problem(report.advice.refusal, message);
+  return report;
+}
+
+/** An answer needs at least one task. */
+const maySkip = () => Boolean(taskInHand()) && (takes().some(Boolean) || takes().length < model.tasks.length - 1);
+
 function waysOn(code, resend) {
+  if (resend && hasTasks() && !taskInHand()) return [button("send", "button.resend")];
   if (resend) return [button("send", "button.resend"), button("record", "button.new-recording")];
+  const skip = maySkip() ? [button("skip", "visit.skip")] : [];
   const record = button("record", chooser.value ? "button.microphone" : "button.again");
-  return [...(code === "unsupported" ? [] : [record]), html("button", { "data-file": "" }, say("button.file"))];
+  return [...(code === "unsupported" ? [] : [record]), html("button", { "data-file": "" }, say("button.file")), ...skip];
 }
 
 /** The screen's choice, or "file" once one is chosen. Not every browser says when its chooser is closed. */
@@ -137,7 +181,7 @@ function keepResult(result) {
   }
 }
 
-window.addEventListener("beforeunload", (event) => visit.sound && !keptResult() && event.preventDefault());
+window.addEventListener("beforeunload", (event) => (visit.sound || takes().some(Boolean)) && !keptResult() && event.preventDefault());
 
 async function run(step) {
   for (;;) {
@@ -145,7 +189,7 @@ async function run(step) {
       visit.problem = { code: problem.code, ...wordsFor(problem) };
       return "problem";
     });
-    if (step === "microphone" || step === "send") visit.problem = undefined;
+    if (["microphone", "task", "send"].includes(step)) visit.problem = undefined;
   }
 }
 

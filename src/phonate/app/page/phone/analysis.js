@@ -14,21 +14,22 @@ export async function microphoneOf({ channels, rate }) {
   return { samples: channels[best], rate, channel: best + 1 };
 }
 
-/** The voice graph's outputs and its `band`. `room` is the same place with nobody speaking. */
-export async function analyse(sound, room) {
+/** The outputs of the `task`'s graph, and its `band`. `room` is the same place with nobody speaking. */
+export async function analyse(task, sound, room) {
   const inputs = async ({ samples, rate }) => ({ samples, band: await resampled(samples, rate, RATE_HZ) });
   const heard = room ? await run("room", await inputs(room)) : { room_dbfs: NaN, room_too_loud: 0 };
   const { samples, band } = await inputs(sound);
-  const voice = await run("voice", {
+  const voice = await run(task.kind === "vowel" ? "voice" : task.kind, {
     samples,
     band,
     rate: integer(sound.rate),
     room_dbfs: floats([heard.room_dbfs], []),
     room_too_loud: floats([heard.room_too_loud], []),
   });
-  const notes = settings.notes.map((name, n) => ({ name, number: voice.notes[n] })).filter(({ number }) => !Number.isNaN(number));
+  const notes = task.notes.map((name, n) => ({ name, number: voice.notes[n] })).filter(({ number }) => !Number.isNaN(number));
   if (sound.channel) notes.unshift({ name: "channel", number: sound.channel });
-  return { ...voice, band, notes, fault: settings.faults[voice.fault] };
+  const fault = task.faults[voice.fault];
+  return { ...voice, band, notes, fault: fault === "wrong-task" ? `${settings.kinds[voice.heard]}-for-${task.kind}` : fault };
 }
 
 /** The main measures and the pitch trace, in the form of the server's report. */
@@ -43,9 +44,9 @@ export async function measure({ rate }, { band, hum, f0_hz, weights, voice_s }) 
 }
 
 /** The values that the model takes of a voice. */
-export async function features(sound, voice) {
+export async function features(task, sound, voice) {
   const recipe = settings.mfcc;
-  if (!recipe) return settings.columns.map((column) => voice.features[column]);
+  if (!recipe) return task.columns.map((column) => voice.features[column]);
   const take = (await withoutHum(sound, voice)).subarray(...longestTake(voice, sound.rate, recipe));
   return (await run("mfcc", { samples: await resampled(take, sound.rate, recipe.rate) })).features;
 }

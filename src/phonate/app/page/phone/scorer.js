@@ -17,28 +17,38 @@ export async function prepare() {
   return model;
 }
 
-/** Resolves to the server's report, with the main measures only. */
-export async function score({ file, take, room }, { severity }) {
+/** Of one sound, or of a visit's `takes`, each with its `task`. Resolves to the server's report, with the main measures only. */
+export async function score({ takes, ...only }, { severity }) {
   await new Promise((resolve) => setTimeout(resolve, 20)); // lets the waiting screen be drawn
-  const sound = file ? await microphoneOf(await decode(file)) : take;
-  const voice = await analyse(sound, room);
   const usesVoice = await voiceCounts(severity);
-  const refusal = voice.fault ?? refusalByModel(voice, usesVoice);
-  const advice = { refusal, notes: voice.fault ? [] : voice.notes };
+  const heard = [];
+  for (const take of takes ?? [only]) heard.push(await hear(take, usesVoice));
+  const used = heard.filter(({ values }) => values);
+  const refusal = used.length ? undefined : heard.find((one) => one.refusal)?.refusal;
+  const advice = { refusal, notes: (used.length ? used : heard).flatMap(({ voice }) => (voice.fault ? [] : voice.notes)) };
   if (refusal) return { model, advice, screening: { result: "refused", score: null, reason: settings.reasons[refusal] } };
-  const screening = await screen(sound, voice, severity, usesVoice);
-  return { model, advice, screening, uses_voice: usesVoice, ...(await measure(sound, voice)) };
+  if (used.length && used.length < settings.tasks.length) advice.notes.unshift({ name: "fewer-tasks" });
+  const screening = screen(used.length ? await marginsOf(rowOf(used, severity)) : [NaN]);
+  const vowel = (used.length ? used : heard).find(({ task }) => task.kind === "vowel");
+  return { model, advice, screening, uses_voice: usesVoice, ...(vowel && (await measure(vowel.sound, vowel.voice))) };
 }
 
-// This and `screen` take the steps of Python's `Model.decide`.
-function refusalByModel(voice, usesVoice) {
-  if (voice.bandwidth_hz < settings.leastBandwidthHz) return "narrow-band";
-  return usesVoice && voice.echo > settings.maxEcho ? "echo" : undefined;
+/** As Python's `take_of`. A take with neither `values` nor a `refusal` is unfamiliar. */
+async function hear({ task: name, file, take, room }, usesVoice) {
+  const task = settings.tasks.find((one) => one.name === name) ?? settings.tasks[0];
+  const sound = file ? await microphoneOf(await decode(file)) : take;
+  const voice = await analyse(task, sound, room);
+  const refusal = voice.fault ?? refusalByModel(task, voice, usesVoice);
+  const familiar = !usesVoice || !task.timbre || timbreDistance(task.timbre, voice.timbre) <= task.timbre.limit;
+  return { task, sound, voice, refusal, values: !refusal && familiar && (await features(task, sound, voice)) };
 }
 
-async function screen(sound, voice, severity, usesVoice) {
-  const familiar = !usesVoice || timbreDistance(voice.timbre) <= settings.timbre.limit;
-  const margins = familiar ? await marginsOf(await rowOf(sound, voice, severity)) : [NaN];
+function refusalByModel(task, voice, usesVoice) {
+  if (voice.bandwidth_hz < task.leastBandwidthHz) return "narrow-band";
+  return usesVoice && voice.echo > task.maxEcho ? "echo" : undefined;
+}
+
+function screen(margins) {
   if (!margins.every(Number.isFinite)) return { result: "inconclusive", score: null, reason: "unfamiliar-voice" };
   return { ...answer(model.outcome, margins, settings.calibration), reason: null };
 }
@@ -50,25 +60,34 @@ async function voiceCounts(severity) {
   return (await at(severity)) === (await at(severity + 1e-4 * Math.max(1, Math.abs(severity))));
 }
 
-function timbreDistance(timbre) {
-  const { centre, whitening } = settings.timbre;
+function timbreDistance({ centre, whitening }, timbre) {
   const along = (axis) => whitening.reduce((sum, row, n) => sum + (timbre[n] - centre[n]) * row[axis], 0);
   return Math.hypot(...centre.map((_, axis) => along(axis)));
 }
 
-const rowOf = async (sound, voice, severity) => [...(await features(sound, voice)), ...(model.severity ? [severity] : [])];
+/** As Python's `visit_row`, for at most one take of each task. */
+function rowOf(takes, severity) {
+  const valuesOf = (task) => [...(takes.find((one) => one.task === task)?.values ?? task.columns.map(() => NaN))];
+  return [...settings.tasks.flatMap(valuesOf), ...(model.severity ? [severity] : [])];
+}
 
 const marginsOf = async (row) => [...(await run("model", { features: floats(row, [1, row.length]) })).margin];
 
 /** Some browsers' WebAssembly computes wrongly. This also warms the code, which browsers optimise once it has run. */
 async function selfTest() {
   const expected = await (await checkedFile("self-test.json")).json();
-  const samples = new Float32Array(await (await checkedFile("self-test.bin")).arrayBuffer());
-  const sound = { samples, rate: expected.rate };
-  const voice = await analyse(sound, sound);
+  const analysed = async (task) => {
+    const samples = new Float32Array(await (await checkedFile(`self-test-${task.kind}.bin`)).arrayBuffer());
+    const sound = { samples, rate: task.kind === "vowel" ? expected.rate : settings.limits.RATE_HZ };
+    return { task, sound, voice: await analyse(task, sound, sound) };
+  };
+  const takes = [];
+  for (const task of settings.tasks) takes.push(await analysed(task));
+  for (const take of takes) take.values = await features(take.task, take.sound, take.voice);
+  const { sound, voice } = takes.find(({ task }) => task.kind === "vowel") ?? (await analysed({ kind: "vowel", faults: [], notes: [] }));
   await measure(sound, voice);
   const gate = [voice.voice_s, voice.level_dbfs, voice.echo, ...voice.timbre];
-  const found = [...gate, ...(await marginsOf(expected.row)), ...(await rowOf(sound, voice, expected.row.at(-1)))];
+  const found = [...gate, ...(await marginsOf(expected.row)), ...rowOf(takes, expected.row.at(-1))];
   const agrees = (value, n) => Math.abs(found[n] - value) <= TOLERANCE * (1 + Math.abs(value));
   if (![...expected.gate, ...expected.margins, ...expected.row].every(agrees)) throw new Problem("miscalculates");
 }

@@ -16,16 +16,17 @@ export async function prepare(signal) {
 }
 
 /** The server refuses if `model`, to which the person agreed, is no longer its own. */
-export async function score({ file, take, room }, { model, severity, signal }) {
+export async function score({ takes, ...only }, { model, severity, signal }) {
   const form = new FormData();
   // A file's own name may say whose voice it is.
-  form.append("audio", file ?? wav(take), "voice");
+  for (const { task, file, take } of takes ?? [only]) form.append(task ?? "audio", file ?? wav(take), "voice");
+  const room = only.room ?? takes?.findLast((one) => one.room)?.room;
   if (room) form.append("room", wav(room), "room");
   if (severity !== undefined) form.append("severity", severity);
   form.append("model", model?.id ?? "none");
   if (token) await signIn(signal);
   const { body } = await call("api/report", { method: "POST", body: form, signal });
-  if (!body.measurement) throw new Problem(body.reason, body.message);
+  if (!body.advice) throw new Problem(body.reason, body.message);
   return body;
 }
 
