@@ -8,6 +8,7 @@ import pytest
 import phonate
 from phonate.audio.encode import encode
 from phonate.audio.signal import Audio
+from phonate.audio.surroundings import in_room, with_noise
 from phonate.dsp.voice.synthesis import FORMANTS_HZ
 from phonate.features.tasks import TASKS
 from phonate.graph.utterance import MEASURES
@@ -39,6 +40,13 @@ def test_syllables_are_counted_at_every_rate_in_noise_and_echo(rate_hz):
     audio, truth = said("speech", Rhythm(rate_hz, 0.25), seconds=7, **voice)
     for recording in (audio, across_a_room(audio)):
         assert measures(recording, "speech")["syllable_count"] == pytest.approx(len(truth.vowels_s), rel=0.15)
+
+
+def test_fast_syllables_whose_dips_an_echo_fills_are_no_vowel():
+    audio, truth = said("syllables", Rhythm(9, burst_db=-8), hnr_db=15)
+    random = np.random.default_rng(0)
+    echoing = with_noise(in_room(audio, random, rt60_s=0.6, direct_db=3), random, below_db=15)
+    assert abs(measures(echoing, "syllables")["syllable_count"] - len(truth.vowels_s)) <= 1
 
 
 def test_real_recordings_are_counted_and_told_apart(data):

@@ -20,6 +20,7 @@ from phonate.methods.inputs import Blocks
 LEAST_PEOPLE = 4
 """Of each class, for a task to be fitted."""
 _LEAST_EVIDENCE = 0.05  # standard errors; it keeps a ranking when no task shows anything
+_SURE_EVIDENCE = 2.5
 _PRIOR_PEOPLE = 20  # whose errors are independent from task to task
 
 
@@ -171,9 +172,9 @@ def _evidence(held_out: np.ndarray, targets: np.ndarray, people: np.ndarray, row
     noise = float(np.sqrt(np.average(errors[rows] ** 2, axis=0, weights=weights).mean())) + 1e-9
     standard_error = noise / np.sqrt(information)
     z = slope / standard_error
-    shrunk = standard_error * (z - 1 / z if z > 1 else 0)
-    # Without evidence the centre is the mean, so even a task that only cases recorded adds nothing on average.
-    centre = np.asarray(mean_margin - shrunk * mean_target)
+    shrunk, sure = (standard_error * (z - least**2 / z if z > least else 0) for least in (1, _SURE_EVIDENCE))
+    # Without clear evidence the centre is the mean, so even a task that only cases recorded adds nothing on average.
+    centre = np.asarray(mean_margin - sure * mean_target)
     return _Evidence(centre, float(shrunk + _LEAST_EVIDENCE * standard_error), noise, errors / noise)
 
 

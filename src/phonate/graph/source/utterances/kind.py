@@ -18,6 +18,7 @@ _HELD_DIP_DB = 7.0
 _TREMOR_DIP_DB, _TREMOR_PERIODICITY_LOSS = 18.0, 0.12
 # A rough vowel has dips too, but they are shallow, come at random and leave its timbre as it was.
 _ROUGH_DIP_DB, _ROUGH_CHANGE_DB, _ROUGH_LENGTH_CHANGE = 9.5, 2.5, 0.5
+_LEAST_PULSES, _EVEN_WITHIN, _LEAST_EVEN_SHARE, _ONSET_REACH = 12, 0.3, 0.85, 7
 _CYCLES = (1, 2, 3)  # syllables after which the same one comes again
 # Between these changes of spectrum, a recording passes as either task.
 _REPEATED_CHANGE_DB, _SPOKEN_CHANGE_DB = 2.9, 3.9
@@ -47,9 +48,19 @@ def kind_of(frames: Frames, peaks: Peaks, syllables: Syllables) -> Kind:
         & (arrays.quantile(frames.timbre_change_db, loud, 0.5) < _ROUGH_CHANGE_DB)
         & (length_change > _ROUGH_LENGTH_CHANGE)
     )
-    vowel = (count(held) / (count(loud) + TINY) > 0.5) | rough
+    vowel = ((count(held) / (count(loud) + TINY) > 0.5) | rough) & ~_is_pulsed(syllables, loss)
     repetition = (change_db < _REPEATED_CHANGE_DB) & (length_change < _REPEATED_LENGTH_CHANGE)
     return Kind(vowel, ~vowel & repetition, ~vowel & (change_db > _SPOKEN_CHANGE_DB))
+
+
+def _is_pulsed(syllables: Syllables, periodicity_loss: Array) -> Array:
+    """An echo can fill the dips of fast syllables, but they still come evenly, each with a break in the periodicity."""
+    intervals = real(arrays.later(syllables.places, 1) - syllables.places)
+    usual = arrays.quantile(intervals, intervals > 0, 0.5)
+    even_share = series.mean(real(ndx.abs(intervals - usual) < _EVEN_WITHIN * usual), intervals > 0)
+    losses = arrays.gather(arrays.sliding_max(periodicity_loss, _ONSET_REACH), syllables.places)
+    broken = arrays.quantile(losses, syllables.found, 0.5) > _TREMOR_PERIODICITY_LOSS
+    return (count(syllables.found) >= _LEAST_PULSES) & (even_share > _LEAST_EVEN_SHARE) & broken
 
 
 def _change(rows: Array, syllables: Syllables) -> Array:
