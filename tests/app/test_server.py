@@ -155,7 +155,7 @@ def test_the_server_describes_itself(client, model):
     assert (described["validated"], described["people"]) == (model.card.validated, 40)
     description = client.get("/openapi.json").json()
     form = description["paths"]["/api/screen"]["post"]["requestBody"]["content"]["multipart/form-data"]
-    assert set(form["schema"]["properties"]) == {"audio", "room", "severity", "channel", "model"}
+    assert set(form["schema"]["properties"]) == {"audio", "room", "severity", "channel", "model", "task"}
     assert "score" in description["components"]["schemas"]["Screening"]["properties"]
 
 
