@@ -33,9 +33,10 @@ def test_a_click_shows_the_echo_of_its_distance(name, direct_db):
     assert 10 * np.log10(heard[0] ** 2 / (heard[1:] ** 2).sum()) == pytest.approx(direct_db, abs=0.1)
 
 
-def test_the_codec_does_not_delay_the_voice():
+def test_the_codec_changes_neither_the_level_nor_the_timing():
     voice = vowel(1.0)
     coded = BY_NAME["codec"](voice).samples
+    assert abs(decibels(coded, voice.samples)) < 1
     assert abs(correlate(coded, voice.samples).argmax() - len(coded) + 1) <= 2
 
 

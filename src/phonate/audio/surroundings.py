@@ -9,6 +9,7 @@ from phonate.audio.encode import encode
 from phonate.audio.signal import Audio
 
 _FIRST_REFLECTION_S = 0.003
+_OPUS_RATES_HZ = (8_000, 12_000, 16_000, 24_000, 48_000)
 _EQUALISER_HZ = (60, 250, 500, 1000, 2000, 4000, 8000, 16000)
 
 
@@ -47,10 +48,16 @@ def with_noise(audio: Audio, random: np.random.Generator, *, below_db: float) ->
 
 
 def through_codec(audio: Audio, *, bit_rate: int) -> Audio:
-    """After Opus, which browsers and messaging apps record with."""
-    quiet = audio.with_samples(audio.samples * (0.5 / max(float(np.abs(audio.samples).max()), 1e-9)))
-    coded = encode(quiet.resampled(48_000), container="ogg", codec="libopus", bit_rate=bit_rate)
-    return load_audio(coded).resampled(audio.rate)
+    """After Opus, which browsers and messaging apps record with, at the level that it had."""
+    gain = 0.5 / max(
+        float(np.abs(audio.samples).max()), 1e-9
+    )  # the encoder takes 16 bits, and overshoots peaks
+    rate = audio.rate if audio.rate in _OPUS_RATES_HZ else _OPUS_RATES_HZ[-1]
+    scaled = audio.with_samples(audio.samples * gain).resampled(rate)
+    decoded = load_audio(encode(scaled, container="ogg", codec="libopus", bit_rate=bit_rate)).resampled(
+        audio.rate
+    )
+    return decoded.with_samples(decoded.samples / gain)
 
 
 def _filtered(audio: Audio, response: np.ndarray, size: int) -> Audio:

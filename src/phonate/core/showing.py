@@ -40,10 +40,12 @@ class Shown(ABC):
 def as_html(title: str, *parts: str | pd.DataFrame) -> str:
     """Paragraphs and tables under a title, with all text escaped."""
     body = [
-        f"<p>{escape(part)}</p>"
-        if isinstance(part, str)
-        else part.to_html(na_rep="–", float_format="{:.4g}".format)
+        f"<p>{escape(part)}</p>" if isinstance(part, str) else part.to_html(na_rep="–", float_format=_number)
         for part in parts
         if len(part)
     ]
     return f"<div><p><b>{escape(title)}</b></p>{''.join(body)}</div>"
+
+
+def _number(value: float) -> str:
+    return format(value, ",.0f" if abs(value) >= 1000 else ".4g")
