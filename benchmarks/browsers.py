@@ -2,12 +2,14 @@
 
     xvfb-run python -m benchmarks.browsers [--model FILE] [--runtime DIR] [firefox] [webkit]
 
-It needs firefox-esr with geckodriver, and WebKitWebDriver (Debian's webkit2gtk-driver), on the path. Their fake
-microphones play only tones, so the tones are turned down and the voice is mixed in, a second after the beep.
+It needs firefox-esr with geckodriver, and WebKitWebDriver (Debian's webkit2gtk-driver), on the path, and for
+Firefox a sound output, such as PulseAudio's null sink. Their fake microphones play only tones, so the tones are
+turned down and the voice is mixed in, a second after the beep.
 """
 
 import argparse
 import base64
+import os
 import shutil
 import socket
 import subprocess
@@ -24,8 +26,9 @@ from benchmarks.timing import print_table
 from phonate.app.catalogue import load_catalogue
 from phonate.app.export import export_site
 from phonate.audio.encode import encode
-from tests.app.driving import PATIENCE_MS, SPEAK, hosted, served
+from tests.app.driving import SPEAK, hosted, served
 
+PATIENCE_S = 40
 FIREFOX_PREFERENCES = {"media.navigator.streams.fake": True, "media.navigator.permission.disabled": True}
 WEBKIT_ARGUMENTS = ["--automation", "--enable-mock-capture-devices=true"]
 DRIVERS = {
@@ -57,7 +60,7 @@ class Browser:
         return response.json()["value"]
 
     def _element(self, selector):
-        for _ in range(PATIENCE_MS // 250):
+        for _ in range(4 * PATIENCE_S):
             if found := self._post("elements", using="css selector", value=selector):
                 return f"element/{next(iter(found[0].values()))}"
             time.sleep(0.25)
@@ -95,9 +98,10 @@ def opened(name):
     program, capabilities = DRIVERS[name]
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
+    environment = os.environ | {"ALSOFT_DRIVERS": "null"}  # WebKit's sound needs somewhere to go
     transport = httpx.HTTPTransport(retries=8)
     with (
-        subprocess.Popen([program, f"--port={port}"], stdout=subprocess.DEVNULL) as driver,
+        subprocess.Popen([program, f"--port={port}"], stdout=subprocess.DEVNULL, env=environment) as driver,
         httpx.Client(base_url=f"http://127.0.0.1:{port}/", transport=transport, timeout=300) as client,
     ):
         try:
@@ -148,6 +152,7 @@ def main():
                                 rows[-1].append(way(browser, sound))
                             except RuntimeError as error:
                                 rows[-1].append(f"failed: {error}")
+                            print(*rows[-1], sep=", ", flush=True)
     print_table(["browser", "form", *ways], rows)
     expected = model.screen(voice)
     print(f"Python: {expected.result}, {expected.score}")

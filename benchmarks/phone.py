@@ -41,10 +41,12 @@ def agreement(opened):
         phone = opened(model)
         on_phone[method] = [phone.scored(sound) for sound in sounds]
         pairs = list(zip(on_phone[method], map(model.screen, sounds), strict=True))
-        same = sum((one["result"], one["reason"]) == (other.result, other.reason) for one, other in pairs)
+        same = [sum(one[key] == getattr(other, key) for one, other in pairs) for key in ("result", "reason")]
         gaps = [abs(one["score"] - other.score) for one, other in pairs if one["score"] and other.score]
-        rows.append([method, f"{same}/{len(pairs)}", len(gaps), f"{np.median(gaps):.0e}", f"{max(gaps):.0e}"])
-    print_table(["model", "same result", "scored", "median score gap", "largest"], rows)
+        rows.append([method, len(pairs), *same, len(gaps), f"{np.median(gaps):.0e}", f"{max(gaps):.0e}"])
+    print_table(
+        ["model", "voices", "same result", "same reason", "scored", "median score gap", "largest"], rows
+    )
 
     measured = [
         (one["measures"], phonate.measure(sound).measures)
