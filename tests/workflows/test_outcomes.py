@@ -14,6 +14,7 @@ import phonate
 from phonate.cli.main import main
 from phonate.core.errors import UsageError
 from phonate.evaluation.stored import read_results
+from phonate.papers.results import both_designs
 from tests.cohorts import codes, group_table, score_table, study_of
 
 
@@ -246,6 +247,12 @@ def test_what_cannot_be_studied_gets_a_clear_message(table, options, message, tm
 def test_a_model_refuses_a_cohort_with_another_kind_of_outcome(scored):
     with pytest.raises(UsageError, match="The model is for a score"):
         phonate.validate(scored.model, phonate.read_cohort(group_table(30), target="label"))
+
+
+def test_what_needs_cases_and_controls_says_so():
+    cohort = phonate.read_cohort(group_table(30), target="label")
+    with pytest.raises(UsageError, match="needs cases and controls"):
+        both_designs(cohort, 0.2, 0)
 
 
 def test_the_order_of_rows_changes_no_figure(grouped):

@@ -25,12 +25,17 @@ Methods = Annotated[
 
 
 @dataclass(frozen=True)
-class _Diagnosis(CohortOptions):
+class _CasesAndControls(CohortOptions):
+    outcome: Annotated[str | None, typer.Option(hidden=True)] = "binary"
+
+
+@dataclass(frozen=True)
+class _Diagnosis(_CasesAndControls):
     target: Target = "parkinsons"
 
 
 @dataclass(frozen=True)
-class _Mood(CohortOptions):
+class _Mood(_CasesAndControls):
     target: Target = "depressed"
 
 

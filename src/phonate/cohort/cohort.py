@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 
 from phonate.cohort.columns import Columns
 from phonate.cohort.covariate import SEVERITY, Covariate
-from phonate.cohort.outcome import Outcome
+from phonate.cohort.outcome import Binary, Outcome
+from phonate.core.arguments import argument
 from phonate.core.calls import Option
+from phonate.core.errors import UsageError
 from phonate.core.showing import Shown
 from phonate.core.statistics import turns
 
@@ -72,6 +74,17 @@ class Cohort(Shown):
     @property
     def has_audio(self) -> bool:
         return "path" in self.recordings
+
+    @property
+    def binary(self) -> Binary:
+        """The outcome, for work that only cases and controls allow."""
+        if not isinstance(self.outcome, Binary):
+            raise UsageError(
+                f"This needs cases and controls, but {self.outcome.column!r} was read as "
+                f"{argument('outcome', self.outcome.kind)}. Say which marks a case with {argument('positive')}, and "
+                f"which a control with {argument('negative')}."
+            )
+        return self.outcome
 
     @property
     def labels(self) -> np.ndarray:

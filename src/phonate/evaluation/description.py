@@ -97,7 +97,7 @@ class Losses(Record):
 
 def describe(cohort: Cohort, covariates: Sequence[Covariate]) -> CohortDescription:
     """The two classes side by side. Each person counts once."""
-    outcome, people = cohort.outcome, cohort.people
+    outcome, people = cohort.binary, cohort.people
     return CohortDescription(
         **describe_classes(cohort, covariates),
         target=outcome.column,

@@ -79,8 +79,8 @@ def narrowed(offered: Sequence[Method], names: Sequence[str]) -> list[Method]:
 
 def both_designs(cohort: Cohort, test_share: float, seed: int) -> dict[str, Design]:
     return {
-        PAPER: Design.one_split(cohort.outcome, test_share, seed),
-        LEAK_FREE: Design.by_person(cohort.outcome, cohort.people, seed),
+        PAPER: Design.one_split(cohort.binary, test_share, seed),
+        LEAK_FREE: Design.by_person(cohort.binary, cohort.people, seed),
     }
 
 

@@ -57,7 +57,7 @@ def recalibrate(
         split.gather([tested > calibration.cutoff for calibration, tested in folds]),
     )
     # Recalibration changes no ranking, so the AUC is the validation's own.
-    figures = metrics(held_out, Bootstrap(cohort.outcome, split)) | {
+    figures = metrics(held_out, Bootstrap(cohort.binary, split)) | {
         "auc": results.methods[results.primary]["auc"]
     }
     card = replace(

@@ -85,12 +85,12 @@ class GroupFigures(Figures):
     def added_value_p(
         self, scores: np.ndarray, rivals: Sequence[Covariate], rows: np.ndarray, bootstrap: Bootstrap
     ) -> float:
-        """For any pair, with Bonferroni's correction."""
+        """For any pair, by Simes's rule."""
         each = [
             _pair_p(_log_odds(scores, *pair), labels, rivals, rows, bootstrap)
             for pair, labels in self._pairs(bootstrap.outcome.values)
         ]
-        return min(1.0, min(each) * len(each))
+        return float(min(np.sort(each) * len(each) / np.arange(1, len(each) + 1)))
 
     def particulars(
         self,

@@ -29,7 +29,7 @@ _CELLS = 24
 
 
 class Cell(Record):
-    """The people whose score and estimate round to these, so that no point of a plot is anyone's own value."""
+    """The people whose score and estimate round to these. The shared report plots cells, and not people."""
 
     score: Number
     estimate: Number
@@ -194,7 +194,7 @@ def _agreement(estimates: np.ndarray, bootstrap: Bootstrap) -> Agreement:
     reach = Z_95 * np.sqrt(np.maximum(bootstrap.mean((errors**2).mean(axis=0)) - bias**2, 0))
     # One repeat, since the mean of several would look better than any model that a user gets.
     pairs = np.array([values, estimates[0]])
-    step = round_step(np.ptp(pairs) / _CELLS / 2 or 1)
+    step = round_step(np.ptp(pairs) / _CELLS or 1)
     cells = pd.Series(bootstrap.weights).groupby(list((np.round(pairs / step) * step).round(9))).sum()
     return Agreement(
         bias=bootstrap.difference(bias),

@@ -93,7 +93,7 @@ class GroupWording(Wording):
             Row(self.baseline_title(name), one["auc"], VERMILION) for name, one in results.baselines.items()
         ]
         pairs = [Row(" and ".join(one.groups), one.auc) for one in self.by_group.pairs]
-        return {"auc": forest(rows, "Mean AUC of each group against the rest"), "pairs": forest(pairs, "AUC")}
+        return {"auc": forest(rows, "Mean AUC"), "pairs": forest(pairs, "AUC")}
 
     def _weak_pairs(self) -> list[Pair]:
         is_audited = self.details.added_value is not None

@@ -30,10 +30,10 @@ class ScoreWording(Wording):
     do_not_use = "Do not estimate with this model"
     names = {  # noqa: RUF012
         "mae": "mean absolute error",
-        "rmse": "RMSE",
-        "concordance": "concordance",
         "spearman": "rank correlation",
         "coverage": f"within the {COVERAGE:.0%} interval",
+        "rmse": "RMSE",
+        "concordance": "concordance",
     }
     by_level = ("mae", "spearman", "coverage")
 
@@ -141,7 +141,7 @@ def _dots(agreement: Agreement, *, as_differences: bool) -> Axes:
     scores, estimates, people = np.array([(one.score, one.estimate, one.people) for one in agreement.cells]).T
     across, up = ((scores + estimates) / 2, estimates - scores) if as_differences else (scores, estimates)
     axes = panel(190)
-    sizes = _LARGEST_DOT_PT2 * people / max(people.max(), 4)
+    sizes = _LARGEST_DOT_PT2 * people / max(people.max(), 2)
     axes.scatter(across, up, s=sizes, color=BLUE, alpha=0.6, linewidths=0)
     return axes
 

@@ -79,8 +79,9 @@ class Wording(ABC):
         return listed([covariate(one) for one in used]) or f"the {name}"
 
     def baseline_title(self, name: str) -> str:
-        alone = " alone" if self.results.baseline_covariates[name] else ", for everyone"
-        return sentence_case(self.baseline(name)) + alone
+        if not self.results.baseline_covariates[name]:
+            return f"Guessing {self.baseline(name)}"
+        return f"{sentence_case(self.baseline(name))} alone"
 
     def unbeaten(self) -> list[str]:
         """The baselines from covariates that do as well as the model, each with its leading figure."""
