@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
 
 from phonate.core.errors import UsageError
 from phonate.graph.run import open_session
@@ -15,7 +16,7 @@ from phonate.methods.fitting.base import margins, set_throughout
 from phonate.methods.heads import GroupsHead, ScoreHead
 from phonate.methods.inputs import COPIES, Inputs
 from phonate.methods.outcomes import with_head
-from phonate.methods.regression.estimators import LeastSquaresSVM
+from phonate.methods.regression.estimators import LeastSquaresSVM, ShrunkRidge
 
 GROUPS = GroupsHead(("a", "b", "c"))
 
@@ -89,6 +90,14 @@ def test_the_svm_and_its_grid_agree_with_kernel_ridge():
     np.testing.assert_allclose(LeastSquaresSVM(**grid[1]).fit(X, y).predict(test), expected[1])
     found = LeastSquaresSVM().margins_over_grid(grid, X, y[:, np.newaxis], np.arange(40), test)
     np.testing.assert_allclose(found[..., 0], expected)
+
+
+@pytest.mark.parametrize("features", [5, 500])
+def test_ridge_agrees_with_scikit_learns_at_its_prior(features):
+    random = np.random.default_rng(0)
+    X, y = random.normal(3, 1, (40, features)), random.normal(size=(40, 2))
+    expected = Ridge(X.var(axis=0).sum()).fit(X, y).predict(X)
+    np.testing.assert_allclose(ShrunkRidge().fit(X, y).predict(X), expected, atol=1e-4)
 
 
 def test_an_interval_counts_each_person_once():

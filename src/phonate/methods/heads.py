@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 from phonate.core.statistics import person_weights, weighted_quantile
 from phonate.methods.regression.base import row_weights
@@ -13,6 +12,7 @@ from phonate.model.calibrations import COVERAGE, GroupCalibration, ScoreCalibrat
 
 # A positive slope keeps the regressor's own ranking. One above the most would only stretch noise.
 _LEAST_SLOPE, _MOST_SLOPE = 0.01, 3.0
+_LINE_PARAMETERS = 2
 # Penalties, in people: a weak one on the common slope, and a firm one on each group's departure from it.
 _SLOPE_RIDGE, _DEPARTURE_RIDGE = 0.25, 4.0
 
@@ -57,10 +57,14 @@ class ScoreHead(Head):
 
 
 def _conformal_reach(errors: np.ndarray, weights: np.ndarray) -> float:
-    """The error that a new person, as one more among these, stays within with chance `COVERAGE`."""
+    """The error that a new person, as one more among these, stays within with chance `COVERAGE`.
+
+    The line was fitted to these very people, so their errors are widened as a regression's are for a new one.
+    """
     order = np.argsort(errors)
     place = np.searchsorted(weights[order].cumsum(), COVERAGE * (weights.sum() + 1) - 1e-9)
-    return float(errors[order][min(place, len(errors) - 1)])
+    widening = np.sqrt((weights.sum() + _LINE_PARAMETERS) / max(weights.sum() - _LINE_PARAMETERS, 1))
+    return float(widening * errors[order][min(place, len(errors) - 1)])
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,8 @@ class GroupsHead(Head):
             return parameters[0] * diagonal + parameters[1:].reshape(diagonal.shape)
 
         def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-            logs = log_softmax(design @ matrix(parameters), axis=1)
+            logs = design @ matrix(parameters)
+            logs -= np.logaddexp.reduce(logs, axis=1, keepdims=True)
             pull = (design.T * weights) @ (np.exp(logs) - targets)
             value = penalty @ parameters**2 / 2 - weights @ (targets * logs).sum(axis=1)
             return value, np.r_[np.trace(pull), pull.ravel()] + penalty * parameters

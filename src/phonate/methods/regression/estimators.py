@@ -20,6 +20,7 @@ from phonate.methods.preparation.scaling import Scale
 from phonate.methods.regression.base import Regressor, row_weights
 
 BOOSTING_RATE = 0.03
+_MOST_SOLVED_FEATURES = 400  # with more, iterating is quicker
 
 
 class ShrunkRidge(Regressor):
@@ -30,11 +31,17 @@ class ShrunkRidge(Regressor):
     """
 
     def _fit(self, X: np.ndarray, targets: np.ndarray, people: np.ndarray) -> None:
-        total_variance = float(X.var(axis=0, dtype=np.float64).sum())
-        ridge = Ridge(total_variance or 1, solver="lsqr", tol=1e-6)
-        ridge.fit(X, targets, sample_weight=row_weights(targets, people))
-        self.coef_ = np.reshape(ridge.coef_, (targets.shape[1], -1)).T.astype(np.float64)
-        self.intercept_ = np.asarray(ridge.intercept_, np.float64)
+        weights, penalty = row_weights(targets, people), float(X.var(axis=0, dtype=np.float64).sum()) or 1
+        centre, mean = (np.average(part, axis=0, weights=weights) for part in (X, targets))
+        if X.shape[1] <= _MOST_SOLVED_FEATURES:
+            centred = X - centre
+            weighted = centred.T * weights
+            normal = weighted @ centred + penalty * np.eye(X.shape[1])
+            self.coef_ = np.linalg.solve(normal, weighted @ (targets - mean))
+        else:
+            ridge = Ridge(penalty, solver="lsqr", tol=1e-6).fit(X, targets - mean, sample_weight=weights)
+            self.coef_ = np.reshape(ridge.coef_, (targets.shape[1], -1)).T.astype(np.float64)
+        self.intercept_ = mean - centre @ self.coef_
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
         return np.einsum("ij,jk->ik", X, self.coef_) + self.intercept_  # `@` would copy X as float64
