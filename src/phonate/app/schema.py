@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields, is_dataclass, make_dataclass
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from phonate.model.screening import Classification, Estimation, Screening
 from phonate.workflows.measure import Measurement
@@ -99,4 +99,4 @@ def responses(answer: Any) -> dict[int | str, dict[str, Any]]:
     problems: dict[int | str, dict[str, Any]] = {
         status: {"model": Problem, "description": text} for status, text in _PROBLEMS.items()
     }
-    return {200: {"model": _published(answer) if is_dataclass(answer) else answer}, **problems}
+    return {200: {"model": _published(cast(type, answer)) if is_dataclass(answer) else answer}, **problems}

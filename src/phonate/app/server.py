@@ -42,7 +42,7 @@ class UploadQueue:
 
     def __init__(self, model: Model | None) -> None:
         self._model = model
-        self.described = model and describe(model)
+        self.described = describe(model) if model else None
         self._threads = ThreadPoolExecutor(min(cpu_count(), _MAX_THREADS))
         self._uploads = 0
 
