@@ -58,6 +58,11 @@ def test_real_recordings_are_counted_and_told_apart(data):
             assert NAMED[row.task] in phonate.measure(path, task=other).message, (row.file, other)
 
 
+@pytest.mark.parametrize("name", ["voice113", "voice141"])
+def test_a_broken_vowel_is_not_called_speech(data, name):
+    assert phonate.measure(next(data.glob(f"voiced/**/{name}.flac"))).reason != "not-a-vowel"
+
+
 def test_the_rhythm_is_the_one_that_was_planted():
     audio, truth = said("syllables", Rhythm(5, 0.12), seconds=8, decay_db_per_s=1.5)
     found, intervals_s = measures(audio, "syllables"), np.diff(truth.vowels_s[:, 0])

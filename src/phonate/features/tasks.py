@@ -21,12 +21,15 @@ from phonate.features.textgrid import Tier
 from phonate.features.utterances import glossary
 from phonate.features.utterances.shared import utterance_of
 from phonate.graph.limits import FRAME_RATE_HZ
+from phonate.graph.utterance import Utterance
 
 Facts = dict[str, Any]
 """A usable recording's `notes` and figures, as JSON."""
 
 # What the vowel's gate says of syllables and speech.
-_MAY_BE_ANOTHER_TASK = ("speech", "not-a-vowel", "too-short", "several-voices", "not-a-voice")
+_TALKING = ("speech", "not-a-vowel")
+_MAY_BE_ANOTHER_TASK = (*_TALKING, "too-short", "several-voices", "not-a-voice")
+_CLEAR_SYLLABLES, _CLEAR_RANGE_DB = 8, 15.0
 _CUT_OFF_S = 0.05  # a vowel this near an end of the recording may have gone on beyond it
 
 
@@ -70,7 +73,16 @@ def task_heard(analysis: Analysis) -> str | None:
     if fault not in _MAY_BE_ANOTHER_TASK:
         return None if fault == "silence" else "vowel"
     utterance = analysis.of(utterance_of, "syllables")
-    return None if utterance.fault in ("silence", "not-a-voice", "too-short") else utterance.heard
+    if utterance.fault in ("silence", "not-a-voice", "too-short"):
+        return None
+    return utterance.heard if fault in _TALKING or _has_clear_syllables(utterance) else None
+
+
+def _has_clear_syllables(utterance: Utterance) -> bool:
+    """A broken vowel has peaks too, but few or shallow ones."""
+    start, stop = (utterance.span_s * FRAME_RATE_HZ).astype(int)
+    low_db, high_db = np.quantile(utterance.loudness_db[start : stop + 1], [0.1, 0.9])
+    return len(utterance.nuclei_s) >= _CLEAR_SYLLABLES and bool(high_db - low_db > _CLEAR_RANGE_DB)
 
 
 def _vowel_gate(analysis: Analysis, room: Audio | None) -> Facts:
