@@ -1,6 +1,7 @@
 """The work of `phonate screen`, apart from its options, so that it can run without loading the parser."""
 
 import json
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,9 @@ def screen_files(
     from phonate.model.model import load_model
 
     screener, paths = load_model(model), _existing_files(files)
+    if len(screener.card.tasks) > 1:
+        takes = " ".join(f"--take {shlex.quote(f'{task.name}=FILE')}" for task in screener.card.tasks)
+        raise UsageError(f"This model takes a visit of several tasks. Give any of them, as in: {takes}")
     if severity is not None and screener.card.severity is None:
         log.warning("This model does not use severity.")
     unanswered = False

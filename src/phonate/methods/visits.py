@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
+from typing import Any
 
 from sklearn.base import BaseEstimator
 
@@ -64,7 +65,7 @@ def fused(method: Method, tasks: Mapping[str, Method]) -> Method:
     """`tasks` has the method's form for each task. A method that uses no voice stays as it is."""
     if not method.features:
         return method
-    settings = {one.name: getattr(method, one.name) for one in fields(method)} | {
+    settings: dict[str, Any] = {one.name: getattr(method, one.name) for one in fields(method)} | {
         blocks: tuple(block_name(task, name) for task, own in tasks.items() for name in getattr(own, blocks))
         for blocks in ("features", "fitting_only")
     }

@@ -180,7 +180,7 @@ class Model:
         if others:
             raise UsageError(
                 f"This model takes a visit of the tasks {listed([one.name for one in (task, *others)])}, so it must "
-                "be told which each recording is: `phonate screen MODEL --take TASK=FILE`, or `screen_visit` in Python."
+                "be told which each recording is. In Python, use `screen_visit`."
             )
         return task
 

@@ -107,7 +107,9 @@ def simulate(
             f"The plain layout can simulate the tasks {listed(TASKS)}, and the mPower layout none."
         )
     if {"syllables", "speech"} & set(tasks) and seconds < _SHORTEST_UTTERANCE_S:
-        raise UsageError(f"Syllables and speech need {argument('seconds', _SHORTEST_UTTERANCE_S)} or more.")
+        raise UsageError(
+            f"Syllables and speech need {argument('seconds')} of {_SHORTEST_UTTERANCE_S} or more."
+        )
     writers: dict[str, Callable[..., Path]] = {
         "plain": partial(_write_plain, columns=_COLUMNS[outcome], visits=visits, drift=drift, tasks=tasks),
         "mpower": write_export,

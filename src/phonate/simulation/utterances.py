@@ -64,7 +64,9 @@ def speak(voice: Vowel, rhythm: Rhythm, *, seconds: float, rate: int, seed: int)
     """Phrases of stops, fricatives and nasals with /a/, /i/ and /u/. The voice's `drift_st` is its intonation."""
     random = np.random.default_rng(seed)
     phrases, start_s = [], _QUIET_S
-    while len(phrase := _timed(rhythm, random, start_s, seconds, random.integers(*_SYLLABLES_IN_PHRASE))):
+    while len(
+        phrase := _timed(rhythm, random, start_s, seconds, int(random.integers(*_SYLLABLES_IN_PHRASE)))
+    ):
         phrases.append(phrase)
         start_s = phrase[-1, 1] + rhythm.pause_s * random.uniform(0.8, 1.2)
     vowels_s = np.concatenate(phrases)

@@ -25,12 +25,12 @@ def altered_visits(
     takes: list[list[list[Take]]] = [[[] for _ in rows] for _ in range(1 + len(ALTERATIONS))]
     for number, task in enumerate(tasks[0]):
         extracts = [Extract(recipe) for recipe in task.recipes]
-        gate = Inspect(str(task.kind), fingerprint=False)
+        screening: list[Job] = [Inspect(str(task.kind), fingerprint=False), *extracts]
         jobs: list[Job] = [
             Inspect(str(task.kind)),
             *extracts,
         ]  # as the study asked, to find them in the cache
-        jobs += [Altered(one, job) for one in ALTERATIONS for job in (gate, *extracts)]
+        jobs += [Altered(one, job) for one in ALTERATIONS for job in screening]
         each, owners = measured.cohort, np.arange(len(measured.cohort.visits))
         if isinstance(measured, MeasuredVisits):
             each, owners = measured.tasks[task.name].cohort, measured.owners[task.name]

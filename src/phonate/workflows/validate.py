@@ -234,7 +234,7 @@ def _same_cohort(cohort: Cohort, card: Card) -> bool:
 def _counts(cohort: Cohort, answers: Sequence[Screening]) -> dict[str, dict[str, int]]:
     """Recordings by class and result. Whatever was wanted but unusable counts as refused."""
     each = np.arange(len(answers)).repeat(cohort.recording_counts)
-    cohort, answers = cohort.take(each), [answers[row] for row in each]
+    cohort, answers = cohort.take(each), [answers[row] for row in each.tolist()]
     lost = [one for one in cohort.excluded if one.reason not in CHOSEN_EXCLUSIONS]
     wanted = Binary(np.array([*cohort.outcome.values, *(one.label for one in lost)]))
     results = np.array(

@@ -37,7 +37,7 @@ def with_models_tasks(model: Model, cohort: Cohort) -> Cohort:
         ~cohort.recordings["task"].isin(names), "other-task", "The model has no such task."
     )
     own = cohort.recordings["task"].map(names)
-    return cohort.with_recordings(task=own, kind=[tasks[name].kind for name in own])
+    return cohort.with_recordings(task=own, kind=own.map({name: task.kind for name, task in tasks.items()}))
 
 
 def visit_answers(model: Model, cohort: Cohort, batch: Batch) -> list[Screening]:
