@@ -62,6 +62,13 @@ def test_the_saved_models_intervals_hold_nine_in_ten_new_people(scored, tmp_path
     assert 0.85 < done.results["methods"]["table-logistic"]["coverage"]["value"] < 0.95
 
 
+def test_a_handful_of_people_cannot_validate_a_model(scored, tmp_path):
+    table = score_table(6, effect=2, seed=4)
+    done = validated(scored.model, table.assign(person="n" + table["person"]))
+    assert "too few people" in done.results["verdict"]["grounds"]
+    assert "The saved model" in done.save(tmp_path).read_text()
+
+
 def test_a_shifted_scale_fails_its_validation_and_is_recalibrated(scored):
     table = score_table(150, effect=2, seed=2).eval("label = label + 15")
     done = validated(scored.model, table.assign(person="n" + table["person"]))

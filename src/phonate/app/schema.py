@@ -1,6 +1,6 @@
 """The API's bodies, for its OpenAPI description."""
 
-from dataclasses import dataclass, fields, is_dataclass, make_dataclass
+from dataclasses import dataclass, fields, make_dataclass
 from functools import cache
 from typing import Any, cast
 
@@ -99,4 +99,7 @@ def responses(answer: Any) -> dict[int | str, dict[str, Any]]:
     problems: dict[int | str, dict[str, Any]] = {
         status: {"model": Problem, "description": text} for status, text in _PROBLEMS.items()
     }
-    return {200: {"model": _published(cast(type, answer)) if is_dataclass(answer) else answer}, **problems}
+    return {
+        200: {"model": _published(cast(type, answer)) if isinstance(answer, type) else answer},
+        **problems,
+    }

@@ -48,7 +48,8 @@ def read_norms(table: PathLike | pd.DataFrame, **options: Any) -> Norms:
         if options["person"] and not is_from_phonate(cells, set()):
             options["file"] = options["person"]
     if options.get("target"):
-        cohort = read_cohort(table, **options | {"outcome": "binary"})
+        options["outcome"] = "binary"
+        cohort = read_cohort(table, **options)
         return Norms(cohort, cohort.binary.controls, cohort.columns.target)
     cohort = read_cohort(table, **options, labelled=False, needs_visits=False)
     filtered = cells.named([name_key(name) for name in options.get("where") or ()])

@@ -15,6 +15,7 @@ from phonate.evaluation.tasks import fold_margins_by_task, gather_by_task
 from phonate.methods.fitting.base import margins
 from phonate.methods.method import Choices, Fitted
 from phonate.methods.preparation.scaling import Scale
+from phonate.model.calibrations import Calibration
 
 _PATTERN_ROWS = 2000
 
@@ -90,6 +91,7 @@ def _fit_family(family: Sequence[Trial], fold: Fold, sensitivity: float | None) 
         fitted = trial.method.fit(
             training, fold.targets, fold.people, seed=fold.seed, sensitivity=sensitivity, voice=voice
         )
+        assert isinstance(fitted.calibration, Calibration)
         voice = fitted
         tested, every = margins(fitted.estimator, test), np.empty(len(fold.test))
         every[fold.test], every[~fold.test] = tested, fitted.held_out_margins

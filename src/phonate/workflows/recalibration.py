@@ -60,9 +60,10 @@ def recalibrate(
     figures = metrics(held_out, Bootstrap(cohort.binary, split)) | {
         "auc": results.methods[results.primary]["auc"]
     }
+    calibration = fitted(everyone)
     card = replace(
         model.card,
-        calibration=fitted(everyone),
+        calibration=calibration,
         validated=plain(figures),
         cohort=model.card.cohort | {"share_of_cases": results.cohort.share_of_cases},
         usual_ranges=usual_ranges(cohort) if model.card.predictors else (),
@@ -73,7 +74,7 @@ def recalibrate(
         file=RECALIBRATED,
         folds=_FOLDS,
         repeats=_REPEATS,
-        threshold=card.calibration.threshold,
+        threshold=calibration.threshold,
         figures=figures,
     )
     return Model(card, model.graph), described

@@ -46,7 +46,9 @@ class Audit(CovariateAudit[LinkTest]):
     @cached_property
     def baselines(self) -> dict[str, tuple[list[str], np.ndarray]]:
         """For each, the covariates that it uses and its held-out scores."""
-        blind = {self.figures.blind_baseline: []} if self.figures.blind_baseline else {}
+        blind: dict[str, list[Covariate]] = (
+            {self.figures.blind_baseline: []} if self.figures.blind_baseline else {}
+        )
         return {
             name: ([one.name for one in used], self._fit(used))
             for name, used in (blind | self._baseline_members()).items()

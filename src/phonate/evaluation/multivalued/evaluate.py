@@ -1,6 +1,7 @@
 """From held-out scores to every figure of a study or a validation."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,6 +45,8 @@ def evaluate(
     checks: Refits,
     condition: Condition,
 ) -> Evaluation:
+    kind = cohort.outcome.kind
+    assert kind != "binary"
     figures, covariates = figures_of(cohort.outcome), covariates_of(cohort, condition)
     in_folds = bootstrap if bootstrap.split.cross_validated else folded(bootstrap)
     audit = in_folds and Audit(covariates, in_folds, figures)
@@ -85,7 +88,7 @@ def evaluate(
         people=cohort.people_count,
         recordings=int(cohort.recording_counts.sum()),
         excluded=list(cohort.excluded),
-        outcome=cohort.outcome.kind,
+        outcome=kind,
         methods=methods,
         baselines=baselines,
         condition=condition,
@@ -127,7 +130,7 @@ def folded(bootstrap: Bootstrap) -> Bootstrap | None:
 
 def describe(cohort: Cohort, covariates: Sequence[Covariate]) -> Description:
     outcome = cohort.outcome
-    described = {"target": outcome.column, "classes": describe_classes(cohort, covariates)}
+    described: dict[str, Any] = {"target": outcome.column, "classes": describe_classes(cohort, covariates)}
     if isinstance(outcome, Groups):
         return Description(**described)
     weights = person_weights(cohort.people)

@@ -3,13 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.covariate import Covariate
-from phonate.core.records import Record
 from phonate.evaluation.binary.metrics import Metrics
 from phonate.evaluation.bootstrap import Bootstrap, Estimate
 from phonate.methods.heads import Head
@@ -71,7 +70,7 @@ class Figures(ABC):
         bootstrap: Bootstrap,
         rivals: Sequence[Covariate],
         rows: np.ndarray,
-    ) -> dict[str, Record | None]:
+    ) -> dict[str, Any]:
         """The parts of a method's details that only this kind has. `rivals` are known in `rows`."""
 
     @abstractmethod

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -99,7 +100,7 @@ class GroupFigures(Figures):
         bootstrap: Bootstrap,
         rivals: Sequence[Covariate],
         rows: np.ndarray,
-    ) -> dict[str, Record | None]:
+    ) -> dict[str, Any]:
         members, named = self.head.targets(bootstrap.outcome.values).T.astype(bool), _named(scores).T
         aucs = _aucs(np.moveaxis(scores, -1, 0), members, bootstrap, True)
 

@@ -1,6 +1,7 @@
 """The figures of a score: errors, agreement, the intervals' coverage, and change within people."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -122,7 +123,7 @@ class ScoreFigures(Figures):
         bootstrap: Bootstrap,
         rivals: Sequence[Covariate],
         rows: np.ndarray,
-    ) -> dict[str, Record | None]:
+    ) -> dict[str, Any]:
         estimates = scores[..., 0]
         return {
             "agreement": _agreement(estimates, bootstrap),

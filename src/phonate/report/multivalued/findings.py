@@ -66,7 +66,7 @@ def findings(results: Evaluation) -> list[WordedFinding]:
         for one in results.flow.excluded
         if one.reason == "duplicate-audio"
     ]
-    failure = words.failure() if words.details.added_value or results.kind == "study" else None
+    failure = words.failure() if words.details.added_value or words.details.gain_over else None
     guessing = [("no-better-than-guessing", f"{sentence_case(failure)}.")] if failure else []
     own = (
         *guessing,

@@ -128,7 +128,7 @@ class ScoreWording(Wording):
         ]
         rows = [Row(name, error, colour, self.stated("mae", error)) for name, error, colour in errors]
         top = max((error.high for _, error, _ in errors if error.measured), default=0)
-        ticks = MaxNLocator(4).tick_values(0, top or 1).tolist()
+        ticks = list(MaxNLocator(4).tick_values(0, top or 1))
         reference = results.baselines[MEDIAN]["mae"].value if MEDIAN in results.baselines else 0
         return {
             "error": forest(rows, "Mean absolute error", ticks=ticks, reference=reference),

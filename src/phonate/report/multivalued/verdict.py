@@ -38,9 +38,9 @@ def with_verdict(results: AnyResults) -> AnyResults:
 
 def _judgement(results: MultivaluedResults, words: Wording) -> tuple[Standing, str, str]:
     found, added = {finding.code for finding in results.findings}, words.details.added_value
-    for code, objection in _OBJECTIONS.items():
+    for code, (advice, grounds) in _OBJECTIONS.items():
         if code in found:
-            return "unsupported", *objection
+            return "unsupported", advice, grounds
     if failure := words.failure():
         return "unsupported", words.do_not_use, failure
     if "intervals-too-narrow" in found:
