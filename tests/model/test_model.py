@@ -77,7 +77,7 @@ def test_a_model_of_format_1_gains_the_take_finder_and_the_check_for_echo(stored
         phonate.load_audio(folder / "voice1.flac"),
     )
     clean, worded = model.screen(voice), model.screen(joined(voice, 1, voice.samples, 1, word(voice)))
-    assert (worded.result, worded.score) == (clean.result, pytest.approx(clean.score, abs=0.05))
+    assert worded.score == pytest.approx(clean.score, abs=0.02)
     assert "words" in worded.notes[0]
     far = in_room(vowel(4, f0_hz=190, drift_st=0.2), np.random.default_rng(0), rt60_s=0.6, direct_db=-5)
     assert (model.screen(far).reason, "closer" in model.screen(far).message) == ("echo", True)

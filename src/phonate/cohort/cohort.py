@@ -163,7 +163,7 @@ class Cohort(Shown):
     def with_visits(self, **columns: ArrayLike) -> "Cohort":
         return replace(self, visits=self.visits.assign(**columns))
 
-    def with_recordings(self, **columns: ArrayLike) -> "Cohort":
+    def with_recordings(self, **columns: ArrayLike | Sequence[object]) -> "Cohort":
         return replace(self, recordings=self.recordings.assign(**columns))
 
     def at_most_per_person(self, count: int, seed: int) -> "Cohort":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
@@ -44,7 +44,7 @@ def methods_of(choices: Choice | Sequence[Choice], *, has_audio: bool) -> list[M
     """A name given twice is one method. Two of the user's own that would share a name are numbered."""
     is_several = isinstance(choices, Iterable) and not isinstance(choices, str | BaseEstimator)
     found: dict[str, Method] = {}
-    for choice in choices if is_several else [choices]:
+    for choice in cast(Sequence[Choice], choices if is_several else [choices]):
         if isinstance(choice, str):
             method = find_method(choice, has_audio=has_audio)
         else:

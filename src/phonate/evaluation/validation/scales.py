@@ -54,7 +54,7 @@ def off_scale(cohort: Cohort, trained: Sequence[UsualRange]) -> list[OffScale]:
     )
     return [
         OffScale(name=cohort.predictors[place], trained=trained[place][:2], here=here[place][:2])
-        for place in np.flatnonzero((moved | shrunk) & (highs > lows))
+        for place in np.flatnonzero((moved | shrunk) & (highs > lows)).tolist()
     ]
 
 
