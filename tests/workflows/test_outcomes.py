@@ -75,6 +75,7 @@ def test_a_shifted_scale_fails_its_validation_and_is_recalibrated(scored):
     assert {"intervals-too-narrow", "estimates-biased"} <= codes(done)
     assert done.results["verdict"]["standing"] == "unsupported"
     assert done.results["recalibration"]["figures"]["coverage"]["value"] > 0.85
+    assert "no-better-than-guessing" in codes(done) - {one["code"] for one in done.recalibrated.card.findings}
     assert done.recalibrated.card.calibration.intercept > scored.model.card.calibration.intercept + 5
 
 

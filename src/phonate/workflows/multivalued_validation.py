@@ -41,7 +41,14 @@ from phonate.workflows.results import Study, library_versions
 
 _KINDS = {"binary": "cases and controls", "groups": "groups", "score": "a score"}
 _LEAST_PEOPLE, _LEAST_OF_A_GROUP = 20, 10  # to recalibrate
-_MENDED = {"intervals-too-narrow", "estimates-biased", "feature-scale", "recalibrated"}
+# The first three depend on the calibration, so they are looked for again after it.
+_MENDED = {
+    "no-better-than-guessing",
+    "intervals-too-narrow",
+    "estimates-biased",
+    "feature-scale",
+    "recalibrated",
+}
 
 
 def with_outcome_of(card: Card, cohort: Cohort) -> Cohort:
@@ -169,7 +176,9 @@ def _recalibrated(
         calibration=figures.head.calibrate(margins, values, people),
         validated=plain(again.methods[""]),
         usual_ranges=usual_ranges(cohort) if model.card.predictors else (),
-        findings=tuple(plain(_still_holding(results))),
+        findings=tuple(
+            plain([*_still_holding(results), *(one for one in findings(again) if one.code in _MENDED)])
+        ),
         simulated=results.simulated,
     )
     described = Recalibration(file=RECALIBRATED, folds=FOLDS, repeats=REPEATS, figures=again.methods[""])
