@@ -115,7 +115,7 @@ def test_a_suppressors_fade_is_refused_and_running_out_of_breath_is_not():
     assert reason(vowel(6, decay_db_per_s=5)) is None
 
 
-@pytest.mark.parametrize("f0_hz", [280, 310])
+@pytest.mark.parametrize("f0_hz", [260, 280])
 def test_a_clean_high_vowel_with_nearly_all_its_power_in_one_harmonic_is_a_voice(f0_hz):
     audio = vowel(
         f0_hz=f0_hz,

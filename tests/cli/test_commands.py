@@ -61,7 +61,7 @@ def test_measure(files, cli, tmp_path):
     status, out, _ = cli("measure", *files, "--json")
     voice, silence = map(json.loads, out.splitlines())
     assert (status, voice["result"], silence["reason"]) == (1, "usable", "no-voice")
-    assert voice["measures"] == phonate.extract(files[0], "dysphonia").to_dict()
+    assert voice["measures"] == phonate.extract(files[0], "dysphonia").to_dict() | {"max_phonation_s": None}
     status, out, _ = cli("measure", files[0], "--plot", tmp_path / "voice.png")
     assert (status, "Jitter (local)" in out, (tmp_path / "voice.png").read_bytes()[1:4]) == (0, True, b"PNG")
 

@@ -26,7 +26,7 @@ HERE = Workers(1)
 def arrays(**settings):
     table = feature_table(**settings)
     people = np.unique(table["person"], return_inverse=True)[1]
-    return table.filter(regex=r"^x\d").to_numpy(np.float32), table["label"].to_numpy(), people
+    return table.filter(regex=r"^mfcc\d").to_numpy(np.float32), table["label"].to_numpy(), people
 
 
 def svm(name, kernel="rbf"):

@@ -15,7 +15,8 @@ from phonate.methods.catalogue import SINGH_XU
 def moods(voices_table, tmp_path_factory):
     """The columns of an mPower import. Person 0 has a broken second file, and 1 to 4 have a good one."""
     rows = pd.read_csv(voices_table)[["person", "file", "age", "sex", "simulated"]]
-    rows.loc[36:, "person"] = rows["person"][1:5].to_numpy()
+    for column in ("person", "age", "sex"):
+        rows.loc[36:, column] = rows[column][1:5].to_numpy()
     random = np.random.default_rng(0)
     frequency = np.resize([0, 1, 0, 2], len(rows))
     moodless = 4 * frequency + random.integers(0, 8, len(rows))

@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from phonate.methods.fitting.base import BinaryClassifier, fit_by_person, margins, seeded
 from phonate.methods.inputs import SEVERITY, Blocks, Layout, take_columns
@@ -17,7 +19,6 @@ class Members(BaseEstimator):
     A member that names none sees everything. Severity is left out where the method has none. `Method` sets `layout`.
     """
 
-    _allows_nan = True  # the members decide
     _validated: Callable[..., tuple[np.ndarray, np.ndarray, np.ndarray]]
 
     def __init__(
@@ -60,3 +61,8 @@ class Members(BaseEstimator):
 
 class Blend(Members, BinaryClassifier):
     """A weighted mean of classifiers whose margins are log odds."""
+
+    @property
+    def _allows_nan(self) -> bool:  # type: ignore[override]
+        first_steps = (member[0] if isinstance(member, Pipeline) else member for member, _ in self.members)
+        return all(get_tags(step).input_tags.allow_nan for step in first_steps)
