@@ -1,10 +1,12 @@
 """Fusion on tables of ready features, where each task's true worth is known."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 
+import phonate
 from phonate.graph.run import open_session
 from phonate.methods.classifiers.logistic import ShrunkLogistic
 from phonate.methods.export.converters import to_onnx
@@ -79,3 +81,18 @@ def test_the_graph_scores_visits_that_lack_a_task():
     (margins,) = open_session(to_onnx(fusion)).run(None, {"features": X})
     assert margins[:, 0] == pytest.approx(fusion.decision_function(X), abs=1e-6)
     assert not margins[np.isnan(X).all(axis=1)].any()
+
+
+def test_a_severity_rule_over_tasks_is_studied_and_reported(tmp_path):
+    random = np.random.default_rng(0)
+    labels = np.arange(60) % 2
+    people = pd.DataFrame(
+        {"person": range(60), "label": labels, "total": 6 * labels + random.integers(0, 12, 60)}
+    )
+    rows = pd.concat([people.assign(task="a"), people[:50].assign(task="b")], ignore_index=True)
+    rows[["mfcc0", "mfcc1"]] = random.normal(size=(len(rows), 2)) + rows[["label"]].to_numpy()
+    cohort = phonate.read_cohort(rows, target="label", severity="total")
+    study = phonate.run_study(cohort, "table-logistic+severity", folds=2, repeats=1, jobs=1)
+    study.save(tmp_path)
+    assert study.results["people"] == 60
+    assert "What each task adds" in (tmp_path / "report.html").read_text("utf-8")

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import nnls
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils import Tags
 
 from phonate.core.errors import UsageError
 from phonate.core.statistics import person_weights
@@ -66,6 +67,11 @@ class TaskFusion(ClassifierMixin, BaseEstimator):
 
     def __sklearn_clone__(self) -> "TaskFusion":
         return TaskFusion([part._replace(estimator=clone(part.estimator)) for part in self.parts])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True  # a task that is missing
+        return tags
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, fitting_only: Blocks | None = None
