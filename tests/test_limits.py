@@ -19,16 +19,18 @@ pytestmark = pytest.mark.slow
 
 CAPPED = """
 import resource
-resource.setrlimit(resource.RLIMIT_DATA, (2 << 30,) * 2)
+resource.setrlimit(resource.RLIMIT_DATA, ({gigabytes} << 30,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (120,) * 2)
 from phonate.cli.main import main
 main()
 """
 
 
-def capped(*arguments):
+def capped(*arguments, gigabytes=2):
     done = subprocess.run(
-        [sys.executable, "-c", CAPPED, *map(str, arguments)], capture_output=True, text=True
+        [sys.executable, "-c", CAPPED.format(gigabytes=gigabytes), *map(str, arguments)],
+        capture_output=True,
+        text=True,
     )
     assert "Traceback" not in done.stderr
     return done.returncode, done.stdout + done.stderr
@@ -56,7 +58,9 @@ def test_the_longest_recording_is_measured(tmp_path):
         encode(Audio(np.resize(vowel, MAX_DURATION_S * 48_000), 48_000), container="wav", codec="pcm_s16le")
     )
     sets = ["--set", "egemaps", "--set", "avec2013", "--set", "dysphonia"]
-    assert capped("features", tmp_path / "long.wav", *sets, "--no-cache", "-o", tmp_path / "out.csv")[0] == 0
+    # The cap also counts the address space that libraries reserve and never use.
+    options = ["--no-cache", "-o", tmp_path / "out.csv"]
+    assert capped("features", tmp_path / "long.wav", *sets, *options, gigabytes=3)[0] == 0
     assert pd.read_csv(tmp_path / "out.csv")["dysphonia.f0_hz"][0] == pytest.approx(120, abs=1)
 
 

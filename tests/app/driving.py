@@ -105,8 +105,8 @@ class Visit:
         return self.page.locator(", ".join(f"[data-screen={name}] h1" for name in screens)).inner_text()
 
     def goes_back(self):
-        """With the phone's own button."""
-        self.page.evaluate("history.back()")
+        """With the phone's own button. The page steps forward again, and this waits until it has."""
+        self.page.evaluate(_BACK)
 
     def hears(self, heading):
         self.page.get_by_role("heading", name=heading).wait_for()
@@ -164,6 +164,10 @@ SPEAK = """([text, rate, after]) => {
         speaker.start(when + after);
     };
 }"""
+_BACK = """() => new Promise((resolve) => {
+    addEventListener("popstate", ({ state }) => state === "inside" && resolve());
+    history.back();
+})"""
 _HOLD = """([vowel, room]) => {
     const sound = ([text, rate]) => ({ samples: new Float32Array(Uint8Array.fromBase64(text).buffer), rate });
     window.heard = { take: sound(vowel), room: room && sound(room) };

@@ -198,7 +198,6 @@ def test_back_stays_in_the_app_and_a_result_is_never_dropped_unasked(visits, for
     for _ in range(2):
         visit.goes_back()
         visit.reaches("discard")
-        visit.page.wait_for_function("() => history.state === 'inside'")
         visit.goes_back()
         assert visit.reaches("result") == heading
         visit.page.reload()

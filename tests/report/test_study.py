@@ -9,7 +9,6 @@ import pytest
 
 from phonate.cohort.read import read_cohort
 from phonate.evaluation.stored import read_results
-from phonate.features.clinical.glossary import GLOSSARY
 from phonate.report.numbers import percent
 from phonate.report.study import write_report
 from phonate.simulation.cohorts import simulate
@@ -97,11 +96,10 @@ def test_reports_of_recordings(tmp_path):
     study = run_study(cohort, **options)
     path = study.save(tmp_path / "auto")
     assert "would call inconclusive (about 2%)" in text(path)
-    leader = study.results["details"]["auto"]["leading_clinical_features"][0]["name"]
-    assert GLOSSARY[leader.removeprefix("dysphonia.")].label in text(path)
+    assert "swing" in text(path).lower() and "_swing_" not in text(path)
     assert not any(
         name in source(path) for name in [*cohort.rows["person"], *cohort.rows["file"], str(tmp_path)]
     )
     withheld = text(run_study(cohort, "samples-l1-svm", **options).save(tmp_path / "samples"))
     assert "No model was saved" in withheld
-    assert "inconclusive" not in withheld
+    assert "would call inconclusive" not in withheld

@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from phonate.graph import names
+from phonate.graph.limits import RATE_HZ
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
+
+_LONGEST_POOLED_S = 60
 
 
 @dataclass(frozen=True)
@@ -81,13 +84,14 @@ def graph_path(name: str) -> Path:
     return Path(__file__).with_name(f"{name}.onnx")
 
 
-def open_session(graph: bytes) -> "InferenceSession":
+def open_session(graph: bytes, *, pooled: bool = True) -> "InferenceSession":
     """On one thread, so that the number of cores changes no digit."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = pooled
     # Optimising takes longer than it ever saves, and ONNX Runtime 1.32 breaks the voice graph in doing so.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     # A graph may name files to take its weights from. Under this folder there are none to take.
@@ -96,12 +100,13 @@ def open_session(graph: bytes) -> "InferenceSession":
 
 
 @cache
-def _session(name: str) -> "InferenceSession":
-    return open_session(graph_path(name).read_bytes())
+def _session(name: str, pooled: bool) -> "InferenceSession":
+    return open_session(graph_path(name).read_bytes(), pooled=pooled)
 
 
 def run_graph(name: str, **inputs: np.ndarray) -> dict[str, Any]:
-    session = _session(name)
+    # A pool of memory is a third faster, but it reserves twice what a long recording needs, and keeps it.
+    session = _session(name, pooled=len(inputs.get("band", ())) <= _LONGEST_POOLED_S * RATE_HZ)
     values = session.run(None, inputs)
     return {
         output.name: value if value.ndim else value.item()

@@ -20,6 +20,7 @@ from phonate.graph.source.takes import Takes, find_takes
 # Frames of silence are put at both ends, so that a vowel is measured alike whether or not it fills the recording.
 _MARGIN = 30
 _SAMPLED_FRAMES = 16
+_LONGEST_SPAN_S = 60  # in which clipping and repeated blocks are sought; more would only cost memory
 _LEAST_VOICED_S = 0.2
 _MAX_HUM_SHARE = 0.75
 _NOTED_OFFSET = 0.05  # of the voice's root mean square
@@ -54,6 +55,7 @@ def voice(
 
     sampled = _spread_over(contours.weights + 1e-6 * real(inside))
     start, stop = sample_at(takes.starts[0]), sample_at(takes.stops[-1])
+    stop = ndx.minimum(stop, start + _LONGEST_SPAN_S * rate)
     spanned = arrays.padded(samples[start:stop] - offset, 0, ndx.maximum(RATE_HZ // 2 - (stop - start), 0))
     clipped, repeated = chain.clipped_share(spanned), chain.repeated_share(spanned)
     bandwidth_hz = chain.bandwidth_hz(samples, rate, sample_at(sampled))
