@@ -57,6 +57,10 @@ def test_contract(name, small_table, tmp_path, monkeypatch):
         monkeypatch.setattr(
             "phonate.core.parallel._FEW_ITEMS", 100
         )  # a worker would import transformers again
+    if "autoencoder" in name:  # a few steps show that the parts fit together
+        monkeypatch.setattr(
+            "phonate.methods.classifiers.networks.AutoencoderCode.__init__.__defaults__", (20, 0)
+        )
     fitted = []
     fit = type(method).fit
     monkeypatch.setattr(
