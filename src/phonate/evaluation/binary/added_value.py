@@ -38,8 +38,9 @@ def added_value_p(
     free = count - columns.shape[1] + sum(not one.is_numeric for one in given)
     if free <= 0:
         return 1.0
-    model = LogisticRegression(C=1 / _RIDGE, solver="newton-cholesky", tol=1e-6, fit_intercept=False)
-    chance = model.fit(columns, labels, weights).predict_proba(columns)[:, 1]
+    # The weights set the penalty, since scikit-learn's releases name its own parameter differently.
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-6, fit_intercept=False)
+    chance = model.fit(columns, labels, weights / _RIDGE).predict_proba(columns)[:, 1]
     information = weights * chance * (1 - chance)
     voice = aligned_margins(margins, bootstrap)[:, rows].T
     weighted = columns.T @ sparse.diags_array(information)
