@@ -21,9 +21,9 @@ SOME_UNANSWERED = 1
 
 
 def screen_files(
-    model: Path, files: Sequence[Path], batch: "Batch", *, severity: float | None, as_json: bool
+    model: Path, files: Sequence[Path], batch: "Batch | None", *, severity: float | None, as_json: bool
 ) -> int:
-    """Print each file's answer, and return the exit status."""
+    """Print each file's answer, and return the exit status. Without a `batch`, the files are read in this process."""
     from phonate.model.model import load_model
 
     screener, paths = load_model(model), _existing_files(files)
@@ -33,7 +33,8 @@ def screen_files(
     if severity is not None and screener.card.severity is None:
         log.warning("This model does not use severity.")
     unanswered = False
-    for screening in screener.screen_files(paths, severity=severity, batch=batch):
+    one_by_one = (screener.screen(path, severity=severity) for path in paths)
+    for screening in screener.screen_files(paths, severity=severity, batch=batch) if batch else one_by_one:
         unanswered |= not screening.answered
         if as_json:
             print(json.dumps(screening.to_json()), flush=True)

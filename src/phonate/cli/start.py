@@ -1,25 +1,28 @@
 """The entry point."""
 
+import gc
 import sys
 from pathlib import Path
+
+_FEW_FILES = 8  # with more, the work outweighs the start
 
 
 def start() -> None:
     """Loading the parser takes as long as screening does, so the plain form of `screen` goes round it."""
     arguments = sys.argv[1:]
-    words = [word for word in arguments if word != "--json"]
-    plain = (
-        arguments[:1] == ["screen"] and len(words) > 2 and all(not word.startswith("-") for word in words[1:])
-    )
-    if not plain:
+    paths = [word for word in arguments[1:] if word != "--json"]
+    is_plain = arguments[:1] == ["screen"] and not any(path.startswith("-") for path in paths)
+    if not (is_plain and 1 < len(paths) <= 1 + _FEW_FILES):
         from phonate.cli.main import main
 
         return main()
 
+    gc.disable()  # so short a run makes little garbage, and looking for it slows the imports and the exit
     from phonate.cli.reporting import reporting
     from phonate.cli.screening import screen_files
-    from phonate.features.batch import Batch
 
-    model, *files = map(Path, words[1:])
+    model, *files = map(Path, paths)
     with reporting(arguments):
-        sys.exit(screen_files(model, files, Batch(cache=False), severity=None, as_json=words != arguments))
+        status = screen_files(model, files, None, severity=None, as_json="--json" in arguments)
+    gc.freeze()
+    sys.exit(status)

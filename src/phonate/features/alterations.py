@@ -1,5 +1,7 @@
 """Changes of room and equipment: the ordinary ones under which a study tries its model, and those for training."""
 
+from __future__ import annotations  # so that screening does not load numpy.random
+
 import zlib
 from dataclasses import dataclass
 
