@@ -192,7 +192,7 @@ def _named_caveats(results: Results) -> dict[str, str]:
     columns = listed(unnamed) if len(unnamed) <= 3 else f"{len(unnamed)} columns"
     by = audit.hold_out.by if audit.hold_out else ""
     return {
-        "unnamed-column": f"{columns}, which nobody named, could explain the result",
+        "unnamed-column": f"the result could come from {columns}, which nobody named",
         "uneven-errors": f"its errors depend on {listed(uneven)}",
         "held-out-weaker": f"it is not shown to do as well on a {by} that it did not learn from",
     }
