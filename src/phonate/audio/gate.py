@@ -21,8 +21,7 @@ def analyse(audio: Audio, room: Audio | None = None) -> Voice:
     >>> analyse(Audio(np.zeros(8000), 8000)).fault
     'silence'
     """
-    heard = Room() if room is None else analyse_room(room.samples, graph_band(room))
-    return analyse_voice(audio.samples, audio.rate, graph_band(audio), heard)
+    return analyse_voice(audio.samples, audio.rate, graph_band(audio), room_of(room))
 
 
 def require_usable(voice: Voice) -> None:
@@ -51,6 +50,10 @@ def without_hum(audio: Audio, voice: Voice) -> Audio:
     hum = soxr.resample(voice.hum, RATE_HZ, audio.rate)[: len(samples)]
     samples[: len(hum)] -= hum
     return audio.with_samples(samples)
+
+
+def room_of(room: Audio | None) -> Room:
+    return Room() if room is None else analyse_room(room.samples, graph_band(room))
 
 
 def graph_band(audio: Audio) -> np.ndarray:

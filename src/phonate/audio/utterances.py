@@ -1,10 +1,9 @@
 """The graphs for syllables and speech on a recording: what they found, and whether it can be used."""
 
 from phonate.audio.advice import UTTERANCE_NOTES, UTTERANCE_REFUSALS, wrong_task
-from phonate.audio.gate import graph_band
+from phonate.audio.gate import graph_band, room_of
 from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError
-from phonate.graph.run import Room, analyse_room
 from phonate.graph.utterance import Utterance, analyse_utterance
 
 NOTHING_TO_MEASURE = ("silence", "not-a-voice", "wrong-task", "too-short")
@@ -12,8 +11,7 @@ NOTHING_TO_MEASURE = ("silence", "not-a-voice", "wrong-task", "too-short")
 
 def analyse(task: str, audio: Audio, room: Audio | None = None) -> Utterance:
     """`task` is "syllables" or "speech". `room` is a recording of the same place with nobody speaking."""
-    heard = Room() if room is None else analyse_room(room.samples, graph_band(room))
-    return analyse_utterance(task, audio.samples, audio.rate, graph_band(audio), heard)
+    return analyse_utterance(task, audio.samples, audio.rate, graph_band(audio), room_of(room))
 
 
 def require_usable(task: str, utterance: Utterance) -> None:

@@ -93,10 +93,8 @@ def _cut_take(audio: Audio, cutting: Cutting, take: list[int], around: list[int]
 
 
 def _agree(ends: slice, take: list[int], rate: int) -> bool:
-    return (
-        take[0] - ends.start < _EDGE_S * rate > ends.stop - take[1]
-        and ends.stop - ends.start > (take[1] - take[0]) / 2
-    )
+    overshoot = max(take[0] - ends.start, ends.stop - take[1])
+    return overshoot < _EDGE_S * rate and ends.stop - ends.start > (take[1] - take[0]) / 2
 
 
 def _levelled(audio: Audio) -> Audio:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from phonate.methods.classifiers.logistic import ShrunkLogistic
-from phonate.methods.fitting.base import BinaryClassifier
+from phonate.methods.fitting.base import BinaryClassifier, PersonEstimator
 from phonate.methods.inputs import Blocks
 from phonate.methods.preparation.rooms import scaled_moves
 from phonate.methods.preparation.scaling import Scale
@@ -15,13 +15,14 @@ from phonate.methods.preparation.scaling import Scale
 _MOST_MOVES = 600  # the fit's time grows with their square
 
 
-class RoomLogistic(BinaryClassifier):
-    """What `RoomWhitening` and then `ShrunkLogistic` do, without a matrix of features by features.
+class RoomLinear(PersonEstimator):
+    """What `RoomWhitening` and then a linear model do, without a matrix of features by features.
 
     Only the directions that the copies span are shrunk, and the shrinking ends up in the coefficients.
     """
 
     _allows_nan = True
+    _linear: type[PersonEstimator]
 
     def __init__(self, tolerance: float = 0.3) -> None:
         self.tolerance = tolerance
@@ -29,15 +30,21 @@ class RoomLogistic(BinaryClassifier):
     def fit(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, fitting_only: Blocks | None = None
     ) -> Self:
-        values, labels, people = self._validated(X, y, groups)
+        values, targets, people = self._validated(X, y, groups)
         self.scale_ = Scale("robust").fit(values)
         whitened = whitener(scaled_moves(self.scale_, values, fitting_only), self.tolerance)
-        logistic = ShrunkLogistic().fit(whitened(self.scale_.transform(values)), labels, people)
-        self.coef_, self.intercept_ = whitened(logistic.coef_), logistic.intercept_
+        linear = self._linear().fit(whitened(self.scale_.transform(values)), targets, people)
+        self.coef_, self.intercept_ = whitened(linear.coef_.T).T, linear.intercept_
         return self
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
         return self.scale_.transform(X.astype(np.float64)) @ self.coef_ + self.intercept_
+
+
+class RoomLogistic(RoomLinear, BinaryClassifier):
+    """By logistic regression."""
+
+    _linear = ShrunkLogistic
 
 
 def whitener(moves: np.ndarray, tolerance: float) -> Callable[[np.ndarray], np.ndarray]:

@@ -18,11 +18,8 @@ Estimator = TypeVar("Estimator", bound=BaseEstimator)
 FLOATS = (np.float64, np.float32)
 
 
-class BinaryClassifier(ClassifierMixin, BaseEstimator):
-    """A classifier of two classes whose margin is positive for the second.
-
-    Subclasses learn in `_fit`, from labels of 0 and 1 and each row's person, and score in `_margins`.
-    """
+class PersonEstimator(BaseEstimator):
+    """What classifiers and regressors share: they learn from rows whose people are known."""
 
     _allows_nan = False
 
@@ -30,6 +27,33 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         """`groups` names each row's person; by default every row is a different one."""
         self._fit(*self._validated(X, y, groups))
         return self
+
+    def _validated(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        raise NotImplementedError
+
+    def _fit(self, X: np.ndarray, targets: np.ndarray, people: np.ndarray, /) -> None:
+        raise NotImplementedError
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    @property
+    def _finiteness(self) -> bool | str:
+        return "allow-nan" if self._allows_nan else True
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self._allows_nan
+        return tags
+
+
+class BinaryClassifier(ClassifierMixin, PersonEstimator):
+    """A classifier of two classes whose margin is positive for the second.
+
+    Subclasses learn in `_fit`, from labels of 0 and 1 and each row's person, and score in `_margins`.
+    """
 
     def _validated(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None
@@ -53,20 +77,9 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         flagged = self.decision_function(X) > 0
         return self.classes_[flagged.astype(int)]
 
-    def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
-        raise NotImplementedError
-
-    def _margins(self, X: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
-
-    @property
-    def _finiteness(self) -> bool | str:
-        return "allow-nan" if self._allows_nan else True
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
-        tags.input_tags.allow_nan = self._allows_nan
         return tags
 
 

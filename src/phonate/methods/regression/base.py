@@ -2,26 +2,19 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phonate.core.statistics import person_weights
-from phonate.methods.fitting.base import FLOATS
+from phonate.methods.fitting.base import FLOATS, PersonEstimator
 
 
-class Regressor(RegressorMixin, BaseEstimator):
+class Regressor(RegressorMixin, PersonEstimator):
     """Subclasses learn in `_fit` and predict in `_margins`, both with one column for each target.
 
     One fit serves all groups, so that a study of groups takes about as long as one of two classes.
     """
-
-    _allows_nan = False
-
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> "Regressor":
-        """`groups` names each row's person; by default every row is a different one."""
-        self._fit(*self._validated(X, y, groups))
-        return self
 
     def _validated(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None
@@ -39,20 +32,9 @@ class Regressor(RegressorMixin, BaseEstimator):
         values = validate_data(self, X, dtype=FLOATS, ensure_all_finite=self._finiteness, reset=False)
         return self._margins(values).reshape(len(values), *self.target_shape_)
 
-    def _fit(self, X: np.ndarray, targets: np.ndarray, people: np.ndarray) -> None:
-        raise NotImplementedError
-
-    def _margins(self, X: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
-
-    @property
-    def _finiteness(self) -> bool | str:
-        return "allow-nan" if self._allows_nan else True
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
-        tags.input_tags.allow_nan = self._allows_nan
         return tags
 
 

@@ -11,14 +11,12 @@ from sklearn.model_selection import PredefinedSplit
 from phonate.core.errors import UsageError
 from phonate.core.statistics import stratified_folds
 from phonate.methods.classifiers.own import Own
-from phonate.methods.classifiers.room_logistic import whitener
+from phonate.methods.classifiers.room_logistic import RoomLinear
 from phonate.methods.fitting.base import fit_by_person
 from phonate.methods.fitting.tuning import Search, Training
 from phonate.methods.fusion.blend import Members
 from phonate.methods.inputs import Blocks
 from phonate.methods.preparation.mrmr import MRMR
-from phonate.methods.preparation.rooms import scaled_moves
-from phonate.methods.preparation.scaling import Scale
 from phonate.methods.preparation.selection import SelectByWeight
 from phonate.methods.regression.base import Regressor, as_classes, row_weights
 from phonate.methods.regression.estimators import ShrunkRidge
@@ -30,26 +28,10 @@ class RegressionBlend(Members, Regressor):
     """A weighted mean of regressors that see different blocks."""
 
 
-class RoomRidge(Regressor):
-    """`RoomLogistic`, by least squares."""
+class RoomRidge(RoomLinear, Regressor):
+    """By least squares."""
 
-    _allows_nan = True
-
-    def __init__(self, tolerance: float = 0.3) -> None:
-        self.tolerance = tolerance
-
-    def fit(
-        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, fitting_only: Blocks | None = None
-    ) -> Self:
-        values, targets, people = self._validated(X, y, groups)
-        self.scale_ = Scale("robust").fit(values)
-        whitened = whitener(scaled_moves(self.scale_, values, fitting_only), self.tolerance)
-        ridge = ShrunkRidge().fit(whitened(self.scale_.transform(values)), targets, people)
-        self.coef_, self.intercept_ = whitened(ridge.coef_.T).T, ridge.intercept_
-        return self
-
-    def _margins(self, X: np.ndarray) -> np.ndarray:
-        return self.scale_.transform(X.astype(np.float64)) @ self.coef_ + self.intercept_
+    _linear = ShrunkRidge
 
 
 class OwnRegressor(Own, Regressor):
