@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import phonate
-from phonate.features import table as streaming
+from phonate.features import table_formats
 from phonate.features.names import is_feature_name
 from phonate.features.recipe import Recipe
 from phonate.features.sets import FEATURE_SETS
@@ -23,7 +23,7 @@ OWN = {
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_own_columns_stay_text_and_are_no_predictors(suffix, voices_table, tmp_path, monkeypatch):
-    monkeypatch.setattr(streaming, "_CHUNK_VALUES", 3 * len(TIMBRE))
+    monkeypatch.setattr(table_formats, "_GROUP_VALUES", 3 * len(TIMBRE))
     pd.DataFrame(OWN).to_csv(tmp_path / "cohort.csv", index=False)
     output, audio = tmp_path / f"out.{suffix}", voices_table.parent / "audio"
     for _ in range(2):  # the second run replaces the first

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from phonate.audio import ffmpeg, nsp, sndfile
+from phonate.audio import nsp, sndfile
 from phonate.audio.signal import MAX_AMPLITUDE, MAX_DURATION_S, Audio
 from phonate.core.errors import AudioError
 from phonate.core.files import PathLike
@@ -55,6 +55,8 @@ def load_audio(
 
 def stated_length(path: Path) -> tuple[int, float] | None:
     """The rate and duration without decoding, for the lossless codecs whose headers are exact."""
+    from phonate.audio import ffmpeg
+
     if not path.is_file():
         return None
     try:
@@ -81,6 +83,8 @@ def _decode_open_file(file: BinaryIO, max_duration_s: int, channel: int | None) 
 
 def _decode(file: BinaryIO, max_duration_s: int, channel: int | None) -> Audio:
     """The one place where a file's channels, from whichever decoder, become `Audio`."""
+    from phonate.audio import ffmpeg  # slow to load, and a cached run decodes nothing
+
     file.seek(0)
     if not file.read(1):
         raise AudioError("empty", "The file is empty. Record or copy it again.")

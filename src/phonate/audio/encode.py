@@ -2,7 +2,6 @@
 
 import io
 
-import av
 import numpy as np
 
 from phonate.audio.signal import Audio
@@ -12,6 +11,8 @@ def encode(
     audio: Audio, *, container: str = "flac", codec: str = "flac", bit_rate: int | None = None
 ) -> bytes:
     """The bytes of a mono file made from 16-bit samples, by FFmpeg's names (``"ipod"``, ``"alac"``)."""
+    import av  # slow to load, and a cached run encodes nothing
+
     pcm = np.clip(np.rint(audio.samples * 32768), -32768, 32767).astype(np.int16)
     frame = av.AudioFrame.from_ndarray(pcm[np.newaxis], format="s16", layout="mono")
     frame.sample_rate = audio.rate

@@ -27,7 +27,7 @@ def is_feature_name(header: str) -> bool:
 @functools.cache
 def _fixed_names() -> frozenset[str]:
     sets = [entry for entry in FEATURE_SETS.values() if not entry.windowed]
-    return frozenset(_as_r_spells(name.casefold()) for entry in sets for name in entry.module.NAMES)
+    return frozenset(_as_r_spells(name.casefold()) for entry in sets for name in entry.names)
 
 
 def _as_r_spells(name: str) -> str:

@@ -103,7 +103,7 @@ class Recipe:
 
     def names(self) -> tuple[str, ...]:
         entry = feature_set(self.features)
-        return entry.module.names(self) if entry.windowed or self.weights else entry.module.NAMES
+        return entry.module.names(self) if entry.windowed or self.weights else entry.names
 
     def compute(self, analysis: Analysis) -> np.ndarray:
         """Float32 values in the order of `names`. Raises `AudioError` where there are none."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
+from typing import cast
 
 from phonate.core.errors import UsageError
 
@@ -36,6 +37,12 @@ class FeatureSet:
     @property
     def module(self) -> ModuleType:
         return import_module(f"phonate.features.{self.home}")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The module's `NAMES`. Those of the standard sets are read without loading their kernels."""
+        home = self.home.replace("standard.", "standard.names.")
+        return cast(tuple[str, ...], import_module(f"phonate.features.{home}").NAMES)
 
 
 FEATURE_SETS = {

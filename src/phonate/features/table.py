@@ -1,32 +1,21 @@
 """Streaming the features of many recordings to a CSV or Parquet file."""
 
-import csv
-import io
-import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
-import pyarrow.parquet
 
 from phonate.core.errors import UsageError
 from phonate.core.files import atomic_file, sweep_leftovers
 from phonate.core.progress import log
-from phonate.core.spreadsheet import as_text
 from phonate.features.batch import Batch
 from phonate.features.cache import JobResult
 from phonate.features.jobs import Extract, Probe
 from phonate.features.names import FILE, PROBLEM
 from phonate.features.recipe import Recipe, common_rate, feature_names
 from phonate.features.sets import feature_set
-
-_CHUNK_VALUES = 1 << 25
-
-Row = tuple[str, list[JobResult]]
+from phonate.features.table_formats import Row, Table, write_csv, write_parquet
 
 
 def plan_recipes(
@@ -70,61 +59,30 @@ def write_table(
     user's, and stand before the features.
     """
     names = feature_names(recipes)
-    schema = pa.schema(
-        [
-            *((name, pa.string()) for name in (FILE, PROBLEM, *own_columns)),
-            *((name, pa.float32()) for name in names),
-        ]
-    )
     computed = batch.run(
         [path for _, path in files if isinstance(path, Path)], [*map(Extract, recipes)], "Measuring"
     )
-    rows = ((name, next(computed) if isinstance(path, Path) else [path]) for name, path in files)
     problems: Counter[str] = Counter()
-    is_csv = output.suffix.lower() == ".csv"
+
+    def rows() -> Iterator[Row]:
+        for (name, path), *own in zip(files, *own_columns.values(), strict=True):
+            outcomes = next(computed) if isinstance(path, Path) else [path]
+            reason = next((outcome.reason for outcome in outcomes if outcome.reason), "")
+            problems[reason] += 1
+            parts = [outcome.values for outcome in outcomes if outcome.values is not None]
+            values = (
+                np.full(len(names), np.nan, np.float32) if reason else np.concatenate(parts, dtype=np.float32)
+            )
+            yield Row([name.encode(errors="replace").decode(), reason, *own], values)
+
+    write = write_csv if output.suffix.lower() == ".csv" else write_parquet
     sweep_leftovers(output.parent)
     with atomic_file(output) as scratch:
-        with scratch.open("wb") as file, _writer(file, schema, is_csv) as writer:
-            for files_named, reasons, values in _chunks(rows, len(names), len(files)):
-                chunk = slice(problems.total(), problems.total() + len(reasons))
-                problems.update(reasons)
-                texts = [files_named, reasons, *(cells[chunk] for cells in own_columns.values())]
-                if is_csv:
-                    texts = [[*map(as_text, cells)] for cells in texts]
-                columns = [pa.array(column, from_pandas=True) for column in values]
-                writer.write_table(pa.Table.from_arrays([*map(pa.array, texts), *columns], schema=schema))
+        with scratch.open("wb") as file:
+            write(Table([FILE, PROBLEM, *own_columns], names, rows(), len(files)), file)
         if not problems[""]:
             reasons_met = ", ".join(f"{count} {reason}" for reason, count in problems.items() if count)
             raise UsageError(
                 f"No recording gave features ({reasons_met}). `phonate measure` explains each file."
             )
     return problems
-
-
-def _writer(
-    file: BinaryIO, schema: pa.Schema, is_csv: bool
-) -> pyarrow.csv.CSVWriter | pyarrow.parquet.ParquetWriter:
-    if is_csv:
-        header = io.StringIO()  # Arrow would quote every name or none
-        csv.writer(header, lineterminator="\n").writerow(map(as_text, schema.names))
-        file.write(header.getvalue().encode())
-        return pyarrow.csv.CSVWriter(
-            file, schema, write_options=pyarrow.csv.WriteOptions(include_header=False)
-        )
-    return pyarrow.parquet.ParquetWriter(file, schema, use_dictionary=False, write_statistics=False)
-
-
-def _chunks(rows: Iterable[Row], width: int, total: int) -> Iterator[tuple[list[str], list[str], np.ndarray]]:
-    """Names, problems and values of shape (features, rows). The values are overwritten by the next chunk."""
-    values = np.empty((width, min(total, max(1, _CHUNK_VALUES // width))), np.float32)
-    rows = iter(rows)
-    while True:
-        names, reasons = [], []
-        for row, (name, outcomes) in enumerate(itertools.islice(rows, values.shape[1])):
-            names.append(name.encode(errors="replace").decode())
-            reasons.append(next((outcome.reason for outcome in outcomes if outcome.reason), ""))
-            parts = [outcome.values for outcome in outcomes if outcome.values is not None]
-            values[:, row] = np.nan if reasons[-1] else np.concatenate(parts)
-        if not names:
-            return
-        yield names, reasons, values[:, : len(names)]

@@ -4,8 +4,6 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import pyarrow.parquet
-
 from phonate.cohort.locate import TABLE_SUFFIXES
 from phonate.core.errors import AudioError, UsageError
 from phonate.core.files import PathLike, existing_path
@@ -64,13 +62,14 @@ def write_features(
 
 
 def _is_feature_table(path: Path) -> bool:
+    if path.suffix.lower() == ".csv":
+        return column_names(path)[:2] == [FILE, PROBLEM]
+    import pyarrow.parquet
+
     try:
-        names = (
-            column_names(path) if path.suffix.lower() == ".csv" else pyarrow.parquet.read_schema(path).names
-        )
+        return pyarrow.parquet.read_schema(path).names[:2] == [FILE, PROBLEM]
     except pyarrow.ArrowInvalid:
         return False
-    return names[:2] == [FILE, PROBLEM]
 
 
 def _recordings(

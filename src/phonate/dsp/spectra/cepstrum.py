@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from phonate.dsp.framing import Framing, fft_size, sample_count
-from phonate.dsp.lanes import LANES, from_blocks
-from phonate.dsp.spectra.block_fft import BlockFft
 from phonate.dsp.spectra.filterbanks import cosine_basis, mel, mel_to_hertz, triangles
-from phonate.dsp.spectra.shape import BinWeights
 from phonate.dsp.spectra.short_time import hamming
+
+if TYPE_CHECKING:
+    from phonate.dsp.spectra.shape import BinWeights
 
 # Below the noise of 16-bit samples, so it touches only digital silence and bands that a codec emptied.
 ENERGY_FLOOR = 1e-12
@@ -61,6 +62,10 @@ class MelCepstrum:
 
     def energies(self, samples: np.ndarray) -> np.ndarray:
         """Shape (frames, bands)."""
+        # These load Numba, which designing the matrices and counting frames do without.
+        from phonate.dsp.lanes import LANES, from_blocks
+        from phonate.dsp.spectra.block_fft import BlockFft
+
         padded = np.zeros(
             max(len(samples), (self.frame_count(len(samples)) - 1) * self.hop + len(self.window)), np.float32
         )
@@ -72,7 +77,9 @@ class MelCepstrum:
         return from_blocks(energies, self.frame_count(len(samples))).T
 
     @cached_property
-    def _weights(self) -> BinWeights:
+    def _weights(self) -> "BinWeights":
+        from phonate.dsp.spectra.shape import BinWeights
+
         return BinWeights(self.filters.T)
 
     def coefficients(self, energies: np.ndarray) -> np.ndarray:

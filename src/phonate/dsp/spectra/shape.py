@@ -6,8 +6,8 @@ import numpy as np
 
 from phonate.dsp.jit import formula, kernel
 from phonate.dsp.lanes import LANES, Lanes, load, shift_in, single, split_exponent, store, where
+from phonate.dsp.names import ROLL_OFF_SHARES
 
-ROLL_OFF_SHARES = (0.25, 0.5, 0.75, 0.9)
 # The rows that `describe_shape` writes. Roll-offs and variance are in bins.
 SHAPE_ROWS = (
     *(f"roll_off_{share}" for share in ROLL_OFF_SHARES),

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from phonate.dsp.jit import formula, kernel
+from phonate.dsp.names import MOMENTS, PEAKS, PREDICTION, REGRESSIONS, SEGMENTS, SLOPES, TIMES
 from phonate.dsp.spectra.lpc import autocorrelation, levinson
 from phonate.dsp.statistics.turning_points import describe_peaks, describe_slopes, find_turning_points
 
@@ -14,13 +15,6 @@ _PERCENTILES = {
     **{f"quartile{n}": 25 * n for n in (1, 2, 3)},
 }
 _PERCENTS = tuple(_PERCENTILES.values())
-MOMENTS = ("amean", "stddevNorm", "flatness", "posamean", "rqmean", "stddev", "skewness", "kurtosis")
-PEAKS = ("meanPeakDist", "peakDistStddev", "peakRangeRel", "peakMeanRel", "minRangeRel")
-SLOPES = ("meanRisingSlope", "stddevRisingSlope", "meanFallingSlope", "stddevFallingSlope")
-SEGMENTS = ("meanSegLen", "maxSegLen", "minSegLen", "segLenStddev")
-REGRESSIONS = ("linregc1", "linregerrA", "qregc1", "qregerrA")
-TIMES = ("upleveltime25", "upleveltime50", "upleveltime90", "risetime")
-PREDICTION = ("lpgain", "lpc0", "lpc1", "lpc2", "lpc3", "lpc4")
 
 _RECORD = np.dtype(
     [(name, "f8") for name in (*MOMENTS, "peaks", *PEAKS, *SLOPES, *SEGMENTS, *REGRESSIONS, *TIMES)]

@@ -8,31 +8,19 @@ import numpy as np
 from phonate.dsp.lanes import LANES, from_blocks, new_block
 from phonate.dsp.spectra import filterbanks
 from phonate.dsp.spectra.block_fft import BlockFft
-from phonate.dsp.spectra.shape import ROLL_OFF_SHARES, SHAPE_ROWS, BinWeights, describe_shape, spectral_flux
+from phonate.dsp.spectra.shape import SHAPE_ROWS, BinWeights, describe_shape, spectral_flux
 from phonate.dsp.spectra.short_time import hamming
 from phonate.dsp.statistics.frame_sums import zero_crossing_rates
 from phonate.dsp.statistics.smoothing import moving_average, nonzero_moving_average
 from phonate.dsp.voice.frame_perturbation import frame_perturbation
 from phonate.features.analysis import Analysis
 from phonate.features.standard import steps
+from phonate.features.standard.names.avec2013 import ENERGY_BANDS_HZ, MFCCS
 
 PITCH = steps.PitchSettings(axis_start_hz=20, range_hz=(42, 620), decision_lag_frames=90, gate_rms=0.0008)
 
 _SHORT_FRAME_MS = 25
-_MFCCS = 16
-_ENERGY_BANDS_HZ = ((250, 650), (1000, 4000))
 _CYCLE_SEARCH_WIDTH = 0.25
-
-SPECTRAL = (
-    "audspec_lengthL1norm",
-    "pcm_zcr",
-    *(f"pcm_fftMag_fband{low}-{high}" for low, high in _ENERGY_BANDS_HZ),
-    *(f"pcm_fftMag_spectralRollOff{100 * share:.1f}" for share in ROLL_OFF_SHARES),
-    *(f"pcm_fftMag_spectral{name}" for name in ("Flux", "Entropy", "Variance", "Skewness", "Kurtosis")),
-    *(f"pcm_fftMag_{name}" for name in ("psySharpness", "spectralHarmonicity", "spectralFlatness")),
-    *(f"pcm_fftMag_mfcc[{i + 1}]" for i in range(_MFCCS)),
-)
-VOICING = ("F0final", "voicingFinalUnclipped", "jitterLocal", "jitterDDP", "shimmerLocal", "logHNR")
 
 
 class _Weights(NamedTuple):
@@ -46,7 +34,7 @@ def _weights(rate: int) -> _Weights:
     hertz = steps.bin_frequencies(rate, _SHORT_FRAME_MS)
     bark, centres_hz = steps.band_filters(hertz, filterbanks.bark, filterbanks.bark_to_hertz)
     mel, _ = steps.band_filters(hertz, filterbanks.mel, filterbanks.mel_to_hertz)
-    energy = [filterbanks.band_weights(hertz, *band) / (len(hertz) - 1) for band in _ENERGY_BANDS_HZ]
+    energy = [filterbanks.band_weights(hertz, *band) / (len(hertz) - 1) for band in ENERGY_BANDS_HZ]
     z = filterbanks.bark(hertz)
     sharpness = 0.11 * z * (1 + (np.maximum(z - 16, 0) / 4) ** np.log2(3))
     return _Weights(BinWeights(np.vstack([bark, mel, *energy])), centres_hz, sharpness.astype(np.float32))
@@ -80,7 +68,7 @@ def spectral_contours(analysis: Analysis) -> np.ndarray:
         np.array(roll_offs) * bin_hz,
         *(flux, entropy, variance * bin_hz**2, skewness, kurtosis, sharpness, harmonicity),
         np.exp2(log2_flatness),
-        steps.cepstra(mel, _MFCCS),
+        steps.cepstra(mel, MFCCS),
     ]
     return moving_average(np.vstack(rows, dtype=np.float32))
 

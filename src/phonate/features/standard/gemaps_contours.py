@@ -15,11 +15,10 @@ from phonate.dsp.voice.frame_perturbation import frame_perturbation
 from phonate.dsp.voice.harmonics import UNDEFINED_DB, autocorrelation_hnr, harmonic_levels
 from phonate.features.analysis import Analysis
 from phonate.features.standard import steps
+from phonate.features.standard.names.egemaps import FORMANTS, MFCCS
 
 SHORT_FRAME_MS = 20
 PITCH = steps.PitchSettings(axis_start_hz=25, range_hz=(55, 1000), decision_lag_frames=40, gate_rms=0.001)
-MFCCS = 4
-FORMANTS = 3
 
 _SEMITONE_BASE_HZ = 27.5
 _CYCLE_SEARCH_WIDTH = 0.10
