@@ -6,6 +6,7 @@ import pytest
 import phonate
 from phonate.app.collection.balance import balance_of
 from phonate.app.collection.progress import progress_of
+from phonate.app.collection.roster import Roster
 from tests.app.collection.studies import RESEARCHER, SILENCE, voice
 
 
@@ -24,7 +25,7 @@ def test_it_counts_visits_refusals_and_who_is_overdue(study):
     study.wait(days=8)
     study.phone("new").visit()
     study.wait(days=4)
-    progress = progress_of(study.store)
+    progress = progress_of(Roster(study.store))
     assert [(one.name, one.finished, one.open, one.overdue, one.missed) for one in progress.visits] == [
         ("baseline", 2, 0, 1, 1),
         ("week 1", 0, 0, 2, 0),
@@ -38,6 +39,24 @@ def test_it_counts_visits_refusals_and_who_is_overdue(study):
     assert refused == {"parkinsons: no": (3, {("vowel", "no-voice"): 3}, 1), "parkinsons: yes": (4, {}, 0)}
     assert [one.name for one in progress.withdrawn] == ["left"]
     assert "3 (100%)" in page(study)
+
+
+def test_a_roster_that_is_kept_agrees_with_a_new_one_after_every_kind_of_change(study):
+    kept, phone = Roster(study.store), study.phone()
+    changes = [
+        phone.begin,
+        lambda: phone.send(SILENCE),
+        phone.visit,
+        lambda: study.wait(days=11),
+        lambda: phonate.revoke(study.folder, "P1"),
+        lambda: phonate.withdraw(study.folder, "P1"),
+        lambda: study.phone(renew=True).begin(age=30).send(SILENCE),
+        lambda: study.phone("P2"),
+    ]
+    for change in changes:
+        before = kept.everyone()
+        change()
+        assert before != kept.everyone() == Roster(study.store).everyone()
 
 
 def test_a_phones_text_stays_text_in_the_page_and_the_tables(study):

@@ -13,7 +13,7 @@ import pytest
 
 import phonate
 from phonate.app.collection import store as storage
-from phonate.app.collection.tables import Tables
+from phonate.app.collection.tables import Table
 from tests.app.collection.studies import SILENCE, Phone, Study, collecting, protocol_file, voice
 
 
@@ -49,6 +49,23 @@ def test_withdrawal_leaves_no_byte_of_the_persons_data_and_all_of_the_others(stu
     study.wait(days=7)
     before.visit()
     assert len(study.table()) == 6 and not list(study.folder.glob("*edited*"))
+
+
+def test_withdrawing_and_inviting_rewrite_no_table_and_leave_what_a_rewrite_would(tmp_path, monkeypatch):
+    """One person's id begins another's, and another's cell has a line that begins with it."""
+    study = Study(tmp_path, ("{ yes =", '{ "yes\\nP1,really" = "Really", yes ='), ("takes = 2", "takes = 1"))
+    study.phone("P1", group="a").visit([voice()])
+    stayer = study.phone("P10", group="b").visit([voice()], parkinsons="yes\nP1,really")
+    with monkeypatch.context() as patch:
+        patch.setattr(Table, "rewrite", broken(AssertionError("Every row was read again")))
+        phonate.withdraw(study.folder, "P1")
+        study.phone("P2", group="a"), study.phone("P1", renew=True)
+        study.wait(days=7)
+        stayer.visit([voice()])
+    tables = {path: path.read_bytes() for path in study.folder.glob("*.csv")}
+    study.store.catch_up(thoroughly=True)
+    assert {path: path.read_bytes() for path in study.folder.glob("*.csv")} == tables
+    assert study.table()[["person", "parkinsons"]].to_numpy().tolist() == [["P10", "yes\nP1,really"]] * 2
 
 
 def test_a_withdrawal_that_was_cut_short_is_finished_at_the_next_start(study, monkeypatch):
@@ -99,7 +116,7 @@ def test_a_database_that_cannot_grow_is_a_full_disk_too(study):
 def test_a_table_that_cannot_be_written_loses_no_take_and_catches_up(study, monkeypatch):
     phone = study.phone().begin()
     with monkeypatch.context() as patch:
-        patch.setattr(Tables, "_append", broken(PermissionError("Open in a spreadsheet")))
+        patch.setattr(Table, "_append", broken(PermissionError("Open in a spreadsheet")))
         assert phone.send(voice()).is_success
     phone.send(voice(1))
     assert study.table()["take"].tolist() == ["1", "2"] and not list(study.folder.glob("*edited*"))

@@ -16,6 +16,7 @@ import phonate
 from phonate.app.access import Access
 from phonate.app.collection.progress import progress_of
 from phonate.app.collection.protocol_file import ProtocolFile
+from phonate.app.collection.roster import Roster
 from phonate.app.collection.server import create_app
 from phonate.app.collection.store import Store
 from tests.app.collection.studies import RESEARCHER, Phone, voice
@@ -51,6 +52,6 @@ def test_its_links_go_on_where_they_stopped(folder):
     assert [phone.call("GET").status_code for phone in (withdrawn, revoked)] == [410, 401]
     assert stopped.consent().json()["visit"]["answers"]["age"] == 58
     assert stopped.send(voice()).json()["verdict"] == "accepted"
-    assert [visit.finished for visit in progress_of(store).visits] == [2, 1, 0]
+    assert [visit.finished for visit in progress_of(Roster(store)).visits] == [2, 1, 0]
     assert phonate.withdraw(folder, "P1").recordings == 3
     assert not list(folder.glob("*edited*"))

@@ -12,6 +12,7 @@ import segno
 from phonate.app.collection import pages, people
 from phonate.app.collection.database import setting, stamp
 from phonate.app.collection.store import Store
+from phonate.app.collection.table_rows import has_groups
 from phonate.app.listening import Listening
 from phonate.cohort.people import loose_key
 from phonate.cohort.table import value_key
@@ -58,10 +59,13 @@ def invite(
     if group is not None and not (value_key(group) and group.isprintable()):
         raise UsageError(f"{argument('group')} must be a label such as PD or control, not {group!r}.")
     if sheet is not None:
-        require_replaceable(
-            Path(sheet), is_own=lambda path: False
-        )  # an earlier sheet has the only copy of its links
-    with store.revising() if group or renew else store.writing() as database:
+        # An earlier sheet has the only copy of its links.
+        require_replaceable(Path(sheet), is_own=lambda path: False)
+    if renew:
+        store.settle()  # someone may return whose withdrawal was cut short
+    with store.reading() as database:
+        changes_tables = group is not None and (renew or not has_groups(database))
+    with store.revising() if changes_tables else store.writing() as database:
         address = (
             Listening(url=url, behind_proxy=True).links(0, None)[0] if url else setting(database, ADDRESS)
         )

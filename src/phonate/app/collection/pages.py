@@ -13,7 +13,7 @@ from phonate.app import site
 from phonate.app.catalogue import Catalogue, load_catalogue
 from phonate.app.collection.balance import LEAST_PEOPLE
 from phonate.app.collection.database import set_setting, setting
-from phonate.app.collection.progress import Progress
+from phonate.app.collection.progress import NO_GROUP, Progress
 from phonate.app.collection.protocol import Protocol
 from phonate.app.collection.store import Store
 
@@ -59,6 +59,7 @@ def progress_page(store: Store, progress: Progress) -> str:
         progress=progress,
         totals=totals,
         reasons=sorted({reason for one in progress.refusals.values() for reason in one.by_reason}),
+        no_group=NO_GROUP,
         least_people=LEAST_PEOPLE,
         low_bytes=_LOW_DISK_BYTES,
     )

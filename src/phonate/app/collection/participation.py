@@ -1,134 +1,20 @@
 """What the holder of a link may see and do. Each step finds the person anew, within its own transaction."""
 
-import hashlib
-import json
 import sqlite3
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date, datetime, timedelta
-from typing import Annotated
-
-from pydantic import BaseModel, Field, StringConstraints
 
 from phonate.app.collection import people
 from phonate.app.collection.database import stamp
+from phonate.app.collection.messages import Agreement, AttemptLabel, OpenVisit, Receipt, State, out_of_step
 from phonate.app.collection.people import Person
-from phonate.app.collection.protocol import Consent, Protocol, TaskPlan
-from phonate.app.collection.questions import Answer, Answers, Prompt
+from phonate.app.collection.protocol import TaskPlan
+from phonate.app.collection.questions import Answers
 from phonate.app.collection.schedule import Standing
 from phonate.app.collection.store import Store
-from phonate.app.collection.takes import ACCEPTED, JudgedTake, refusal_named
+from phonate.app.collection.takes import JudgedTake
+from phonate.app.collection.visits import read_visit, store_answers, store_attempt
 from phonate.app.collection.withdrawal import erase
 from phonate.app.upload import RequestError
 from phonate.core.progress import log
-
-_Printable = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\P{C}*$")]
-
-
-class Agreement(BaseModel):
-    version: str
-    utc_offset_min: Annotated[int, Field(ge=-720, le=840)] = 0
-
-
-class AttemptLabel(BaseModel):
-    """What the page says of a recording."""
-
-    key: Annotated[str, StringConstraints(pattern=r"^[0-9a-zA-Z-]{16,64}$")]
-    visit: str
-    task: str
-    take: int
-    device: Annotated[_Printable, Field(max_length=80)] = ""
-    browser: Annotated[_Printable, Field(max_length=300)] = ""
-    gain_control: bool = False
-    waited_s: Annotated[float, Field(ge=0, le=1e9)] = 0
-    """Since it was recorded. A phone's clock may be wrong, but it still measures a wait."""
-
-
-@dataclass(frozen=True)
-class Receipt:
-    """An attempt is saved."""
-
-    verdict: str
-    refusal: str | None
-    """The name under which the catalogue has the gate's advice."""
-    again: bool
-    """Whether the take is still to be done."""
-
-
-@dataclass(frozen=True)
-class NextTake:
-    task: TaskPlan
-    take: int
-    number: int
-    """Among all the takes of the visit, from 1."""
-    of: int
-
-
-@dataclass(frozen=True)
-class OpenVisit:
-    name: str
-    number: int
-    of: int
-    begun: bool
-    prompts: list[Prompt]
-    """Empty once recording has begun, since the answers are then fixed."""
-    answers: Answers
-    take: NextTake
-
-
-@dataclass(frozen=True)
-class State:
-    """All that the page is told. It holds no score and no measure."""
-
-    handle: str
-    title: str
-    contact: str
-    consent: Consent
-    consented: bool
-    has_taken_part: bool
-    """Whether they have consented to any version."""
-    visit: OpenVisit | None
-    next_day: date | None
-
-
-@dataclass(frozen=True)
-class _Visit:
-    """With no `id`, it is not stored yet."""
-
-    id: int | None
-    protocol: Protocol
-    answers: dict[str, Answer]
-    carried: Sequence[str]
-    started_at: str
-    attempts: Sequence[sqlite3.Row] = ()
-
-    @property
-    def prompts(self) -> dict[str, Prompt]:
-        asked = {} if self.attempts else self.protocol.prompts
-        return {name: prompt for name, prompt in asked.items() if name not in self.carried}
-
-    def takes_left(self) -> list[NextTake]:
-        done = {(row["task"], row["take"]) for row in self.attempts if row["in_cohort"]}
-        takes = self.protocol.takes
-        return [
-            NextTake(task, take, number, len(takes))
-            for number, (task, take) in enumerate(takes, 1)
-            if (task.name, take) not in done
-        ]
-
-    def attempts_at(self, label: AttemptLabel) -> list[sqlite3.Row]:
-        return [row for row in self.attempts if (row["task"], row["take"]) == (label.task, label.take)]
-
-    def receipt(self, key: str) -> Receipt | None:
-        for row in self.attempts:
-            if row["key"] == key:
-                again = (row["task"], row["take"]) in [(one.task.name, one.take) for one in self.takes_left()]
-                return Receipt(row["verdict"], refusal_named(row["verdict"], row["message"]), again)
-        return None
-
-
-def _out_of_step(message: str) -> RequestError:
-    return RequestError(409, "out-of-step", message)
 
 
 class Participation:
@@ -150,7 +36,7 @@ class Participation:
             ever = database.execute("SELECT 1 FROM consents WHERE person = ?", [person.id]).fetchone()
             shown = None
             if consented and standing.open:
-                visit = self._visit(database, person, standing.open.name)
+                visit = read_visit(self._store, database, person, standing.open.name)
                 shown = OpenVisit(
                     standing.open.name,
                     protocol.visits.index(standing.open) + 1,
@@ -176,7 +62,7 @@ class Participation:
         with store.adding() as database:
             person = self._person(database)
             if agreement.version != store.protocol.consent.version:
-                raise _out_of_step("The consent text has changed. Read the new one.")
+                raise out_of_step("The consent text has changed. Read the new one.")
             database.execute(
                 "INSERT OR IGNORE INTO consents (person, protocol, version, time) VALUES (?, ?, ?, ?)",
                 [person.id, store.protocol_id, agreement.version, stamp(store.now())],
@@ -191,67 +77,23 @@ class Participation:
             person = self._person(database)
             current = self._standing(database, person).open
             if not (self._has_consented(database, person) and current and current.name == name):
-                raise _out_of_step("That visit is not open.")
-            visit = self._visit(database, person, name)
-            for question, answer in answers.items():
-                if question not in visit.prompts:
-                    raise _out_of_step("That question is not being asked.")
-                if not visit.prompts[question].admits(answer):
-                    raise RequestError(422, "out-of-step", f"That is no answer to {question!r}.")
-            database.execute(
-                "INSERT INTO visits (person, name, protocol, answers, carried, started_at) VALUES (?, ?, ?, ?, ?, ?) "
-                "ON CONFLICT (person, name) DO UPDATE SET answers = excluded.answers",
-                [
-                    *(person.id, name, self._store.protocol_id),
-                    *(json.dumps(visit.answers | dict(answers)), json.dumps(visit.carried), visit.started_at),
-                ],
-            )
+                raise out_of_step("That visit is not open.")
+            store_answers(self._store, database, read_visit(self._store, database, person, name), answers)
 
     def expecting(self, label: AttemptLabel) -> TaskPlan | Receipt:
         """The task by which to judge a recording, or the receipt of one that is saved already."""
         with self._store.reading() as database:
-            visit = self._visit(database, self._person(database), label.visit)
-        return visit.receipt(label.key) or _task_of(visit, label)
+            visit = read_visit(self._store, database, self._person(database), label.visit)
+        return visit.receipt(label.key) or visit.task_of(label)
 
     def keep(self, label: AttemptLabel, take: JudgedTake) -> Receipt:
-        """It is on disk when this returns. A visit that has begun takes its recordings however late they come."""
-        store = self._store
-        with store.adding() as database:
-            person = self._person(database)
-            visit = self._visit(database, person, label.visit)
-            if receipt := visit.receipt(label.key):
-                return receipt
-            task, earlier = _task_of(visit, label), visit.attempts_at(label)
-            number, is_done = len(earlier) + 1, any(row["in_cohort"] for row in earlier)
-            # The last refusal stands for its take, so that a study counts whom the gate turns away.
-            in_cohort = not is_done and (take.verdict == ACCEPTED or number == task.attempts)
-            time = max(
-                store.now() - timedelta(seconds=label.waited_s), datetime.fromisoformat(visit.started_at)
-            )
-            room = f"{visit.id}-room-{hashlib.sha256(take.room).hexdigest()[:12]}.flac"
-            row = label.model_dump(exclude={"waited_s"}) | {
-                "visit": visit.id,
-                "attempt": number,
-                "time": stamp(time),
-                "verdict": take.verdict,
-                "message": take.message,
-                "in_cohort": in_cohort,
-                "room_file": store.keep(person.id, room, take.room),
-                "file": store.keep(
-                    person.id, f"{visit.id}-{task.name}-{label.take}-{number}.flac", take.voice
-                ),
-            }
-            database.execute(f"INSERT INTO attempts ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
-            if person.first_day is None:
-                first_day = person.date_at(time).isoformat()
-                database.execute("UPDATE people SET first_day = ? WHERE id = ?", [first_day, person.id])
-            if in_cohort and len(visit.takes_left()) == 1:
-                database.execute("UPDATE visits SET finished_at = ? WHERE id = ?", [stamp(time), visit.id])
-        return Receipt(take.verdict, refusal_named(take.verdict, take.message), not (is_done or in_cohort))
+        """It is on disk when this returns."""
+        with self._store.adding() as database:
+            visit = read_visit(self._store, database, self._person(database), label.visit)
+            return visit.receipt(label.key) or store_attempt(self._store, database, visit, label, take)
 
     def withdraw(self) -> None:
-        with self._store.revising() as database:
-            gone = erase(self._store, database, self._person(database))
+        gone = erase(self._store, self.person())
         log.warning(f"{gone.person} has withdrawn. Erase them from your backups and earlier studies too.")
 
     def _person(self, database: sqlite3.Connection) -> Person:
@@ -273,38 +115,3 @@ class Participation:
             "SELECT name FROM visits WHERE person = ? AND finished_at NOTNULL", [person.id]
         )
         return person.standing(self._store.protocol.visits, {name for (name,) in rows}, self._store.now())
-
-    def _visit(self, database: sqlite3.Connection, person: Person, name: str) -> _Visit:
-        store = self._store
-        row = database.execute(
-            "SELECT * FROM visits WHERE person = ? AND name = ?", [person.id, name]
-        ).fetchone()
-        if row:
-            attempts = database.execute("SELECT * FROM attempts WHERE visit = ?", [row["id"]]).fetchall()
-            answers, carried = json.loads(row["answers"]), json.loads(row["carried"])
-            return _Visit(
-                row["id"], store.protocols[row["protocol"]], answers, carried, row["started_at"], attempts
-            )
-        once = {name for name, prompt in store.protocol.prompts.items() if prompt.once}
-        earlier = database.execute("SELECT answers FROM visits WHERE person = ? ORDER BY id", [person.id])
-        known = {
-            name: answer for (text,) in earlier for name, answer in json.loads(text).items() if name in once
-        }
-        # `track` orders visits by their times, so two must never share a second.
-        (latest,) = database.execute(
-            "SELECT max(finished_at) FROM visits WHERE person = ?", [person.id]
-        ).fetchone()
-        start = (
-            max(store.now(), datetime.fromisoformat(latest) + timedelta(seconds=1)) if latest else store.now()
-        )
-        return _Visit(None, store.protocol, known, list(known), stamp(start))
-
-
-def _task_of(visit: _Visit, label: AttemptLabel) -> TaskPlan:
-    """The protocol bounds what one link can store: so many attempts, each so many seconds long."""
-    if visit.id is None or visit.prompts.keys() - visit.answers.keys():
-        raise _out_of_step("The visit's questions come before its recordings.")
-    for task, take in visit.protocol.takes:
-        if (task.name, take) == (label.task, label.take) and len(visit.attempts_at(label)) < task.attempts:
-            return task
-    raise _out_of_step("The visit has no such take, or the take has had all its attempts.")

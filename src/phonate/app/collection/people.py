@@ -3,16 +3,15 @@
 import hashlib
 import sqlite3
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 from phonate.app.collection.protocol import VisitPlan
 from phonate.app.collection.schedule import Standing, standing
 from phonate.core.errors import UsageError
 
 
-@dataclass(frozen=True)
-class Person:
+class Person(NamedTuple):
     """A row of the table `people`."""
 
     id: int
@@ -41,12 +40,12 @@ def hashed(token: str) -> str:
 
 
 def everyone(database: sqlite3.Connection) -> list[Person]:
-    return [Person(**row) for row in database.execute("SELECT * FROM people ORDER BY id")]
+    return [Person(*row) for row in database.execute("SELECT * FROM people ORDER BY id")]
 
 
 def holder_of(database: sqlite3.Connection, token: str) -> Person | None:
     row = database.execute("SELECT * FROM people WHERE link_hash = ?", [hashed(token)]).fetchone()
-    return row and Person(**row)
+    return row and Person(*row)
 
 
 def named(database: sqlite3.Connection, name: str) -> Person:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from phonate.app.collection.protocol import Protocol
 from phonate.app.collection.questions import Choice, Number, Question, Scale
-from phonate.app.collection.tables import OWN_COLUMNS
+from phonate.app.collection.table_rows import OWN_COLUMNS
 from phonate.cohort.columns import usual_role
 from phonate.cohort.fields import MAX_AGE
 from phonate.cohort.table import name_key, value_key

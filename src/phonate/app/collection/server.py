@@ -16,8 +16,10 @@ from phonate.app.access import Access, Guard, refusal
 from phonate.app.catalogue import Catalogue
 from phonate.app.collection import pages
 from phonate.app.collection.limits import MAX_JSON_BYTES, LinkLimits
-from phonate.app.collection.participation import Agreement, AttemptLabel, Participation, Receipt, State
+from phonate.app.collection.messages import Agreement, AttemptLabel, Receipt, State
+from phonate.app.collection.participation import Participation
 from phonate.app.collection.progress import progress_of
+from phonate.app.collection.roster import Roster
 from phonate.app.collection.store import DiskFullError, Store
 from phonate.app.collection.takes import judged, warm_up
 from phonate.app.server import add_page
@@ -35,23 +37,24 @@ Result = TypeVar("Result")
 def create_app(store: Store, access: Access, catalogue: Catalogue) -> FastAPI:
     """`access.token` is the researcher's credential, and guards /api. Links open /participant and nothing else."""
     assert access.token
-    limits, turns = LinkLimits(), asyncio.Semaphore(MAX_UPLOADS)
-    judges = ThreadPoolExecutor(min(cpu_count(), _MAX_THREADS))
-    # One thread for the store: its writes take turns anyway, and a slow judge must not hold up an answer.
-    clerk = ThreadPoolExecutor(1)
+    roster, limits, upload_slots = Roster(store), LinkLimits(), asyncio.Semaphore(MAX_UPLOADS)
+    gate_threads = ThreadPoolExecutor(min(cpu_count(), _MAX_THREADS))
+    # The store has one thread of its own: its writes take turns anyway, and a slow gate must not hold up an answer.
+    store_thread = ThreadPoolExecutor(1)
 
     async def run(threads: ThreadPoolExecutor, work: Callable[..., Result], *arguments: Any) -> Result:
         return await asyncio.wrap_future(threads.submit(work, *arguments))
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with judges, clerk:
-            await run(judges, warm_up, store.protocol.tasks)
+        with gate_threads, store_thread:
+            await run(gate_threads, warm_up, store.protocol.tasks)
+            await run(store_thread, roster.everyone)
             yield
 
     async def linked(request: Request) -> Participation:
         participation = Participation(store, request.headers.get("authorization", "").removeprefix("Bearer "))
-        request.state.person_id = (await run(clerk, participation.person)).id
+        request.state.person_id = (await run(store_thread, participation.person)).id
         limits.count_request(request.state.person_id)
         return participation
 
@@ -63,38 +66,40 @@ def create_app(store: Store, access: Access, catalogue: Catalogue) -> FastAPI:
 
     @app.get("/participant")
     async def state(link: Linked) -> State:
-        return await run(clerk, link.state)
+        return await run(store_thread, link.state)
 
     @app.put("/participant/consent")
     async def consent(link: Linked, request: Request) -> State:
-        await run(clerk, link.consent, Agreement.model_validate_json(await _json(request)))
-        return await run(clerk, link.state)
+        await run(store_thread, link.consent, Agreement.model_validate_json(await _json(request)))
+        return await run(store_thread, link.state)
 
     @app.put("/participant/answers")
     async def answer(link: Linked, request: Request, visit: str = "") -> State:
-        await run(clerk, link.answer, visit, _ANSWERS.validate_json(await _json(request)))
-        return await run(clerk, link.state)
+        await run(store_thread, link.answer, visit, _ANSWERS.validate_json(await _json(request)))
+        return await run(store_thread, link.state)
 
     @app.put("/participant/attempts")
     async def attempt(link: Linked, request: Request) -> Receipt:
         label = AttemptLabel.model_validate(dict(request.query_params))
         with limits.uploading(request.state.person_id):
-            async with turns:
+            async with upload_slots:
                 upload = await read_upload(request)
-                task = await run(clerk, link.expecting, label)
+                task = await run(store_thread, link.expecting, label)
                 if isinstance(task, Receipt):
                     return task
-                return await run(clerk, link.keep, label, await run(judges, judged, upload, task))
+                return await run(
+                    store_thread, link.keep, label, await run(gate_threads, judged, upload, task)
+                )
 
     @app.delete("/participant")
     async def withdraw(link: Linked) -> dict[str, str]:
-        await run(clerk, link.withdraw)
+        await run(store_thread, link.withdraw)
         return {"status": "withdrawn"}
 
     @app.get("/api/progress")
     def progress() -> HTMLResponse:
         store.catch_up()
-        return HTMLResponse(pages.progress_page(store, progress_of(store)))
+        return HTMLResponse(pages.progress_page(store, progress_of(roster)))
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:

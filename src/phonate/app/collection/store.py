@@ -17,12 +17,13 @@ from pathlib import Path
 from filelock import FileLock
 
 from phonate.app.collection import database as db
-from phonate.app.collection import tables
 from phonate.app.collection.protocol import Protocol
 from phonate.app.collection.protocol_checks import faults_of_change
 from phonate.app.collection.protocol_file import ProtocolFile
+from phonate.app.collection.table_rows import NAMES, TableRows
+from phonate.app.collection.tables import tables_in
 from phonate.core.errors import PhonateError, UsageError
-from phonate.core.files import PathLike, atomic_file, require_writable, scratch_files
+from phonate.core.files import PathLike, atomic_file, require_writable
 from phonate.core.progress import log
 
 DATABASE, AUDIO = "collection.sqlite", "audio"
@@ -44,7 +45,7 @@ class Store:
     def __init__(self, folder: Path, now: Clock) -> None:
         self.folder = folder
         self.now = now
-        self._tables = tables.Tables(folder)
+        self._tables = tables_in(folder)
         self._threads = threading.Lock()  # the file lock alone would poll, and serve waiters out of turn
         self._processes = FileLock(folder / ".writing.lock")
         with self._processes:
@@ -70,7 +71,7 @@ class Store:
         make_room(folder)
         store = cls(folder, now)
         if store.protocols and store.protocol.model_dump_json() == protocol.model_dump_json():
-            store.catch_up()
+            store.catch_up(thoroughly=True)
             return store
         with store.revising() as database:
             consented, answered = (
@@ -117,18 +118,29 @@ class Store:
             self._try_to_settle(database)
 
     @contextmanager
-    def revising(self) -> Iterator[sqlite3.Connection]:
-        """A transaction that changes or erases what the tables hold. Once it ends, no file holds the old rows."""
+    def revising(self, *, erased: str | None = None) -> Iterator[sqlite3.Connection]:
+        """A transaction that changes or erases what the tables hold. Once it ends, no file holds the old rows.
+
+        If all that it does is to erase one person, name them as `erased`, which spares a rewrite of the others.
+        """
         with self._locked() as database:
             self._settle(database)  # only before the change can a user's edits be told from our own rows
             with db.transaction(database):
                 yield database
                 db.set_setting(database, _UNSETTLED, "yes")
+            self._finish_revision(database, erased)
+
+    def settle(self) -> None:
+        """Finish whatever a kill, a full disk or a locked file left undone."""
+        with self._locked() as database:
             self._settle(database)
 
-    def catch_up(self) -> None:
-        """Finish whatever a kill, a full disk or a locked file left undone, if that is possible now."""
+    def catch_up(self, *, thoroughly: bool = False) -> None:
+        """The same, if that is possible now. `thoroughly` compares the whole of each table with the database."""
         with self._locked() as database:
+            if thoroughly:
+                for table in self._tables:
+                    table.distrust()
             self._try_to_settle(database)
 
     def free_bytes(self) -> int:
@@ -166,27 +178,31 @@ class Store:
 
     def _settle(self, database: sqlite3.Connection) -> None:
         if db.setting(database, _UNSETTLED):
-            self.protocols = _protocols(database)
-            for (person_id,) in database.execute(
-                "SELECT id FROM people WHERE withdrawn_at NOTNULL"
-            ).fetchall():
-                if (recordings := self.folder / AUDIO / str(person_id)).exists():
-                    shutil.rmtree(recordings)
-            for name in tables.NAMES:
-                for leftover in scratch_files(self.folder / name):
-                    leftover.unlink()
-            self._tables.rewrite(database, self.protocols)
-            database.execute("VACUUM")  # a page that was split may still hold a stale copy of a row
-            db.set_setting(database, _UNSETTLED, "")
+            self._finish_revision(database)
         elif self.protocols:
-            self._tables.update(database, self.protocols)
+            for table in self._tables:
+                table.update(TableRows(database, self.protocols))
+
+    def _finish_revision(self, database: sqlite3.Connection, erased: str | None = None) -> None:
+        self.protocols = _protocols(database)
+        for (person_id,) in database.execute("SELECT id FROM people WHERE withdrawn_at NOTNULL").fetchall():
+            if (recordings := self.folder / AUDIO / str(person_id)).exists():
+                shutil.rmtree(recordings)
+        rows = TableRows(database, self.protocols)
+        for table in self._tables:
+            if erased:
+                table.remove(erased, rows)
+            else:
+                table.rewrite(rows, keep_edits=False)
+        database.execute("VACUUM")  # a page that was split may still hold a stale copy of a row
+        db.set_setting(database, _UNSETTLED, "")
 
 
 def make_room(folder: Path) -> None:
     """Raises `UsageError` if a new store would overwrite a user's files."""
     require_writable(folder)
     if not (folder / DATABASE).exists():
-        for name in (AUDIO, *tables.NAMES):
+        for name in (AUDIO, *NAMES):
             if os.path.lexists(folder / name):
                 raise UsageError(
                     f"{folder / name} exists, but is no part of a collection. Choose a new folder."

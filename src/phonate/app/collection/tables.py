@@ -1,124 +1,128 @@
-"""The CSV files of a store. They are views of its database, and between withdrawals they only grow."""
+"""Keeping a store's CSV files up to date, without reading the whole database for each change."""
 
 import csv
 import io
 import json
-import sqlite3
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from phonate.app.collection.protocol import Protocol
-from phonate.app.collection.questions import Scale
-from phonate.core.files import atomic_file
+from phonate.app.collection.table_rows import NAMES, TableRows
+from phonate.core.files import atomic_file, scratch_files
 from phonate.core.progress import log
 from phonate.core.spreadsheet import as_text
 
-COHORT, ATTEMPTS, CONSENTS = NAMES = ("cohort.csv", "attempts.csv", "consents.csv")
-EDITED_COPIES = "*.edited-*.csv"
-_OF_TAKE = ("person", "visit", "time", "task", "take", "file", "room_file", "device")
-_OF_ATTEMPT = ("attempt", "verdict", "in_cohort", "browser", "gain_control")
-OWN_COLUMNS = (*_OF_TAKE, *_OF_ATTEMPT, "group")
+_EDITED_COPIES = "*.edited-*.csv"
 _BLOCK_BYTES = 1 << 16
 
-_ATTEMPTS = """
-    SELECT attempts.id AS _id, people.name AS person, visits.name AS visit, time, task, take, file, room_file, device,
-        attempt, verdict, in_cohort, browser, gain_control, group_label AS "group", protocol, answers
-    FROM attempts JOIN visits ON visits.id = attempts.visit JOIN people ON people.id = visits.person
-    WHERE attempts.id > ? AND in_cohort >= ? ORDER BY attempts.id"""
-_CONSENTS = """
-    SELECT consents.id AS _id, name AS person, version, time FROM consents JOIN people ON people.id = consents.person
-    WHERE consents.id > ? ORDER BY consents.id"""
 
-Row = Mapping[str, Any]
+class Table:
+    """One file. Use it only while holding the store's lock.
 
+    A hidden bookmark beside it has the file's inode, size and time, and the id of its last row. So every process
+    can tell that the file is as phonate left it. Losing the bookmark only costs a rewrite.
+    """
 
-@dataclass(frozen=True)
-class _Written:
-    signature: tuple[int, int, int] | None
-    last_id: int
+    def __init__(self, folder: Path, name: str) -> None:
+        self._name = name
+        self._path = folder / name
+        self._bookmark = folder / f".{name}.bookmark"
 
+    def update(self, rows: TableRows) -> None:
+        """Append the new rows. A file that is not as phonate left it is written anew."""
+        if (last_id := self._last_id()) is None:
+            self.rewrite(rows, keep_edits=True)
+        else:
+            self._append(rows, last_id)
 
-class Tables:
-    """Call it only while holding the store's lock."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._written: dict[str, _Written] = {}
-
-    def update(self, database: sqlite3.Connection, protocols: Mapping[int, Protocol]) -> None:
-        """Append the new rows. A file that is not as this process left it is written anew."""
-        views = _Views(database, protocols)
-        for name in NAMES:
-            written = self._written.pop(name, None)
-            if written and written.signature == _signature(self._folder / name):
-                self._append(name, views, written.last_id)
-            else:
-                self._write(name, views, keep_edits=True)
-
-    def rewrite(self, database: sqlite3.Connection, protocols: Mapping[int, Protocol]) -> None:
-        """After rows were changed or erased."""
-        for name in NAMES:
-            self._write(name, _Views(database, protocols), keep_edits=False)
-
-    def _append(self, name: str, views: "_Views", last_id: int) -> None:
-        path, header = self._folder / name, views.header(name)
-        if rows := list(views.rows(name, last_id)):
-            last_id = rows[-1]["_id"]
-            lines = b"".join(_line(map(row.get, header)) for row in rows)
-            with path.open("ab", buffering=0) as file:
-                size = file.tell()
-                if file.write(lines) < len(lines):
-                    file.truncate(size)  # half a row could be read as a whole one
-                    raise OSError(f"There is no room to extend {path}")
-        self._written[name] = _Written(_signature(path), last_id)
-
-    def _write(self, name: str, views: "_Views", *, keep_edits: bool) -> None:
-        path, header, last_id = self._folder / name, views.header(name), 0
+    def rewrite(self, rows: TableRows, *, keep_edits: bool) -> None:
+        path, header, last_id = self._path, rows.header(self._name), 0
+        for leftover in scratch_files(path):
+            leftover.unlink()
         with atomic_file(path) as scratch:
-            with scratch.open("wb") as file:
-                file.write(_line(header))
-                for row in views.rows(name, 0):
-                    file.write(_line(map(row.get, header)))
+            with scratch.open("w", encoding="utf-8", newline="") as file:
+                lines = csv.writer(file, lineterminator="\n")
+                lines.writerow(header)
+                for row in rows.after(self._name, 0):
+                    lines.writerow([_cell(row.get(column)) for column in header])
                     last_id = row["_id"]
-            if keep_edits and path.exists() and not _starts(path, scratch):
+            if keep_edits and path.exists() and not _is_start_of(path, scratch):
                 copy = path.replace(path.with_suffix(f".edited-{uuid.uuid4().hex[:6]}.csv"))
                 log.warning(
                     f"{path} was edited, but phonate keeps it up to date. Your version is now {copy}."
                 )
-        self._written[name] = _Written(_signature(path), last_id)
+        self._mark(last_id)
 
+    def remove(self, person: str, rows: TableRows) -> None:
+        """Cut out the rows of someone who has been erased from the database."""
+        last_id, header = self._last_id(), _line(rows.header(self._name))
+        if last_id is None or not self._begins_with(header):
+            return self.rewrite(rows, keep_edits=False)
+        for leftover in scratch_files(self._path):
+            leftover.unlink()
+        theirs = _line([person]).removesuffix(b"\n") + b","
+        with atomic_file(self._path) as scratch, scratch.open("wb") as new, self._path.open("rb") as old:
+            new.write(old.read(len(header)))
+            new.writelines(record for record in _records(old) if not record.startswith(theirs))
+        return self._mark(last_id)
 
-@dataclass(frozen=True)
-class _Views:
-    database: sqlite3.Connection
-    protocols: Mapping[int, Protocol]
+    def distrust(self) -> None:
+        """Make the next update write the file anew. A power cut may have lost some of it, and not its bookmark."""
+        self._bookmark.unlink(missing_ok=True)
 
-    def header(self, name: str) -> list[str]:
-        if name == CONSENTS:
-            return ["person", "version", "time"]
-        grouped = self.database.execute("SELECT 1 FROM people WHERE group_label != ''").fetchone()
-        questions = [one for protocol in self.protocols.values() for one in protocol.questions]
-        columns = [*_OF_TAKE, *["group"] * bool(grouped), *(one.name for one in questions)]
-        if name == ATTEMPTS:
-            # Not in the cohort: a study would audit each item as a rival of its own total.
-            items = [item for one in questions if isinstance(one, Scale) for item in one.item_scores({})]
-            columns += [*items, *_OF_ATTEMPT]
-        return list(dict.fromkeys(columns))
-
-    def rows(self, name: str, after_id: int) -> Iterator[Row]:
-        if name == CONSENTS:
-            yield from map(dict, self.database.execute(_CONSENTS, [after_id]))
+    def _append(self, rows: TableRows, last_id: int) -> None:
+        if not (new := list(rows.after(self._name, last_id))):
             return
-        for row in self.database.execute(_ATTEMPTS, [after_id, name == COHORT]):
-            cells, answers = dict(row), json.loads(row["answers"])
-            for question in self.protocols[row["protocol"]].questions:
-                cells[question.name] = question.value(answers)
-                if name == ATTEMPTS and isinstance(question, Scale):
-                    cells |= question.item_scores(answers)
-            yield cells
+        header = rows.header(self._name)
+        lines = b"".join(_line(map(row.get, header)) for row in new)
+        with self._path.open("ab", buffering=0) as file:
+            size = file.tell()
+            if file.write(lines) < len(lines):
+                file.truncate(size)  # half a row could be read as a whole one
+                raise OSError(f"There is no room to extend {self._path}")
+        self._mark(new[-1]["_id"])
+
+    def _begins_with(self, header: bytes) -> bool:
+        with self._path.open("rb") as file:
+            return file.read(len(header)) == header
+
+    def _mark(self, last_id: int) -> None:
+        self._bookmark.write_text(json.dumps([*self._signature(), last_id]))
+
+    def _last_id(self) -> int | None:
+        """None if the file has changed since it was marked."""
+        try:
+            *signature, last_id = json.loads(self._bookmark.read_bytes())
+            return last_id if signature == self._signature() else None
+        except (FileNotFoundError, ValueError):
+            return None
+
+    def _signature(self) -> list[int]:
+        status = self._path.stat()
+        return [status.st_ino, status.st_size, status.st_mtime_ns]
+
+
+def tables_in(folder: Path) -> list[Table]:
+    return [Table(folder, name) for name in NAMES]
+
+
+def edited_copies(folder: Path) -> Sequence[Path]:
+    return sorted(folder.glob(_EDITED_COPIES))
+
+
+def _records(lines: Iterable[bytes]) -> Iterator[bytes]:
+    r"""Each row's bytes. A row goes on over the next line while a quote is open.
+
+    >>> list(_records([b'A,"two\n', b'B,lines"\n', b"C,one\n"]))
+    [b'A,"two\nB,lines"\n', b'C,one\n']
+    """
+    record = b""
+    for line in lines:
+        record += line
+        if not record.count(b'"') % 2:
+            yield record
+            record = b""
 
 
 def _line(cells: Iterable[Any]) -> bytes:
@@ -131,15 +135,6 @@ def _cell(value: Any) -> str:
     return "" if value is None else as_text(value) if isinstance(value, str) else f"{value:.15g}"
 
 
-def _signature(path: Path) -> tuple[int, int, int] | None:
-    status = path.stat() if path.exists() else None
-    return status and (status.st_ino, status.st_size, status.st_mtime_ns)
-
-
-def _starts(part: Path, whole: Path) -> bool:
+def _is_start_of(part: Path, whole: Path) -> bool:
     with part.open("rb") as first, whole.open("rb") as second:
         return all(block == second.read(len(block)) for block in iter(lambda: first.read(_BLOCK_BYTES), b""))
-
-
-def edited_copies(folder: Path) -> Sequence[Path]:
-    return sorted(folder.glob(EDITED_COPIES))

@@ -1,6 +1,5 @@
 """Erasing a person's recordings and answers."""
 
-import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,19 +28,21 @@ def withdraw(directory: PathLike, person: str) -> Withdrawal:
     whom to remove from backups and earlier studies.
     """
     store = Store.open(directory)
-    with store.revising() as database:
-        return erase(store, database, people.named(database, person))
+    with store.reading() as database:
+        leaver = people.named(database, person)
+    return erase(store, leaver)
 
 
-def erase(store: Store, database: sqlite3.Connection, person: people.Person) -> Withdrawal:
-    """Call it within `store.revising`, which then removes the files."""
-    (recordings,) = database.execute(
-        "SELECT count(*) FROM attempts JOIN visits ON visits.id = visit WHERE person = ?", [person.id]
-    ).fetchone()
-    visits = database.execute("DELETE FROM visits WHERE person = ?", [person.id]).rowcount
-    database.execute("DELETE FROM consents WHERE person = ?", [person.id])
-    database.execute(
-        "UPDATE people SET group_label = '', utc_offset_min = 0, first_day = NULL, withdrawn_at = ? WHERE id = ?",
-        [person.withdrawn_at or stamp(store.now()), person.id],
-    )
+def erase(store: Store, person: people.Person) -> Withdrawal:
+    with store.revising(erased=person.name) as database:
+        (recordings,) = database.execute(
+            "SELECT count(*) FROM attempts JOIN visits ON visits.id = visit WHERE person = ?", [person.id]
+        ).fetchone()
+        visits = database.execute("DELETE FROM visits WHERE person = ?", [person.id]).rowcount
+        database.execute("DELETE FROM consents WHERE person = ?", [person.id])
+        database.execute(
+            "UPDATE people SET group_label = '', utc_offset_min = 0, first_day = NULL, "
+            "withdrawn_at = coalesce(withdrawn_at, ?) WHERE id = ?",
+            [stamp(store.now()), person.id],
+        )
     return Withdrawal(person.name, visits, recordings, tuple(edited_copies(store.folder)))
