@@ -57,8 +57,25 @@ def test_a_command_replaces_its_own_file(options, voices_table, cli, tmp_path, m
     written = []
     for name in ("sim001_1.flac", "sim002_1.flac"):
         assert cli(*options.split(), voices_table.parent / "audio" / name)[0] == 0
-        written += [path.read_bytes() for path in tmp_path.iterdir()]
+        written += [path.read_bytes() for path in tmp_path.iterdir() if path.name != RECORD]
     assert len(set(written)) == len(written) == 2
+
+
+@pytest.mark.parametrize(
+    "arguments", ["features VOICE --set gemaps", "measure VOICE", "import mpower export"]
+)
+def test_a_table_that_was_edited_is_not_replaced(arguments, voices_table, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    if "export" in arguments:
+        phonate.simulate("export", layout="mpower", people=2, **SMALL)
+    voice, table = voices_table.parent / "audio/sim001_1.flac", tmp_path / "out.csv"
+    call = [*(voice if word == "VOICE" else word for word in arguments.split()), "-o", table]
+    assert cli(*call)[0] == 0
+    header, rows = table.read_bytes().split(b"\n", 1)
+    corrected = header + b"\n" + rows.replace(b"1", b"2", 1)
+    table.write_bytes(corrected)
+    status, _, err = cli(*call)
+    assert (status, "would be overwritten" in err, table.read_bytes()) == (2, True, corrected)
 
 
 def test_a_study_does_not_replace_its_own_table(cli, tmp_path):

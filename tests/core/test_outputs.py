@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from phonate.core.errors import UsageError
-from phonate.core.outputs import RECORD, Outputs
+from phonate.core.outputs import RECORD, Outputs, record_table, require_replaceable
 
 OUTPUTS = Outputs("run", ("report", "model", "figures/roc", "figures/auc"))
 FIRST, SECOND = ("report", "model", "figures/roc"), ("report", "figures/auc")
@@ -100,3 +100,15 @@ def test_a_file_that_another_program_holds_is_noticed_before_the_work(tmp_path, 
     monkeypatch.setattr(Path, "open", locked_open)
     with pytest.raises(UsageError, match="model cannot be replaced"):
         OUTPUTS.require_room(tmp_path)
+
+
+def test_an_edit_to_a_large_table_is_noticed_by_its_date(tmp_path, monkeypatch):
+    monkeypatch.setattr("phonate.core.outputs._MOST_CHECKSUMMED_BYTES", 1)
+    table = tmp_path / "out.csv"
+    table.write_text("label\n0\n")
+    os.utime(table, (0, 0))
+    record_table(table)
+    require_replaceable(table, lambda path: True)
+    table.write_text("label\n1\n")
+    with pytest.raises(UsageError, match="would be overwritten"):
+        require_replaceable(table, lambda path: True)

@@ -14,11 +14,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from phonate.core.errors import UsageError
-from phonate.core.files import PathLike, require_writable, scratch_name, sweep_leftovers
+from phonate.core.files import PathLike, atomic_file, require_writable, scratch_name, sweep_leftovers
 from phonate.core.wording import listed
 
 RECORD = ".phonate-files.json"
 _NAMED_AT_MOST = 3
+_TABLES = "tables"
+_MOST_CHECKSUMMED_BYTES = 32_000_000
 
 Record = dict[str, dict[str, str]]
 """For each kind of output, its files' names and checksums."""
@@ -82,8 +84,29 @@ def require_replaceable(path: Path, is_own: Callable[[Path], bool]) -> None:
     """The same promise for an output that is one file, which `is_own` recognises by its content."""
     require_writable(path.parent)
     if path.exists():
-        is_free = path.is_file() and (not path.stat().st_size or is_own(path))
+        is_free = path.is_file() and (not path.stat().st_size or (is_own(path) and not _is_edited(path)))
         _require_clear(path.parent, [path], [path] * is_free)
+
+
+def record_table(path: Path) -> None:
+    """Note a table as phonate left it. Its columns would not show labels or corrections typed into it later."""
+    stamp, record = _stamp(path), _read_record(path.parent)
+    record.setdefault(_TABLES, {})[path.name] = stamp
+    with atomic_file(path.parent / RECORD) as scratch:
+        scratch.write_text(json.dumps(record, indent=1))
+
+
+def _is_edited(path: Path) -> bool:
+    recorded = _read_record(path.parent).get(_TABLES, {}).get(path.name)
+    return recorded is not None and recorded != _stamp(path)
+
+
+def _stamp(path: Path) -> str:
+    """A large table goes by its size and date, since reading it twice more would slow a cached run."""
+    status = path.stat()
+    if status.st_size > _MOST_CHECKSUMMED_BYTES:
+        return f"{status.st_size} bytes at {status.st_mtime_ns}"
+    return _checksum(path)
 
 
 def _require_clear(folder: Path, wanted: Sequence[Path], own: Sequence[Path]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from phonate.cohort.locate import TABLE_SUFFIXES
 from phonate.core.errors import AudioError, UsageError
 from phonate.core.files import PathLike, existing_path
-from phonate.core.outputs import require_replaceable
+from phonate.core.outputs import record_table, require_replaceable
 from phonate.core.parallel import Workers
 from phonate.core.spreadsheet import column_names
 from phonate.features.batch import Batch
@@ -58,7 +58,9 @@ def write_features(
     found = [path for _, path in named if isinstance(path, Path)]
     sets = [features] if isinstance(features, str) else features
     recipes = plan_recipes(found, sets, trim=trim, rate=rate, batch=batch)
-    return write_table(named, _stacked(parts), recipes, target, batch)
+    problems = write_table(named, _stacked(parts), recipes, target, batch)
+    record_table(target)
+    return problems
 
 
 def _is_feature_table(path: Path) -> bool:

@@ -10,7 +10,7 @@ from phonate.audio.decode import AudioSource, load_audio
 from phonate.core.errors import AudioError, UsageError
 from phonate.core.files import PathLike, existing_path
 from phonate.core.jsonable import plain
-from phonate.core.outputs import require_replaceable
+from phonate.core.outputs import record_table, require_replaceable
 from phonate.core.parallel import Workers
 from phonate.core.progress import log
 from phonate.core.showing import Shown, as_html
@@ -147,6 +147,7 @@ def write_measures(
     rows = pd.DataFrame(map(_row, measurements))
     details = [name for name in rows if name.startswith("recording.")]
     write_csv(rows.reindex(columns=[*_VERDICT_COLUMNS, *TASKS[task].glossary, *details]), target)
+    record_table(target)
     return measurements
 
 

@@ -17,7 +17,7 @@ from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike, existing_path
 from phonate.core.options import require_within
-from phonate.core.outputs import require_replaceable
+from phonate.core.outputs import record_table, require_replaceable
 from phonate.core.spreadsheet import column_names, write_csv
 
 _COLUMNS = (
@@ -127,6 +127,7 @@ def import_mpower(
             matches[f"{kind} survey"] = _survey_matches(rows, answered, scores, window_days)
             rows = rows.join(scores)
     write_csv(_cohort_table(rows, target), target)
+    record_table(target)
     targets = {name: rows["person"][rows[name].notna()].nunique() for name in _TARGETS if name in rows}
     return Imported(
         target, rows["person"].nunique(), len(rows), bool(rows["simulated"].any()), tallies, matches, targets
