@@ -6,16 +6,16 @@ import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
+from sklearn.linear_model import LassoCV, LogisticRegression, Ridge, RidgeClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 
 import phonate
 from phonate.evaluation.stored import read_results
@@ -23,6 +23,7 @@ from phonate.graph.run import open_session
 from phonate.methods.classifiers.own import OwnEstimator
 from phonate.methods.export.converters import to_onnx
 from phonate.methods.fitting.base import seeded
+from phonate.methods.regression.composites import OwnRegressor
 from tests.cohorts import feature_table, study_of
 
 QUICK = {"folds": 2, "repeats": 1, "jobs": 1}
@@ -74,6 +75,7 @@ def test_a_subclass_that_answers_differently_is_not_saved_as_its_parent():
         [MinMaxScaler(), LinearDiscriminantAnalysis()],
         [MaxAbsScaler(), StandardScaler(with_mean=False), GridSearchCV(RidgeClassifier(), {"alpha": [1, 9]})],
         [RandomForestClassifier(5)],
+        [Ridge()],
     ],
 )
 def test_the_saved_graph_gives_the_pipelines_margins(steps):
@@ -83,6 +85,42 @@ def test_the_saved_graph_gives_the_pipelines_margins(steps):
     fitted = OwnEstimator(make_pipeline(*steps)).fit(X[:40], labels)
     (margins,) = open_session(to_onnx(fitted)).run(None, {"features": X[40:]})
     np.testing.assert_allclose(margins.ravel(), fitted.decision_function(X[40:]), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("last", "outcome"),
+    [
+        (LassoCV(cv=2), "score"),
+        (SVR(kernel="linear"), "score"),
+        (ExtraTreesRegressor(5), "score"),
+        (Ridge(), "groups"),
+        (RidgeClassifier(), "groups"),
+        (GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2), "groups"),
+        (LinearDiscriminantAnalysis(), "groups"),
+        (RandomForestClassifier(5), "groups"),
+    ],
+)
+def test_the_saved_graph_gives_the_pipelines_scores_or_groups(last, outcome):
+    X = np.random.default_rng(0).normal(size=(80, 5)).astype(np.float32)
+    targets = X[:40, 0] if outcome == "score" else np.eye(3)[X[:40, :3].argmax(axis=1)]
+    fitted = OwnRegressor(make_pipeline(StandardScaler(), last)).fit(X[:40], targets)
+    (margins,) = open_session(to_onnx(fitted)).run(None, {"features": X[40:]})
+    np.testing.assert_allclose(margins.squeeze(), fitted.predict(X[40:]), atol=1e-5)
+
+
+def test_a_users_regressor_saves_a_model_that_estimates():
+    table = feature_table(40)
+    truth = 30 + 10 * table["mfcc0"]
+    table["label"] = truth + np.random.default_rng(1).normal(0, 5, len(table))
+    model = phonate.run_study(phonate.read_cohort(table, target="label"), Ridge(), **QUICK).model
+    margins = model.margins(table[list(model.card.predictors)].to_numpy())
+    assert np.abs(model.card.calibration.scores(margins)[:, 0] - truth).mean() < 4
+
+
+def test_components_that_would_show_who_took_part_are_not_saved():
+    X, labels = np.random.default_rng(0).normal(size=(10, 30)), np.arange(10) % 2
+    with pytest.raises(TypeError, match="who took part"):
+        to_onnx(OwnEstimator(make_pipeline(PCA(), LogisticRegression())).fit(X, labels))
 
 
 def test_an_inner_search_keeps_people_apart():

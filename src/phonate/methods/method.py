@@ -16,7 +16,7 @@ from phonate.core.errors import UsageError
 from phonate.core.statistics import person_weights
 from phonate.features.pretrained.weights import require_libraries
 from phonate.features.sets import ENCODER
-from phonate.methods.classifiers.svm import KernelSVM
+from phonate.methods.classifiers.svm import KernelMachine
 from phonate.methods.fitting.base import seeded, set_throughout
 from phonate.methods.fitting.calibration import fit_calibration, for_sensitivity
 from phonate.methods.fitting.tuning import Tuned
@@ -25,7 +25,6 @@ from phonate.methods.heads import Head
 from phonate.methods.inputs import SEVERITY, Inputs, Layout
 from phonate.methods.preparation.adjustment import RemoveCovariates
 from phonate.methods.regression.composites import TunedRegression
-from phonate.methods.regression.estimators import LeastSquaresSVM
 from phonate.model.calibrations import AnyCalibration
 
 Choices = dict[str, object]
@@ -115,7 +114,7 @@ class Method:
     def would_hold_audio(self) -> bool:
         """Whether a fitted model would contain participants' waveforms, as support vectors."""
         last = self.steps()[-1]
-        keeps_rows = isinstance(last, KernelSVM | LeastSquaresSVM) and last.kernel == "rbf"
+        keeps_rows = isinstance(last, KernelMachine) and last.kernel == "rbf"
         return keeps_rows and not {"samples", "waveform-image"}.isdisjoint(self.features)
 
     def pipeline(self, layout: Layout, seed: int = 0) -> Pipeline:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import phonate.methods.export.regressors  # noqa: F401 (registers their ONNX forms)
 from phonate.core.errors import UsageError
 from phonate.methods.heads import Head
 from phonate.methods.method import Method

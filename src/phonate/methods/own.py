@@ -16,7 +16,6 @@ from phonate.features.sets import ENCODER, FUNCTION, feature_set
 from phonate.methods import auto
 from phonate.methods.catalogue import CATALOGUE, find_method
 from phonate.methods.classifiers.own import Own, OwnEstimator, parts_of
-from phonate.methods.export import scikit_learn  # noqa: F401  (registers the ONNX forms of its steps)
 from phonate.methods.inputs import TABLE
 from phonate.methods.method import Method
 from phonate.methods.preparation.extractor import FeatureExtractor
@@ -68,7 +67,7 @@ def _as_own(choice: Any) -> OwnMethod:
         return choice
     if callable(choice) and not hasattr(choice, "fit"):
         return OwnMethod(features=choice)
-    _require_classifier(choice)
+    _require_estimator(choice)
     return OwnMethod(choice)
 
 
@@ -82,12 +81,12 @@ def _method(own: OwnMethod, has_audio: bool, taken: Iterable[str]) -> Method:
     title = getattr(function, "__name__", type(function).__name__).strip("<>") if function else None
     name = _free_name(own.name, title or ("own" if estimator is None else _last_name(estimator)), taken)
     sets = (FUNCTION + name,) if function else _sets(features, has_audio)
-    heard = f"the analyst’s function {title}" if function else " and ".join(map(_shown, sets))
+    measured = f"the analyst’s function {title}" if function else " and ".join(map(_shown, sets))
     if estimator is None:
         steps, how = auto.FOR_TABLES.steps, "a blend of logistic regression and boosted trees"
     else:
         steps, how = lambda: [OwnEstimator(estimator)], f"the analyst’s own {_described(estimator)}"
-    return Method(name, sets, steps, f"{how}, on {heard}", function=function, is_own=True)
+    return Method(name, sets, steps, f"{how}, on {measured}", function=function, is_own=True)
 
 
 def _without_extractor(own: OwnMethod) -> tuple[Any, Any]:
@@ -95,7 +94,7 @@ def _without_extractor(own: OwnMethod) -> tuple[Any, Any]:
     estimator, features = own.estimator, own.features
     if estimator is None:
         return None, features
-    _require_classifier(estimator)
+    _require_estimator(estimator)
     if isinstance(estimator, Pipeline) and isinstance(first := estimator[0], FeatureExtractor):
         if features is not None or first.trim or first.rate:
             raise UsageError(
@@ -106,13 +105,13 @@ def _without_extractor(own: OwnMethod) -> tuple[Any, Any]:
     return estimator, features
 
 
-def _require_classifier(estimator: Any) -> None:
+def _require_estimator(estimator: Any) -> None:
     if isinstance(estimator, type):
         raise UsageError(f"Give an instance, {estimator.__name__}(), and not the class.")
     answers = any(hasattr(estimator, name) for name in ("decision_function", "predict_proba", "predict"))
     if not (answers and hasattr(estimator, "fit") and hasattr(estimator, "get_params")):
         raise UsageError(
-            "A method is a name from `phonate methods`, a scikit-learn classifier or a pipeline that ends in one, "
+            "A method is a name from `phonate methods`, a scikit-learn estimator or a pipeline that ends in one, "
             f"a function from audio to features, or an OwnMethod. This {type(estimator).__name__} is none of them."
         )
     if any(isinstance(part, FrozenEstimator) for part in parts_of(estimator)):

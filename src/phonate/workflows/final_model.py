@@ -19,7 +19,8 @@ from phonate.evaluation.validation.scales import usual_ranges
 from phonate.features.preparation import voiced_share
 from phonate.features.recipe import Recipe
 from phonate.graph.limits import MAX_ECHO
-from phonate.methods.export.converters import NoOnnxForm, holds_training_rows, to_onnx
+from phonate.methods.export.converters import holds_training_rows, to_onnx
+from phonate.methods.export.operations import NoOnnxForm
 from phonate.methods.fitting.base import margins
 from phonate.methods.method import Fitted, Method
 from phonate.methods.timbre_range import fit_timbre_range

@@ -20,8 +20,8 @@ from torch.nn import functional
 from phonate.core.statistics import person_weights
 from phonate.features.windowed.waveform_image import HEIGHT, WIDTH
 from phonate.methods.classifiers.mlp import validation_split
-from phonate.methods.export.converters import affine, emit
 from phonate.methods.export.graph import Graph
+from phonate.methods.export.operations import affine, emit
 from phonate.methods.fitting.base import BinaryClassifier
 
 Weights = TypeVar("Weights", Tensor, np.ndarray)

@@ -8,13 +8,13 @@ from sklearn import config_context
 from sklearn.svm import SVC
 
 from phonate.core.statistics import person_weights
-from phonate.methods.fitting.base import BinaryClassifier
+from phonate.methods.fitting.base import BinaryClassifier, PersonEstimator
 
 _VARIANCE_BLOCKS = 16
 
 
-class KernelSVM(BinaryClassifier):
-    """scikit-learn's `SVC` on a precomputed kernel, which is many times faster with thousands of features."""
+class KernelMachine(PersonEstimator):
+    """What the SVM and its least-squares counterpart share: their settings, their kernel and their margins."""
 
     def __init__(
         self,
@@ -26,6 +26,33 @@ class KernelSVM(BinaryClassifier):
         self.C = C
         self.gamma = gamma
 
+    def _margins(self, X: np.ndarray) -> np.ndarray:
+        if self.kernel == "linear":
+            return X @ self.coef_ + self.intercept_
+        kernel = self._kernel(self._pairs(X, self.support_vectors_), self.gamma_)
+        return kernel @ self.dual_coef_ + self.intercept_
+
+    def _pairs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Dot products for the linear kernel, squared distances for the radial one."""
+        first, second = first.astype(np.float64, copy=False), second.astype(np.float64, copy=False)
+        products = first @ second.T
+        if self.kernel == "linear":
+            return products
+        lengths = [np.einsum("ij,ij->i", rows, rows) for rows in (first, second)]
+        return np.maximum(lengths[0][:, np.newaxis] + lengths[1] - 2 * products, 0)
+
+    def _kernel(self, pairs: np.ndarray, gamma: float) -> np.ndarray:
+        # The floor keeps subnormal numbers, which are very slow, out of the solver.
+        return pairs if self.kernel == "linear" else np.exp(np.maximum(-gamma * pairs, -80))
+
+    def _settings(self, grid: Sequence[Mapping[str, Any]], X: np.ndarray) -> list[tuple[float, float]]:
+        """The gamma and the C of each point of a grid."""
+        return [(gamma_value(one.get("gamma", self.gamma), X), one.get("C", self.C)) for one in grid]
+
+
+class KernelSVM(KernelMachine, BinaryClassifier):
+    """scikit-learn's `SVC` on a precomputed kernel, which is many times faster with thousands of features."""
+
     def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
         rows = X.astype(np.float64, copy=False)
         self.gamma_ = gamma_value(self.gamma, rows)
@@ -35,13 +62,6 @@ class KernelSVM(BinaryClassifier):
             self.coef_ = duals @ rows
         else:
             self.support_vectors_, self.dual_coef_ = X[duals != 0], duals[duals != 0]
-
-    def _margins(self, X: np.ndarray) -> np.ndarray:
-        rows = X.astype(np.float64, copy=False)
-        if self.kernel == "linear":
-            return rows @ self.coef_ + self.intercept_
-        distances = self._pairs(rows, self.support_vectors_.astype(np.float64, copy=False))
-        return self._kernel(distances, self.gamma_) @ self.dual_coef_ + self.intercept_
 
     def margins_over_grid(
         self,
@@ -55,7 +75,7 @@ class KernelSVM(BinaryClassifier):
         X, test = X.astype(np.float64, copy=False), test.astype(np.float64, copy=False)
         within, across = self._pairs(X, X), self._pairs(test, X)
         weights = person_weights(people)
-        settings = [(gamma_value(one.get("gamma", self.gamma), X), one.get("C", self.C)) for one in grid]
+        settings = self._settings(grid, X)
         found = {}
         for gamma in {gamma for gamma, _ in settings}:
             kernel, test_kernel = self._kernel(within, gamma), self._kernel(across, gamma)
@@ -67,18 +87,6 @@ class KernelSVM(BinaryClassifier):
                     constrained = bool((np.abs(duals) >= cost * weights).any())
                 found[gamma, cost] = test_kernel @ duals + intercept
         return np.array([found[setting] for setting in settings])
-
-    def _pairs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """Dot products for the linear kernel, squared distances for the radial one."""
-        products = first @ second.T
-        if self.kernel == "linear":
-            return products
-        lengths = [np.einsum("ij,ij->i", rows, rows) for rows in (first, second)]
-        return np.maximum(lengths[0][:, np.newaxis] + lengths[1] - 2 * products, 0)
-
-    def _kernel(self, pairs: np.ndarray, gamma: float) -> np.ndarray:
-        # The floor keeps subnormal numbers, which are very slow, out of the solver.
-        return pairs if self.kernel == "linear" else np.exp(np.maximum(-gamma * pairs, -80))
 
 
 def gamma_value(gamma: float | str, X: np.ndarray) -> float:

@@ -4,35 +4,36 @@ The graphs are written here, in float64, because the ONNX-ML operators that skl2
 work in float32, and most of these estimators would need converters of their own anyway.
 """
 
-from functools import singledispatch
-from typing import Any
+from functools import reduce
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
-from sklearn.feature_selection import SelectorMixin
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
 
+import phonate.methods.export.scikit_learn  # noqa: F401 (the forms of scikit-learn's own steps)
 from phonate.methods.classifiers.logistic import ShrunkLogistic
 from phonate.methods.classifiers.mlp import OversampledMLP
-from phonate.methods.classifiers.room_logistic import RoomLogistic
-from phonate.methods.classifiers.svm import KernelSVM
+from phonate.methods.classifiers.room_logistic import RoomLinear
+from phonate.methods.classifiers.svm import KernelMachine
 from phonate.methods.classifiers.trees import VOTE_LOG_ODDS, BoostedTrees, ExtraTrees
 from phonate.methods.export.graph import Graph
-from phonate.methods.fitting.tuning import Tuned
-from phonate.methods.fusion.blend import Blend
+from phonate.methods.export.operations import affine, columns, emit, filled, sum_of_trees
+from phonate.methods.fitting.tuning import Search
+from phonate.methods.fusion.blend import Members
 from phonate.methods.fusion.severity import SeverityRule, SeverityThreshold
 from phonate.methods.fusion.tasks import TaskFusion
 from phonate.methods.inputs import take_columns
 from phonate.methods.preparation.adjustment import RemoveCovariates
 from phonate.methods.preparation.rooms import RoomWhitening
 from phonate.methods.preparation.scaling import Scale
+from phonate.methods.regression.estimators import (
+    BOOSTING_RATE,
+    BoostedRegression,
+    RegressionForest,
+    RegressionMLP,
+    ShrunkRidge,
+)
 from phonate.model.model import GRAPH_INPUT, GRAPH_OUTPUT
-
-
-class NoOnnxForm(TypeError):
-    """Its argument names the step. To give a step a form, use `emit.register`."""
 
 
 def to_onnx(estimator: BaseEstimator) -> bytes:
@@ -54,21 +55,8 @@ def holds_training_rows(estimator: BaseEstimator) -> bool:
     return hasattr(estimator.best_estimator_[-1], "support_vectors_")
 
 
-@singledispatch
-def emit(estimator: Any, graph: Graph, x: str) -> str:
-    """Add what `estimator` does to the float64 matrix `x`: its transform, or its margins as one column."""
-    raise NoOnnxForm(type(estimator).__name__)
-
-
 @emit.register
-def _pipeline(estimator: Pipeline, graph: Graph, x: str) -> str:
-    for _, step in estimator.steps:
-        x = x if step in (None, "passthrough") else emit(step, graph, x)
-    return x
-
-
-@emit.register
-def _tuned(estimator: Tuned, graph: Graph, x: str) -> str:
+def _tuned(estimator: Search, graph: Graph, x: str) -> str:
     return emit(estimator.best_estimator_, graph, x)
 
 
@@ -103,24 +91,17 @@ def _adjustment(estimator: RemoveCovariates, graph: Graph, x: str) -> str:
 
 
 @emit.register
-def _selector(estimator: SelectorMixin, graph: Graph, x: str) -> str:
-    return columns(graph, x, estimator.get_support(indices=True))
+def _linear(estimator: ShrunkLogistic | ShrunkRidge, graph: Graph, x: str) -> str:
+    return affine(graph, x, np.c_[estimator.coef_], estimator.intercept_)
 
 
 @emit.register
-def _logistic(estimator: ShrunkLogistic, graph: Graph, x: str) -> str:
-    return affine(graph, x, estimator.coef_[:, np.newaxis], estimator.intercept_)
+def _room_linear(estimator: RoomLinear, graph: Graph, x: str) -> str:
+    return affine(graph, emit(estimator.scale_, graph, x), np.c_[estimator.coef_], estimator.intercept_)
 
 
 @emit.register
-def _room_logistic(estimator: RoomLogistic, graph: Graph, x: str) -> str:
-    return affine(
-        graph, emit(estimator.scale_, graph, x), estimator.coef_[:, np.newaxis], estimator.intercept_
-    )
-
-
-@emit.register
-def emit_svm(estimator: KernelSVM, graph: Graph, x: str) -> str:
+def _svm(estimator: KernelMachine, graph: Graph, x: str) -> str:
     if estimator.kernel == "linear":
         return affine(graph, x, np.c_[estimator.coef_], estimator.intercept_)
     # Sorted, so that their order says nothing of the order of the people.
@@ -133,15 +114,9 @@ def emit_svm(estimator: KernelSVM, graph: Graph, x: str) -> str:
 
 
 @emit.register
-def emit_mlp(estimator: OversampledMLP, graph: Graph, x: str) -> str:
+def _mlp(estimator: OversampledMLP | RegressionMLP, graph: Graph, x: str) -> str:
     hidden, output = estimator.layers_
     return affine(graph, graph.add("Relu", affine(graph, x, *hidden)), *output)
-
-
-@emit.register
-def _forest(estimator: RandomForestClassifier | ExtraTreesClassifier, graph: Graph, x: str) -> str:
-    votes = sum_of_trees(graph, x, [member.tree_ for member in estimator.estimators_])
-    return graph.add("Sub", graph.add("Div", votes, float(len(estimator.estimators_))), 0.5)
 
 
 @emit.register
@@ -156,14 +131,25 @@ def _boosted_trees(estimator: BoostedTrees, graph: Graph, x: str) -> str:
 
 
 @emit.register
-def _blend(estimator: Blend, graph: Graph, x: str) -> str:
+def _regression_forest(estimator: RegressionForest, graph: Graph, x: str) -> str:
+    return emit(estimator.ensemble_, graph, x)
+
+
+@emit.register
+def _boosted_regression(estimator: BoostedRegression, graph: Graph, x: str) -> str:
+    steps = graph.add("Mul", sum_of_trees(graph, x, estimator.trees_), BOOSTING_RATE)
+    return graph.add("Add", steps, estimator.intercept_)
+
+
+@emit.register
+def _blend(estimator: Members, graph: Graph, x: str) -> str:
     every = np.arange(estimator.n_features_in_)
+    weights = np.array(estimator.weights or [1] * len(estimator.members_), np.float64)
     each = [
-        emit(member, graph, columns(graph, x, take_columns(every, spans)))
-        for member, spans in estimator.members_
+        graph.add("Mul", emit(member, graph, columns(graph, x, take_columns(every, spans))), share)
+        for (member, spans), share in zip(estimator.members_, weights / weights.sum(), strict=True)
     ]
-    weights = np.array(estimator.weights or [1] * len(each))[:, np.newaxis]
-    return affine(graph, graph.add("Concat", *each, axis=1), weights / weights.sum(), 0)
+    return reduce(lambda total, one: graph.add("Add", total, one), each)
 
 
 @emit.register
@@ -199,47 +185,3 @@ def _rule(estimator: SeverityRule, graph: Graph, x: str) -> str:
         graph, voice, np.array([[estimator.voice_odds_.slope]]), estimator.voice_odds_.intercept
     )
     return graph.add("Where", in_band, by_voice, by_rule)
-
-
-def filled(graph: Graph, x: str, fill: np.ndarray) -> str:
-    return graph.add("Where", graph.add("IsNaN", graph.cast(x, np.float32)), fill, x)
-
-
-def columns(graph: Graph, x: str, indices: Any) -> str:
-    return graph.add("Gather", x, np.asarray(indices, np.int64), axis=1)
-
-
-def affine(graph: Graph, x: str, weights: np.ndarray, bias: np.ndarray | float) -> str:
-    return graph.add("Add", graph.add("MatMul", x, weights.astype(np.float64)), np.asarray(bias, np.float64))
-
-
-def sum_of_trees(graph: Graph, x: str, trees: list[Any]) -> str:
-    """Of the leaves' values: a regression tree's output, or a classifier's share of the second class."""
-    tree_ids = np.repeat(np.arange(len(trees)), [tree.node_count for tree in trees])
-    node_ids = np.concatenate([np.arange(tree.node_count) for tree in trees])
-    left, right, feature, threshold, value = (
-        np.concatenate([getattr(tree, part) for tree in trees])
-        for part in ("children_left", "children_right", "feature", "threshold", "value")
-    )
-    leaves, targets = left < 0, value.shape[1]
-    # Trees compare float32 features with float64 thresholds; rounding these down keeps every answer.
-    rounded = threshold.astype(np.float32)
-    rounded = np.where(rounded > threshold, np.nextafter(rounded, np.float32(-np.inf)), rounded)
-    total = graph.add(
-        "TreeEnsembleRegressor",
-        graph.cast(x, np.float32),
-        domain="ai.onnx.ml",
-        n_targets=targets,
-        nodes_treeids=tree_ids.tolist(),
-        nodes_nodeids=node_ids.tolist(),
-        nodes_modes=np.where(leaves, "LEAF", "BRANCH_LEQ").tolist(),
-        nodes_featureids=np.maximum(feature, 0).tolist(),
-        nodes_values=rounded.tolist(),
-        nodes_truenodeids=np.maximum(left, 0).tolist(),
-        nodes_falsenodeids=np.maximum(right, 0).tolist(),
-        target_treeids=tree_ids[leaves].repeat(targets).tolist(),
-        target_nodeids=node_ids[leaves].repeat(targets).tolist(),
-        target_ids=list(range(targets)) * int(leaves.sum()),
-        target_weights=value[leaves, :, -1].ravel().tolist(),
-    )
-    return graph.cast(total, np.float64)

@@ -18,6 +18,15 @@ Estimator = TypeVar("Estimator", bound=BaseEstimator)
 FLOATS = (np.float64, np.float32)
 
 
+class AllowsNaN(BaseEstimator):
+    """A step that takes NaN for a value that could not be measured."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
 class PersonEstimator(BaseEstimator):
     """What classifiers and regressors share: they learn from rows whose people are known."""
 
@@ -65,7 +74,7 @@ class BinaryClassifier(ClassifierMixin, PersonEstimator):
             raise ValueError(
                 f"Only binary classification is supported, but y has {len(self.classes_)} class(es)."
             )
-        return values, labels, np.arange(len(labels)) if groups is None else np.asarray(groups)
+        return values, labels, people_of(groups, len(labels))
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
@@ -81,6 +90,11 @@ class BinaryClassifier(ClassifierMixin, PersonEstimator):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def people_of(groups: ArrayLike | None, rows: int) -> np.ndarray:
+    """Each row's person. Without `groups`, every row is a different one."""
+    return np.arange(rows) if groups is None else np.asarray(groups)
 
 
 def fit_by_person(

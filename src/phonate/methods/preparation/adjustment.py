@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.linalg import orth
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phonate.core.statistics import person_weights
-from phonate.methods.fitting.base import FLOATS
+from phonate.methods.fitting.base import FLOATS, AllowsNaN, people_of
 from phonate.methods.inputs import COVARIATES, Blocks
 from phonate.methods.preparation.scaling import Scale
 
@@ -22,7 +22,7 @@ _NULL_DRAWS = 20
 _REMOVED_FROM, _CORRECTED_FROM = 1, 3
 
 
-class RemoveCovariates(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class RemoveCovariates(OneToOneFeatureMixin, TransformerMixin, AllowsNaN):
     """Project out the directions in which the features move with the covariates, among rows with one outcome.
 
     Comparing within a class keeps the condition's own effect out of those directions. Only fitting needs the
@@ -38,7 +38,7 @@ class RemoveCovariates(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         values, labels = validate_data(
             self, X, y, dtype=FLOATS, ensure_all_finite="allow-nan", y_numeric=True, multi_output=True
         )
-        people = np.arange(len(values)) if groups is None else pd.factorize(np.asarray(groups))[0]
+        people = pd.factorize(people_of(groups, len(values)))[0]
         self.scale_ = Scale("robust", _SQUASH_SD).fit(values)
         factor = self.scale_.factor_
         self.spread_ = np.divide(1, factor, out=np.zeros_like(factor), where=factor > 0)
@@ -60,7 +60,6 @@ class RemoveCovariates(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
         tags.target_tags.required = True
         return tags
 
@@ -73,9 +72,8 @@ def _effects(
     Only effects larger than noise count, or many sites would leave no feature.
     """
     root = np.sqrt(person_weights(people))[:, np.newaxis]
-    targets = (
-        labels if labels.ndim == 1 or labels.shape[1] == 1 else labels[:, 1:]
-    )  # groups' columns sum to 1
+    # The columns of groups sum to 1, so the first says nothing that the intercept does not.
+    targets = labels if labels.ndim == 1 or labels.shape[1] == 1 else labels[:, 1:]
     outcome = root * np.column_stack([np.ones(len(labels)), targets])
     design = np.hstack([outcome, root * covariates])
     of_outcome, spanned = orth(outcome), orth(design, rcond=1e-8)
@@ -96,7 +94,7 @@ def _effects(
     contrasts, sizes, directions = basis @ contrasts[:, kept], sizes[kept], directions[kept].T
 
     # The directions are estimated with error. Where a covariate goes with the label, the same error is in the
-    # outcome's own effect, so a model that follows that effect would hear what the projection missed. The
+    # outcome's own effect, so a model that follows that effect would pick up what the projection missed. The
     # expected size of that leak is known, and is taken off along the effect, less so for weak directions.
     weighted -= weighted @ directions @ directions.T
     noise = np.array([np.sum(np.square(_by_person(weighted, one, people))) for one in contrasts.T])

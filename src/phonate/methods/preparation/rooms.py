@@ -4,16 +4,15 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from phonate.methods.fitting.base import FLOATS
+from phonate.methods.fitting.base import FLOATS, AllowsNaN
 from phonate.methods.inputs import COPIES, Blocks
 from phonate.methods.preparation.scaling import Scale
 
 
-class RoomWhitening(TransformerMixin, BaseEstimator):
+class RoomWhitening(TransformerMixin, AllowsNaN):
     """Robust scaling, then shrinking each direction by how far copies of the recordings in other rooms move in it.
 
     A direction in which they move with a mean square of `tolerance`, in units of the spread between recordings,
@@ -37,11 +36,6 @@ class RoomWhitening(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         values = validate_data(self, X, dtype=FLOATS, ensure_all_finite="allow-nan", reset=False)
         return self.scale_.transform(values.astype(np.float64)) @ self.whitening_
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
 
 def scaled_moves(scale: Scale, values: np.ndarray, fitting_only: Blocks | None) -> np.ndarray:

@@ -5,11 +5,11 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import Tags, gen_batches
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from phonate.methods.fitting.base import FLOATS
+from phonate.methods.fitting.base import FLOATS, AllowsNaN
 
 _IQR_PER_SD = 1.349
 # Quartiles hardly change beyond this many rows, and sorting more would take longer than the fit.
@@ -17,7 +17,7 @@ _QUANTILE_ROWS = 2000
 _BLOCK_VALUES = 1 << 15  # few enough to stay in the processor's cache
 
 
-class Scale(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class Scale(OneToOneFeatureMixin, TransformerMixin, AllowsNaN):
     """Replace NaN with the column's training mean (median if robust), then scale.
 
     `kind` is "standard" (mean 0, deviation 1), "min-max" (0 to 1), "none", or "robust": by median and
@@ -69,11 +69,6 @@ class Scale(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if self.kind == "none":
             return mean, np.zeros_like(mean), np.ones_like(mean)
         raise ValueError(f"kind must be 'standard', 'min-max', 'robust' or 'none', not {self.kind!r}.")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
 
 def _quartiles(values: np.ndarray) -> np.ndarray:

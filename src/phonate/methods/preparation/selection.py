@@ -9,7 +9,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_selection import SelectFromModel
 
 from phonate.methods.classifiers.linear_svm import LinearSVM
-from phonate.methods.fitting.base import fit_by_person
+from phonate.methods.fitting.base import fit_by_person, people_of
 
 L1_COST, L2_COST = 1, 0.05  # the first that the paper lists with its best accuracy
 
@@ -20,7 +20,7 @@ class SelectByWeight(SelectFromModel):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """`groups` names each row's person, so that every person counts once."""
         rows = np.asarray(X)
-        people = np.arange(len(rows)) if groups is None else np.asarray(groups)
+        people = people_of(groups, len(rows))
         self.estimator_ = fit_by_person(clone(self.estimator), rows, np.asarray(y), people)
         return self
 

@@ -7,7 +7,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phonate.core.statistics import person_weights
-from phonate.methods.fitting.base import FLOATS, PersonEstimator
+from phonate.methods.fitting.base import FLOATS, PersonEstimator, people_of
 
 
 class Regressor(RegressorMixin, PersonEstimator):
@@ -25,7 +25,7 @@ class Regressor(RegressorMixin, PersonEstimator):
         self.target_shape_ = targets.shape[1:]
         columns = np.asarray(targets, np.float64).reshape(len(values), -1)
         self.n_outputs_ = columns.shape[1]
-        return values, columns, np.arange(len(values)) if groups is None else np.asarray(groups)
+        return values, columns, people_of(groups, len(values))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)

@@ -12,7 +12,7 @@ from phonate.core.errors import UsageError
 from phonate.core.statistics import stratified_folds
 from phonate.methods.classifiers.own import Own
 from phonate.methods.classifiers.room_logistic import RoomLinear
-from phonate.methods.fitting.base import fit_by_person
+from phonate.methods.fitting.base import fit_by_person, people_of
 from phonate.methods.fitting.tuning import Search, Training
 from phonate.methods.fusion.blend import Members
 from phonate.methods.inputs import Blocks
@@ -29,7 +29,7 @@ class RegressionBlend(Members, Regressor):
 
 
 class RoomRidge(RoomLinear, Regressor):
-    """By least squares."""
+    """Ridge regression that turns down whatever a room or a microphone changes."""
 
     _linear = ShrunkRidge
 
@@ -96,12 +96,12 @@ class SelectOnTargets(SelectByWeight):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         rows, classes = np.asarray(X), as_classes(np.asarray(y), 2)
-        people = np.arange(len(rows)) if groups is None else np.asarray(groups)
+        people = people_of(groups, len(rows))
         present = np.unique(classes)
         selector = SelectByWeight(**self.get_params(deep=False))
+        contrasted = present if len(present) > 2 else present[1:]
         fits = [
-            fit_by_person(clone(selector), rows, (classes == one).astype(int), people)
-            for one in present[len(present) <= 2 :]
+            fit_by_person(clone(selector), rows, (classes == one).astype(int), people) for one in contrasted
         ]
         self.support_ = (
             np.any([one.get_support() for one in fits], axis=0) if fits else np.ones(rows.shape[1], bool)

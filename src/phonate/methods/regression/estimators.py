@@ -2,19 +2,18 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from sklearn import config_context
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Ridge
-from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.neural_network import MLPRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from phonate.core.statistics import turns
-from phonate.methods.classifiers.svm import gamma_value
+from phonate.methods.classifiers.svm import KernelMachine, gamma_value
 from phonate.methods.classifiers.trees import TREE_ROWS
 from phonate.methods.preparation.scaling import Scale
 from phonate.methods.regression.base import Regressor, row_weights
@@ -47,18 +46,8 @@ class ShrunkRidge(Regressor):
         return np.einsum("ij,jk->ik", X, self.coef_) + self.intercept_  # `@` would copy X as float64
 
 
-class LeastSquaresSVM(Regressor):
+class LeastSquaresSVM(KernelMachine, Regressor):
     """Kernel ridge regression with a penalty of 1 ÷ `C`. One decomposition of a kernel serves every `C` of a grid."""
-
-    def __init__(
-        self,
-        kernel: Literal["rbf", "linear"] = "rbf",
-        C: float = 1.0,
-        gamma: float | Literal["scale"] = "scale",
-    ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.gamma = gamma
 
     def _fit(self, X: np.ndarray, targets: np.ndarray, people: np.ndarray) -> None:
         self.centre_ = X.mean(axis=0, dtype=np.float64)
@@ -71,12 +60,6 @@ class LeastSquaresSVM(Regressor):
         else:
             self.support_vectors_, self.dual_coef_, self.intercept_ = X.copy(), duals, mean
 
-    def _margins(self, X: np.ndarray) -> np.ndarray:
-        if self.kernel == "linear":
-            return X @ self.coef_ + self.intercept_
-        kernel = self._kernel(self._pairs(X, self.support_vectors_), self.gamma_)
-        return kernel @ self.dual_coef_ + self.intercept_
-
     def margins_over_grid(
         self,
         grid: Sequence[Mapping[str, Any]],
@@ -88,7 +71,7 @@ class LeastSquaresSVM(Regressor):
         """The margins of `test` after fitting with each setting of C and gamma, shape (settings, rows, targets)."""
         self.centre_ = X.mean(axis=0, dtype=np.float64)
         within, across, weights = self._pairs(X, X), self._pairs(test, X), row_weights(targets, people)
-        settings = [(gamma_value(one.get("gamma", self.gamma), X), one.get("C", self.C)) for one in grid]
+        settings = self._settings(grid, X)
         found: dict[tuple[float, float], np.ndarray] = {}
         for gamma in {gamma for gamma, _ in settings}:
             costs = [cost for other, cost in settings if other == gamma]
@@ -98,14 +81,7 @@ class LeastSquaresSVM(Regressor):
         return np.array([found[setting] for setting in settings])
 
     def _pairs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        first, second = first - self.centre_, second - self.centre_
-        return (
-            first @ second.T if self.kernel == "linear" else euclidean_distances(first, second, squared=True)
-        )
-
-    def _kernel(self, pairs: np.ndarray, gamma: float) -> np.ndarray:
-        # The floor keeps subnormal numbers, which are very slow, out of the solver.
-        return pairs if self.kernel == "linear" else np.exp(np.maximum(-gamma * pairs, -80))
+        return super()._pairs(first - self.centre_, second - self.centre_)
 
 
 def _duals(
