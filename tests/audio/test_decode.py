@@ -1,4 +1,5 @@
 import io
+import re
 import socket
 import struct
 import wave
@@ -126,6 +127,46 @@ def test_a_hole_in_lossless_audio_is_never_joined_over():
     content = encode(VOWEL)
     for start in range(12_000, len(content) - 20_000, 9_000):
         assert reason(content[:start] + bytes(3000) + content[start + 3000 :]) == "damaged"
+
+
+@pytest.mark.parametrize("codec", ["libopus", "flac"])
+def test_one_wrong_byte_in_any_page_of_an_ogg_file_is_damage(codec):
+    content = encode(VOWEL, container="ogg", codec=codec)
+    pages = [found.start() for found in re.finditer(b"OggS", content)][2:]  # the first two are headers
+    assert len(pages) > 1
+    for place in (*(start + 1 for start in pages[:-1]), *(start + 30 for start in pages[:-1]), -1):
+        changed = bytearray(content)
+        changed[place] ^= 1
+        assert reason(bytes(changed)) == "damaged"
+
+
+def test_an_ogg_file_that_was_cut_off_or_tagged_opens():
+    content = encode(VOWEL, container="ogg", codec="libopus")
+    assert phonate.load_audio(content + b"TAG" + bytes(125)).duration == pytest.approx(2, abs=0.02)
+    assert phonate.load_audio(content[:-5]).duration > 0.9
+
+
+@pytest.mark.parametrize(
+    "content",
+    [lambda: muxed("webm", "libopus", cluster_time_limit="500"), lambda: muxed("wv", "wavpack")],
+    ids=["webm", "wavpack"],
+)
+def test_a_hole_is_found_where_the_reader_steps_over_it(content):
+    whole = content()
+    assert phonate.load_audio(whole).duration == pytest.approx(2, abs=0.02)
+    start = len(whole) * 3 // 10
+    assert reason(whole[:start] + bytes(1000) + whole[start + 1000 :]) == "damaged"
+
+
+def test_frames_timed_by_a_wavering_clock_are_no_hole():
+    file = io.BytesIO()
+    with av.open(io.BytesIO(muxed("webm", "libopus"))) as source, av.open(file, "w", "webm") as output:
+        stream = output.add_stream_from_template(source.streams.audio[0])
+        for number, packet in enumerate(one for one in source.demux() if one.size):
+            late_ms = 300 * (number > 1) + 60 * (number // 25)
+            packet.stream, packet.pts, packet.dts = stream, packet.pts + late_ms, packet.dts + late_ms
+            output.mux(packet)
+    assert phonate.load_audio(file.getvalue()).duration == pytest.approx(2, abs=0.02)
 
 
 def test_a_lossless_file_cut_short_is_damaged():

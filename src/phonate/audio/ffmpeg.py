@@ -9,6 +9,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
+from phonate.audio.ogg import has_damaged_page
 from phonate.audio.reading import DAMAGED, NOT_AUDIO, Decoded, Nameless, check_size, chunks
 from phonate.audio.signal import check_duration, checked_rate
 from phonate.core.errors import AudioError
@@ -20,9 +21,11 @@ _OPEN_OPTIONS = {"format_whitelist": _DEMUXERS, "protocol_whitelist": "none"}
 # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless told otherwise. From 19 it has no such option.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 _FRAME_OVERHEAD_VALUES = 256  # however small a frame is, it costs about this much to decode and hold
-_LOSSLESS = ("alac", "flac")
+_LOSSLESS = ("alac", "flac", "wavpack")
 _ALAC_PACKET = 4096
 _LARGEST_GAP_S = 0.005  # containers round their timestamps to the millisecond
+# Browsers and phones time their lossy frames by the clock, which wavers, and most of all as recording starts.
+_LARGEST_LOSSY_GAP_S, _UNSTEADY_START_S = 0.1, 0.25
 
 
 def decode(file: BinaryIO, max_duration_s: int) -> Decoded:
@@ -40,6 +43,9 @@ def decode(file: BinaryIO, max_duration_s: int) -> Decoded:
             slack = _ALAC_PACKET if is_caf else _LARGEST_GAP_S * decoded.rate
             if stated_s and len(decoded.samples) + slack < stated_s * decoded.rate:
                 raise ValueError("the end is missing")
+            file.seek(0)
+            if container.format.name == "ogg" and has_damaged_page(file.read()):
+                raise ValueError("a page is missing")
         except (av.FFmpegError, ValueError) as error:
             raise AudioError("damaged", DAMAGED) from error
     return decoded
@@ -94,10 +100,10 @@ def _gather(frames: Iterator[av.AudioFrame], codec: str, max_duration_s: int) ->
     due_s = math.inf
     for frame in frames:
         rate = checked_rate(frame.sample_rate)
-        # FLAC's reader steps over frames that it cannot parse, and only their numbering shows the hole.
-        if codec == "flac" and (frame.time or 0) > due_s + _LARGEST_GAP_S:
+        # Several readers step over what they cannot parse, and only the frames' times show the hole.
+        if _is_hole((frame.time or 0) - due_s, codec, count / rate):
             raise ValueError("frames are missing")
-        due_s = (frame.time or 0) + frame.samples / rate
+        due_s = math.inf if frame.time is None else frame.time + frame.samples / rate
         count += frame.samples
         check_duration(count, rate, max_duration_s)
         channels = frame.layout.nb_channels
@@ -107,6 +113,12 @@ def _gather(frames: Iterator[av.AudioFrame], codec: str, max_duration_s: int) ->
             samples = np.frombuffer(cast(bytes, block.planes[0]), np.float32, block.samples * channels)
             blocks.append(samples.reshape(-1, channels))
     return Decoded(np.concatenate(blocks or [np.empty((0, 1), np.float32)]), rate, codec)
+
+
+def _is_hole(gap_s: float, codec: str, decoded_s: float) -> bool:
+    if codec == "flac":
+        return gap_s > _LARGEST_GAP_S
+    return gap_s > _LARGEST_LOSSY_GAP_S and decoded_s > _UNSTEADY_START_S
 
 
 def _wav_length_is_wrong(file: BinaryIO) -> bool:

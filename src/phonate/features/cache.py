@@ -19,7 +19,7 @@ from phonate.core.progress import log
 from phonate.graph.run import graph_path
 
 # Goes up when decoding, trimming, the fingerprint, the copies or the facts of a job change.
-_READING_VERSION = 2
+_READING_VERSION = 3
 _SHARD, _ENTRY = "[0-9a-f]" * 2, "[0-9a-f]" * 62
 
 
