@@ -11,7 +11,7 @@ import pandas as pd
 from timing import data_folder, print_table
 
 import phonate
-from phonate.simulation.visits import VisitDesign
+from tests.visit_tables import VisitDesign
 
 SIZES = {"60 people, 4 visits": (60, 4), "60 people, 2 visits": (60, 2), "15 people, 4 visits": (15, 4)}
 STABLE = {

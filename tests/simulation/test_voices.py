@@ -40,3 +40,8 @@ def test_a_real_cohort_table_is_not_overwritten(tmp_path):
     (tmp_path / "cohort.csv").write_text("person,file\n")
     with pytest.raises(phonate.UsageError, match="overwritten"):
         phonate.simulate(tmp_path, people=2)
+
+
+def test_speech_is_simulated_at_a_rate_below_its_consonants(tmp_path):
+    phonate.simulate(tmp_path, people=1, tasks=["syllables", "speech"], seconds=3, rate=6000, jobs=1)
+    assert [phonate.load_audio(path).rate for path in (tmp_path / "audio").iterdir()] == [6000, 6000]

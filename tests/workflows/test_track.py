@@ -8,8 +8,8 @@ import pytest
 
 import phonate
 from phonate.evaluation.change.icc import icc
-from phonate.simulation.visits import VisitDesign
 from tests.cohorts import feature_table
+from tests.visit_tables import VisitDesign
 
 
 def tracked(table, model=None, **options):

@@ -49,9 +49,8 @@ def with_noise(audio: Audio, random: np.random.Generator, *, below_db: float) ->
 
 def through_codec(audio: Audio, *, bit_rate: int) -> Audio:
     """After Opus, which browsers and messaging apps record with, at the level that it had."""
-    gain = 0.5 / max(
-        float(np.abs(audio.samples).max()), 1e-9
-    )  # the encoder takes 16 bits, and overshoots peaks
+    # The encoder takes 16 bits, and overshoots peaks.
+    gain = 0.5 / max(float(np.abs(audio.samples).max()), 1e-9)
     rate = audio.rate if audio.rate in _OPUS_RATES_HZ else _OPUS_RATES_HZ[-1]
     scaled = audio.with_samples(audio.samples * gain).resampled(rate)
     decoded = load_audio(encode(scaled, container="ogg", codec="libopus", bit_rate=bit_rate)).resampled(

@@ -90,7 +90,7 @@ def show_patient(
         for caution in words.cautions(patient.comparison):
             log.warning(caution)
         if patient.comparison.age is None or patient.comparison.sex is None:
-            log.warning("Give the patient's with --age and --sex.")
+            log.warning("Give the patient's age and sex with --age and --sex.")
     if output:
         log.info(f"Wrote {patient.save(output)}, which is private.")
     if as_json:

@@ -41,7 +41,7 @@ class Cohort(Shown):
 
     Each line of a table is one row of `visits` and one of `recordings`, so both have the same order and are
     indexed by that line. `occasions` says which rows were recorded at one sitting.
-     Their columns are phonate's own; `rows` shows everything in one table.
+    Their columns are phonate's own; `rows` shows everything in one table.
     """
 
     visits: pd.DataFrame

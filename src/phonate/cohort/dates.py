@@ -1,5 +1,6 @@
 """Dates as people write them. A date that could be read in two ways is an error."""
 
+import datetime
 from typing import NoReturn
 
 import pandas as pd
@@ -12,7 +13,9 @@ EXCEL_DAYS_AT_1970 = 25_569
 DATE_ORDERS = DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 
 _EPOCH = pd.Timestamp(0, tz="UTC").as_unit("ms")  # nanoseconds would overflow on a mistyped year
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MOST_YEARS_AHEAD = 5
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = f"(?:{'|'.join(_MONTHS)})[a-z]*"
 _YEAR_LAST = r"^(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(?!\d),?(.*)$"
 # As in 9th March 2024, Excel's 09-Mar-24 and SAS's 09MAR2024.
 _DAY_THEN_MONTH = (
@@ -53,16 +56,21 @@ def _parsed(texts: pd.Series, form: str) -> pd.Series:
 
 
 def _iso(year: pd.Series, month: pd.Series, day: pd.Series, rest: pd.Series) -> pd.Series:
-    return year.str.replace(r"^(\d\d)$", r"20\1", regex=True).str.cat(
-        [month.str.zfill(2), day.str.zfill(2) + rest], sep="-"
-    )
+    return year.map(_with_century).str.cat([month.str.zfill(2), day.str.zfill(2) + rest], sep="-")
+
+
+def _with_century(year: str) -> str:
+    """A year of two digits is not far in the future, so 98 is 1998."""
+    if len(year) != 2:
+        return year
+    return f"20{year}" if 2000 + int(year) <= datetime.date.today().year + _MOST_YEARS_AHEAD else f"19{year}"
 
 
 def _with_month_in_digits(texts: pd.Series) -> pd.Series:
     for form, day, month in ((_DAY_THEN_MONTH, 0, 1), (_MONTH_THEN_DAY, 1, 0)):
         parts = texts.str.extract(form).dropna()
         if len(parts):
-            numbers = parts[month].map(lambda name: str(_MONTH.index(name[:3].lower()) // 4 + 1))
+            numbers = parts[month].map(lambda name: str(_MONTHS.index(name[:3].lower()) + 1))
             texts = _iso(parts[2], numbers, parts[day], parts[3]).reindex(texts.index).fillna(texts)
     return texts
 

@@ -21,6 +21,7 @@ MAX_AGE = 120
 
 _SEXES = dict.fromkeys(("m", "male", "man"), "male") | dict.fromkeys(("f", "female", "woman", "w"), "female")
 _SEXES |= dict.fromkeys(map(str, USUAL_CODES), "")
+_SPANISH_SEXES = {"h": "male", "m": "female"}  # hombre and mujer
 _AGE_WITH_WORDS = (
     r"^(?:aged? )?[>≥]?=? ?(\d{1,3}(?:\.\d+)?) ?\+?"
     r"[ -]?(?:y\.? ?/?o|(?:y|yrs?|years?)\.?(?:[ -]old| of age)?)?\.?$"
@@ -93,8 +94,11 @@ def read_ages(table: Table, column: str, lines: pd.Index) -> np.ndarray:
 
 
 def read_sexes(table: Table, column: str, lines: pd.Index) -> pd.Series:
-    """ "male" and "female" for their usual spellings. Codes such as 0 and 1 stay as they are."""
-    return table.values(column)[lines].map(sex_key)
+    """The words "male" and "female" for their usual spellings. Codes such as 0 and 1 stay as they are."""
+    values = table.values(column)
+    if set(values) - {""} == _SPANISH_SEXES.keys():
+        values = values.replace(_SPANISH_SEXES)
+    return values[lines].map(sex_key)
 
 
 def sex_key(text: str) -> str:

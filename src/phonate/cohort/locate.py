@@ -12,41 +12,23 @@ from phonate.core.progress import log
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 AUDIO_SUFFIXES = frozenset(
-    [
+    {
         ".wav",
         ".wave",
         ".w64",
         ".rf64",
-        ".flac",
-        ".m4a",
-        ".m4b",
-        ".aac",
-        ".alac",
-        ".mp3",
-        ".ogg",
-        ".oga",
-        ".opus",
-        ".webm",
-        ".weba",
-        ".mka",
-        ".3gp",
-        ".3gpp",
-        ".3g2",
-        ".amr",
-        ".caf",
         ".aif",
         ".aiff",
         ".aifc",
+        ".caf",
         ".au",
         ".sph",
-        ".wma",
+        ".flac",
+        ".alac",
         ".wv",
-        ".mp4",
-        ".mov",
-        ".m4v",
-        ".mkv",
-        ".avi",
-    ]
+    }
+    | {".m4a", ".m4b", ".aac", ".mp3", ".ogg", ".oga", ".opus", ".weba", ".mka", ".amr", ".wma"}
+    | {".webm", ".3gp", ".3gpp", ".3g2", ".mp4", ".mov", ".m4v", ".mkv", ".avi"}
 )
 # A table's stem means one of these only if no file above fits, since a converted copy often lies beside them.
 RARE_AUDIO_SUFFIXES = frozenset([".nsp", ".nist", ".snd", ".bwf", ".3ga", ".awb", ".asf", ".m4r", ".mts"])
@@ -118,7 +100,7 @@ class AudioFolder:
             return error
 
     def _is_within(self, path: Path, folders: list[str]) -> bool:
-        """Folders must agree as far as both go, lest a missing PD/1.wav be taken for HC/1.wav."""
+        """Folders must agree as far as both go, so that HC/1.wav is not taken for a missing PD/1.wav."""
         actual = [_key(part) for part in (self.root.absolute().name, *path.relative_to(self.root).parts[:-1])]
         return all(one == other for one, other in zip(folders[::-1], actual[:0:-1] or actual, strict=False))
 

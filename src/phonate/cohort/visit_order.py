@@ -15,15 +15,24 @@ _UNITS = {
     "month": r"m|mos?|mths?|months?",
     "year": r"y|yrs?|years?",
 }
+_EVENTS = ("", "op(erative)?", "test", "treatment", "therapy", "intervention")
 # Names that need no number, by their place around the numbered visits, which have the place 0.
+# Each pattern holds the spellings of one name.
 _PLACES = {
-    -2: r"screening|sc",
-    -1: r"baseline|base|bl|pre(op|operative|test|treatment|therapy|intervention)?|before|initial|start"
-    r"|enroll?ment|test",
-    1: r"mid(point|treatment)?|during",
-    2: r"post(op|operative|test|treatment|therapy|intervention)?|after|retest",
-    3: r"followup|fu",
-    4: r"final|end|exit|last|endofstudy|eos",
+    -2: ("screening|sc",),
+    -1: (
+        "baseline|base|bl",
+        *(f"pre{event}" for event in _EVENTS),
+        "before",
+        "initial",
+        "start",
+        "enroll?ment",
+        "test",
+    ),
+    1: ("mid(point|treatment)?", "during"),
+    2: (*(f"post{event}" for event in _EVENTS), "after", "retest"),
+    3: ("followup|fu",),
+    4: ("final", "end|endofstudy|eos", "exit", "last"),
 }
 _SERIES = (
     ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"),
@@ -52,9 +61,14 @@ def in_order(labels: Collection[str]) -> dict[str, int] | None:
     """
     if len(labels) == 1:
         return dict.fromkeys(labels, 0)
-    places = {label: _place(label) for label in labels}
+    named = {label: _named(label) for label in labels}
+    places = {label: place for label, (place, _) in named.items()}
+    if len(set(named.values())) > len(set(places.values())):  # "baseline" and "pre" may be one visit or two
+        return None
     numbers = _numbers([label for label in labels if places[label] == 0])
     if numbers is None:
+        return None
+    if len(numbers) < len(labels) and any(number < 0 for number in numbers.values()):  # day -7 and baseline
         return None
     # Where the numbered visits are follow-ups, they come after "post". Other numbers could lie on either side.
     follow_ups = all(re.search(r"follow|fu", label) for label in numbers)
@@ -67,9 +81,11 @@ def in_order(labels: Collection[str]) -> dict[str, int] | None:
     return {label: ranks[key] for label, key in keys.items()}
 
 
-def _place(label: str) -> int:
+def _named(label: str) -> tuple[int, str]:
+    """The label's place, and the pattern of its name. A label without such a name has 0 and none."""
     name = name_key(label).removesuffix("visit")
-    return next((place for place, form in _PLACES.items() if re.fullmatch(form, name)), 0)
+    found = ((place, form) for place, forms in _PLACES.items() for form in forms if re.fullmatch(form, name))
+    return next(found, (0, ""))
 
 
 def _numbers(labels: list[str]) -> dict[str, float] | None:

@@ -15,14 +15,14 @@ from pathlib import Path
 
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike, atomic_file, require_writable, scratch_name, sweep_leftovers
-from phonate.core.wording import listed
+from phonate.core.wording import first_few
 
 RECORD = ".phonate-files.json"
 _NAMED_AT_MOST = 3
 _TABLES = "tables"
 _MOST_CHECKSUMMED_BYTES = 32_000_000
 
-Record = dict[str, dict[str, str]]
+Checksums = dict[str, dict[str, str]]
 """For each kind of output, its files' names and checksums."""
 
 
@@ -115,10 +115,9 @@ def _require_clear(folder: Path, wanted: Sequence[Path], own: Sequence[Path]) ->
     foreign |= {path for path in subfolders if os.path.lexists(path) and not path.is_dir()}
     if foreign:
         names = [str(path) for path in sorted(foreign)]
-        more = len(names) - _NAMED_AT_MOST
         them = "it" if len(names) == 1 else "them"
         raise UsageError(
-            f"{listed([*names[:_NAMED_AT_MOST], *[f'{more:,} more'] * (more > 0)])} would be overwritten, but "
+            f"{first_few(names, _NAMED_AT_MOST)} would be overwritten, but "
             f"this command did not write {them}, or you have changed {them} since. Move {them} away, or "
             "write somewhere else."
         )
@@ -159,7 +158,7 @@ def _locked(path: Path, error: OSError) -> str:
     )
 
 
-def _read_record(folder: Path) -> Record:
+def _read_record(folder: Path) -> Checksums:
     try:
         return {kind: dict(files) for kind, files in json.loads((folder / RECORD).read_bytes()).items()}
     except (FileNotFoundError, ValueError, TypeError, AttributeError):

@@ -47,9 +47,9 @@ def prepared(
 
 
 def voiced_share(start_s: float, stop_s: float, duration_s: float, window_s: float | None) -> float:
-    """How much of what an untrimmed set hears lies between the voice's start and its stop."""
-    heard_s = min(window_s or math.inf, duration_s)
-    return max(0.0, min(stop_s, heard_s) - start_s) / heard_s
+    """How much of what an untrimmed set is given lies between the voice's start and its stop."""
+    given_s = min(window_s or math.inf, duration_s)
+    return max(0.0, min(stop_s, given_s) - start_s) / given_s
 
 
 def _cut(analysis: Analysis, cutting: Cutting, rate: int) -> list[Audio]:
@@ -69,32 +69,37 @@ def _cut(analysis: Analysis, cutting: Cutting, rate: int) -> list[Audio]:
 
 
 def _cut_take(audio: Audio, cutting: Cutting, take: list[int], around: list[int]) -> Audio:
-    """The other kinds of trimming see the quiet beside the take too, as they would in a recording of it alone."""
+    """Trimming by `ends`, `sohn` or `none` is given the quiet `around` the take too, as if it were recorded alone."""
+    if cutting.trim == "ends" and around != [0, len(audio.samples)] and (ends := _ends_of_take(audio, take)):
+        return trim(audio, "ends", ends)
     region = audio.with_samples(audio.samples[slice(*around)])
     start, stop = take[0] - around[0], take[1] - around[0]
     if cutting.trim == "ends" or cutting.trim == "sohn":
-        # Where this trimming leaves the other sounds out by itself, a stored model gets the very samples that it got.
-        if (
-            cutting.trim == "ends"
-            and around != [0, len(audio.samples)]
-            and (ends := voice_ends(audio))
-            and _agree(ends, take, audio.rate)
-        ):
-            return trim(audio, cutting.trim, ends)
         return trim(region, cutting.trim, voice_ends(region) or slice(start, stop))
     if cutting.trim == "none":
         share = voiced_share(start / audio.rate, stop / audio.rate, region.duration, cutting.window_s)
         if share >= cutting.least_voiced_share:
             return region
         # The model learnt from recordings with some quiet at the start, so half of what it allows stays.
-        heard = min((cutting.window_s or math.inf) * audio.rate, stop - start)
-        start = max(0, start - int((1 - cutting.least_voiced_share) * heard / 2))
+        given = min((cutting.window_s or math.inf) * audio.rate, stop - start)
+        start = max(0, start - int((1 - cutting.least_voiced_share) * given / 2))
     return region.with_samples(region.samples[max(0, start) : stop])
 
 
-def _agree(ends: slice, take: list[int], rate: int) -> bool:
+def _ends_of_take(audio: Audio, take: list[int]) -> slice | None:
+    """The voice's ends in the whole recording, if they hold this take and nothing else.
+
+    Models of format 1 were given exactly these samples. Ends sought in a part of the recording can lie a few
+    samples away, which would change such a model's score.
+    """
+    if (ends := voice_ends(audio)) is None:
+        return None
     overshoot = max(take[0] - ends.start, ends.stop - take[1])
-    return overshoot < _EDGE_S * rate and ends.stop - ends.start > (take[1] - take[0]) / 2
+    return (
+        ends
+        if overshoot < _EDGE_S * audio.rate and ends.stop - ends.start > (take[1] - take[0]) / 2
+        else None
+    )
 
 
 def _levelled(audio: Audio) -> Audio:

@@ -1,13 +1,13 @@
 """From a graph's margins to what a model answers, for each kind of outcome."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from phonate.cohort.outcome import OutcomeKind
 from phonate.core.statistics import sigmoid
 
-OutcomeKind = Literal["binary", "groups", "score"]
 COVERAGE = 0.9
 """The share of new people whose score lies within their estimate's interval."""
 

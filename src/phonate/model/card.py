@@ -5,13 +5,14 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from phonate.cohort.outcome import OutcomeKind
 from phonate.core.errors import ModelError
 from phonate.features.recipe import Recipe
 from phonate.features.sets import feature_set
 from phonate.features.tasks import task_named
 from phonate.graph.limits import MAX_ECHO
 from phonate.graph.names import TIMBRE_BANDS_HZ
-from phonate.model.calibrations import CALIBRATIONS, AnyCalibration, OutcomeKind
+from phonate.model.calibrations import CALIBRATIONS, AnyCalibration
 
 FORMAT = 2
 

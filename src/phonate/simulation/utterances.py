@@ -14,6 +14,7 @@ _ONSET_S, _ENDING_S = 0.012, 0.03
 _BURST_S, _RELEASE_S = 0.012, 0.035  # a burst's length, and how long before the vowel it comes
 _BURST_BANDS_HZ = ((300, 1500), (2200, 3800), (1200, 2600))  # p, t, k
 _FRICATIVE_BAND_HZ, _FRICATIVE_DB = (2400, 3900), -14.0
+_TOP_OF_BAND = 0.99  # of half the rate; under 8 kHz a consonant's band moves down to fit
 _MURMUR_DB = -14.0
 _SYLLABLES_IN_PHRASE = (5, 12)
 _STRESS_DB = 2.5
@@ -125,6 +126,7 @@ def _envelope(
 def _noise(
     random: np.random.Generator, band_hz: tuple[int, int], level_dbfs: float, count: int, rate: int
 ) -> np.ndarray:
-    band = signal.butter(2, band_hz, "bandpass", fs=rate, output="sos")
+    below_nyquist = min(1, _TOP_OF_BAND * rate / 2 / band_hz[1])
+    band = signal.butter(2, np.multiply(band_hz, below_nyquist), "bandpass", fs=rate, output="sos")
     noise = signal.sosfilt(band, random.standard_normal(count))
     return noise * (10 ** (level_dbfs / 20) / noise.std())

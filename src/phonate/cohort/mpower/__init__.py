@@ -1,1 +1,1 @@
-"""The mPower study's export: reading one, and writing a simulated one."""
+"""The mPower study's export, read into a cohort table."""

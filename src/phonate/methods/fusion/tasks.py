@@ -15,7 +15,7 @@ from sklearn.utils import Tags
 
 from phonate.core.errors import UsageError
 from phonate.core.statistics import person_weights
-from phonate.methods.fitting.base import margins
+from phonate.methods.fitting.base import margins, people_of
 from phonate.methods.inputs import Blocks
 
 LEAST_PEOPLE = 4
@@ -78,7 +78,7 @@ class TaskFusion(ClassifierMixin, BaseEstimator):
     ) -> Self:
         """A block of `fitting_only` goes to the task that it is named for, or else to all."""
         values, targets = np.asarray(X), np.asarray(y)
-        people = np.arange(len(values)) if groups is None else np.asarray(groups)
+        people = people_of(groups, len(values))
         self.n_features_in_, self.n_outputs_ = values.shape[1], targets[0].size
         self._is_class = bool(np.isin(targets, (0, 1)).all())
         neutral = (np.unique(targets, axis=0) if self._is_class else targets).mean(axis=0)
@@ -108,8 +108,8 @@ class TaskFusion(ClassifierMixin, BaseEstimator):
             for place in range(len(evidence))
         ]
         self.held_out_margins_ = self._sum(self.weights_, held_out)
-        says = self.weights_ * [one.noise for one in evidence]
-        shares = dict(zip((part.task for part in self.members_), says / says.sum(), strict=True))
+        influences = self.weights_ * [one.noise for one in evidence]
+        shares = dict(zip((part.task for part in self.members_), influences / influences.sum(), strict=True))
         self.best_params_ = {
             block_name(part.task, "weight"): round(float(shares.get(part.task, 0)), 2) for part in self.parts
         }
@@ -156,11 +156,11 @@ def _own(X: np.ndarray, part: Part) -> np.ndarray:
 
 
 def _blocks_of(task: str, blocks: Blocks, rows: np.ndarray) -> Blocks:
-    own, anyones = block_name(task, ""), block_name("", "")
+    own, separator = block_name(task, ""), block_name("", "")
     return {
         name.removeprefix(own): block[rows]
         for name, block in blocks.items()
-        if name.startswith(own) or anyones not in name
+        if name.startswith(own) or separator not in name
     }
 
 
@@ -169,7 +169,7 @@ def _evidence(held_out: np.ndarray, targets: np.ndarray, people: np.ndarray, row
     weights = person_weights(people[rows])
     mean_margin, mean_target = (np.average(one, axis=0, weights=weights) for one in (held_out, targets[rows]))
     margin, target = (
-        (one).reshape(len(weights), -1) for one in (held_out - mean_margin, targets[rows] - mean_target)
+        one.reshape(len(weights), -1) for one in (held_out - mean_margin, targets[rows] - mean_target)
     )
     information = (weights @ target**2).sum()
     slope = (weights @ (margin * target)).sum() / information
