@@ -14,6 +14,7 @@ from ndonnx import Array
 from numpy.typing import ArrayLike
 
 TINY = 1e-20
+_SAMPLED_PLACES = 16
 
 
 def constant(values: ArrayLike) -> Array:
@@ -100,6 +101,34 @@ def quantile(values: Array, among: Array, share: Array | float) -> Array:
     """The value at that share of the way through those `among`, in rising order."""
     ordered = ndx.sort(ndx.where(among, values, 1e9))
     return gather(ordered, whole(share * ndx.maximum(count(among) - 1, 0.0)))
+
+
+def shares_of(power: Array) -> Array:
+    """Each row over its sum."""
+    return power / (ndx.sum(power, axis=1) + TINY)[:, None]
+
+
+def refined_peak(
+    left: Array, middle: Array, right: Array, least_curvature: float = 1e-6
+) -> tuple[Array, Array]:
+    """The top of the parabola through three neighbours: how far it lies from the middle one, and its height."""
+    shift = ndx.clip(
+        (right - left) / ndx.maximum(2 * (2 * middle - left - right), least_curvature), -1.0, 1.0
+    )
+    return shift, middle + (right - left) * shift / 4
+
+
+def spread_over(weights: Array) -> Array:
+    """A few places that stand for all those with weight."""
+    so_far = ndx.cumulative_sum(weights)
+    return ndx.searchsorted(
+        so_far, constant((np.arange(_SAMPLED_PLACES) + 0.5) / _SAMPLED_PLACES) * so_far[-1]
+    )
+
+
+def greater_known(first: Array, second: Array) -> Array:
+    """The greater, or the one that is not NaN."""
+    return ndx.where(ndx.isnan(first) | (second > first), second, first)
 
 
 def sliding_mean(values: Array, reach: int) -> Array:

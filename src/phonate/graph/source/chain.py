@@ -22,6 +22,7 @@ _EMPTY_BELOW_PEAK_DB = 85.0
 # The sizes of the blocks in which sound cards and browsers pass on audio.
 _BLOCK_SIZES = np.array([64, 80, 128, 160, 256, 320, 441, 480, 512, 960, 1024, 2048])
 _PROBES, _PROBE_LENGTH = 300, 8
+_REPEATED_SHARES = (0.004, 0.6)  # above the second, the sound is synthetic and repeats by itself
 
 
 def clipped_share(samples: Array) -> Array:
@@ -30,11 +31,16 @@ def clipped_share(samples: Array) -> Array:
     return arrays.mean(real(magnitudes > limits.CLIPPED_LEVEL * arrays.largest(magnitudes)))
 
 
+def has_glitches(samples: Array) -> Array:
+    repeated = repeated_share(samples)
+    return (repeated > _REPEATED_SHARES[0]) & (repeated < _REPEATED_SHARES[1])
+
+
 def repeated_share(samples: Array) -> Array:
     """The share of the sound that is an exact copy of the block before it, as a faulty audio driver leaves it."""
-    room = real(arrays.length(samples) - int(_BLOCK_SIZES.max()) - _PROBE_LENGTH)
+    span = real(arrays.length(samples) - int(_BLOCK_SIZES.max()) - _PROBE_LENGTH)
     # Spread by the golden ratio, so that they cannot fall in step with the repeats.
-    starts = whole(constant(np.arange(_PROBES) * (np.sqrt(5) - 1) / 2 % 1) * room)
+    starts = whole(constant(np.arange(_PROBES) * (np.sqrt(5) - 1) / 2 % 1) * span)
     places = starts[:, None] + constant(np.arange(_PROBE_LENGTH))
     own, lagged = gather(samples, places), gather(samples, places + constant(_BLOCK_SIZES[:, None, None]))
     varies = count(own[:, 1:] != own[:, :-1]) > _PROBE_LENGTH / 2
@@ -90,7 +96,7 @@ def _spectrum_db(samples: Array, rate: Array, starts: Array) -> Array:
     # This window leaks almost nothing past a cliff.
     power, points = power_spectra(samples, starts, whole(real(rate) * _FRAME_S), 6)
     # Each frame counts alike, so that a loud click, which is broad, cannot hide a cliff.
-    typical = arrays.mean(ndx.sqrt(ndx.sqrt(power / (ndx.sum(power, axis=1) + TINY)[:, None])), 0)
+    typical = arrays.mean(ndx.sqrt(ndx.sqrt(arrays.shares_of(power))), 0)
     typical = (typical * typical) * (typical * typical)
     bins = whole(constant(np.r_[_HZ, _HZ[-1] + _STEP_HZ]) * (real(points) / real(rate)) + 0.5)
     bins = ndx.minimum(bins, arrays.length(typical))

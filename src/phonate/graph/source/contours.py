@@ -41,13 +41,13 @@ def follow_vowel(frames: Frames, takes: Takes) -> Contours:
     peak = ndx.argmax(frames.correlation[:, 1:-1] - costs, axis=1)
     around = ndx.take_along_axis(frames.correlation, peak[:, None] + constant(np.arange(3)), axis=1)
     left, middle, right = around[:, 0], around[:, 1], around[:, 2]
-    shift = ndx.clip((right - left) / ndx.maximum(2 * (2 * middle - left - right), 1e-6), -1.0, 1.0)
+    shift, height = arrays.refined_peak(left, middle, right)
     lag = arrays.gather(LAGS[1:-1], peak) + shift * LAG_STEP
 
     return Contours(
         typical_st=arrays.gather(PITCHES_ST, typical),
         pitch_st=semitones(RATE_HZ / lag),
-        correlation=middle + (right - left) * shift / 4,
+        correlation=height,
         weights=_weights(frames, takes),
     )
 

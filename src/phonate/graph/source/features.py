@@ -26,7 +26,7 @@ _ALL = [f"{contour}_{summary}" for contour in names.CONTOURS for summary in name
 
 def features(frames: Frames, takes: Takes, vowel: Contours) -> Array:
     """The values of `names.FEATURES`. Takes are measured apart, and count by their length."""
-    shares = frames.power / (ndx.sum(frames.power, axis=1) + TINY)[:, None]
+    shares = arrays.shares_of(frames.power)
     values = ndx.concat(
         [
             ndx.stack(

@@ -120,8 +120,8 @@ def _best_match(templates: Array, stretches: Array) -> tuple[Array, Array]:
     )
     peak = ndx.argmax(curve[:, 1:-1], axis=1)
     left, middle, right = (arrays.each_row(curve, peak + step) for step in range(3))
-    shift = ndx.clip((right - left) / ndx.maximum(2 * (2 * middle - left - right), 1e-9), -1.0, 1.0)
-    return real(peak) + 1 + shift, middle + (right - left) * shift / 4
+    shift, height = arrays.refined_peak(left, middle, right, 1e-9)
+    return real(peak) + 1 + shift, height
 
 
 def _local_perturbation(first: Array, second: Array, among: Array, max_ratio: float) -> Array:

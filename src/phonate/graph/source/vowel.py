@@ -6,7 +6,7 @@ from ndonnx import Array
 
 from phonate.graph.limits import FRAME_RATE_HZ
 from phonate.graph.source import arrays
-from phonate.graph.source.arrays import TINY, constant, count, gather, real
+from phonate.graph.source.arrays import constant, count, gather, real
 from phonate.graph.source.contours import Contours
 from phonate.graph.source.frames import HZ, Frames, hertz
 from phonate.graph.source.sounds import CALM_TIMBRE_CHANGE_DB, MAX_TIMBRE_CHANGE_DB
@@ -34,7 +34,7 @@ _PLATEAU_FRAMES = 5
 def is_not_a_voice(frames: Frames, vowel: Contours, inside: Array, sampled: Array) -> Array:
     """A tone, rumble or noise in a narrow band can repeat itself, but has no overtones."""
     power = gather(frames.power, sampled)
-    shares = power / (ndx.sum(power, axis=1) + TINY)[:, None]
+    shares = arrays.shares_of(power)
     main_hz = gather(HZ, ndx.argmax(shares, axis=1))
     rest = shares * real(ndx.abs(constant(HZ) - main_hz[:, None]) > _MAIN_LOBE_HZ)
     comb = ndx.cos(constant(2 * np.pi * HZ) / hertz(gather(vowel.pitch_st, sampled))[:, None])

@@ -9,7 +9,7 @@ from ndonnx import Array
 from phonate.graph import limits, utterance
 from phonate.graph.limits import FRAME_RATE_HZ, RATE_HZ
 from phonate.graph.source import arrays, chain
-from phonate.graph.source.arrays import TINY, constant, count, gather, real, whole
+from phonate.graph.source.arrays import constant, count, gather, real, whole
 from phonate.graph.source.contours import Contours
 from phonate.graph.source.frames import HOP, HZ, Frames, analyse_frames, hertz
 from phonate.graph.source.hum import Hum, find_hum
@@ -20,15 +20,15 @@ from phonate.graph.source.utterances.nuclei import Peaks, Syllables, chosen, fin
 from phonate.graph.source.utterances.speaker import own_syllables
 
 MARGIN = 10  # frames of silence at both ends, so that a syllable at the very edge has a dip beside it
-_SAMPLED = (np.arange(16) + 0.5) / 16
 _LEAST_VOICED_S = 0.2
 _AUDIBLE_DB, _CREST_DB = 30.0, 4.0
 _CONSONANT = 15  # frames beside a vowel that may hold the rest of its syllable
-_REPEATED_SHARES = (0.004, 0.6)
 _MAIN_LOBE_HZ, _LEAST_OVERTONES, _CHANCE_OVERTONES = 70.0, 2e-4, 0.1
 
 
-class Heard(NamedTuple):
+class Segmented(NamedTuple):
+    """What both graphs find in a recording before they measure it."""
+
     task: str
     hum: Hum
     frames: Frames
@@ -44,7 +44,7 @@ class Heard(NamedTuple):
     noise_dbfs: Array
 
 
-def hear(task: str, band: Array) -> Heard:
+def segment(task: str, band: Array) -> Segmented:
     centred = arrays.padded(band - arrays.mean(band), 0, ndx.maximum(RATE_HZ - arrays.length(band), 0))
     hum = find_hum(centred)
     frames = analyse_frames(arrays.padded(centred - hum.samples, MARGIN * HOP, MARGIN * HOP))
@@ -58,11 +58,11 @@ def hear(task: str, band: Array) -> Heard:
     pitch = follow_pitch(frames, near & (frames.level_db > level_dbfs - _AUDIBLE_DB))
     sounding = arrays.widened(_marked(frames, peaks.places, peaks.spoken), _CONSONANT)
     noise_dbfs = pause_dbfs(frames, sounding, ndx.zeros_like(sounding))
-    return Heard(task, hum, frames, peaks, syllables, every & ~own, near, pitch, level_dbfs, noise_dbfs)
+    return Segmented(task, hum, frames, peaks, syllables, every & ~own, near, pitch, level_dbfs, noise_dbfs)
 
 
 def outputs(
-    heard: Heard,
+    segmented: Segmented,
     samples: Array,
     rate: Array,
     room: tuple[Array, Array],
@@ -71,7 +71,7 @@ def outputs(
     measures: dict[str, Array],
 ) -> dict[str, Array]:
     """The fields of `Utterance`. `span` and `pauses` are in frames, and `room` is its level and whether too loud."""
-    frames, peaks, syllables = heard.frames, heard.peaks, heard.syllables
+    frames, peaks, syllables = segmented.frames, segmented.peaks, segmented.syllables
     duration_s = real(arrays.length(samples)) / real(rate)
 
     def seconds(frame: Array) -> Array:
@@ -81,45 +81,43 @@ def outputs(
         return ndx.minimum(whole(seconds(frame) * real(rate)), arrays.length(samples))
 
     loud = frames.level_db > arrays.sliding_max(frames.level_db, _CONSONANT) - _CREST_DB
-    so_far = ndx.cumulative_sum(real(loud & frames.voiced) * (heard.pitch.weights + 1e-3) + 1e-7)
-    sampled = ndx.searchsorted(so_far, constant(_SAMPLED) * so_far[-1])
+    sampled = arrays.spread_over(real(loud & frames.voiced) * (segmented.pitch.weights + 1e-3) + 1e-7)
     start, stop = sample_at(span[0]), sample_at(span[1])
     spanned = arrays.padded(samples[start:stop], 0, ndx.maximum(RATE_HZ // 2 - (stop - start), 0))
-    clipped, repeated = chain.clipped_share(spanned), chain.repeated_share(spanned)
+    clipped = chain.clipped_share(spanned)
     bandwidth_hz = chain.bandwidth_hz(samples, rate, sample_at(sampled - 1))
     room_dbfs, room_too_loud = room
-    louder_room = ndx.isnan(heard.noise_dbfs) | (room_dbfs > heard.noise_dbfs)
-    noise_dbfs = ndx.where(louder_room, room_dbfs, heard.noise_dbfs)
-    over_noise_db = heard.level_dbfs - noise_dbfs
+    noise_dbfs = arrays.greater_known(segmented.noise_dbfs, room_dbfs)
+    over_noise_db = segmented.level_dbfs - noise_dbfs
 
     found = count(syllables.found)
     too_few = found < utterance.MIN_SYLLABLES
     kind = kind_of(frames, peaks, syllables)
-    other = "speech" if heard.task == "syllables" else "syllables"
+    other = "speech" if segmented.task == "syllables" else "syllables"
     noisy = (over_noise_db < utterance.MIN_VOICE_OVER_NOISE_DB) | (room_too_loud > 0)
     # Loud noise makes all syllables sound alike.
     is_other = ~too_few & ~noisy & (kind.speech if other == "speech" else kind.repetition)
-    seems = {"vowel": kind.vowel, other: is_other, heard.task: ~kind.vowel & ~is_other}
+    seems = {"vowel": kind.vowel, other: is_other, segmented.task: ~kind.vowel & ~is_other}
     faults = {
         "silence": count(frames.voiced) < _LEAST_VOICED_S * FRAME_RATE_HZ,
-        "not-a-voice": heard.hum.is_all | _has_no_overtones(heard, sampled),
-        "wrong-task": ~seems[heard.task],
+        "not-a-voice": segmented.hum.is_all | _has_no_overtones(segmented, sampled),
+        "wrong-task": ~seems[segmented.task],
         "too-short": too_few,
         "clipped": clipped > limits.MAX_CLIPPED_SHARE,
         "noisy": noisy,
         "narrow-band": bandwidth_hz < limits.MIN_BANDWIDTH_HZ,
-        "glitches": (repeated > _REPEATED_SHARES[0]) & (repeated < _REPEATED_SHARES[1]),
+        "glitches": chain.has_glitches(spanned),
     }
-    left_out_s = ndx.sum((peaks.stops - peaks.starts) * real(heard.left_out)) / FRAME_RATE_HZ
-    hum_power = arrays.mean(heard.hum.samples * heard.hum.samples)
+    left_out_s = ndx.sum((peaks.stops - peaks.starts) * real(segmented.left_out)) / FRAME_RATE_HZ
+    hum_power = arrays.mean(segmented.hum.samples * segmented.hum.samples)
     notes = {
         "other-sounds": (left_out_s > 0, ndx.maximum(left_out_s, 0.1)),
-        "hum": (hum_power > 0, heard.level_dbfs - arrays.decibels(hum_power)),
+        "hum": (hum_power > 0, segmented.level_dbfs - arrays.decibels(hum_power)),
         "few-syllables": (found < utterance.FEW_SYLLABLES, found),
         "clipped": (clipped > limits.NOTED_CLIPPED_SHARE, 100 * clipped),
         "background": (over_noise_db < limits.NOTED_VOICE_OVER_NOISE_DB, over_noise_db),
     }
-    f0_hz = ndx.where(heard.pitch.weights > 0, hertz(heard.pitch.pitch_st), float("nan"))
+    f0_hz = ndx.where(segmented.pitch.weights > 0, hertz(segmented.pitch.pitch_st), float("nan"))
     return {
         "fault": arrays.first_true([faults[name] for name in utterance.FAULTS]),
         "heard": arrays.first_true([seems[name] for name in utterance.TASKS]),
@@ -128,12 +126,12 @@ def outputs(
         "nuclei_s": seconds(syllables.places)[syllables.found],
         "vowels_s": seconds(ndx.stack([syllables.starts, syllables.stops], axis=1))[syllables.found],
         "pauses_s": seconds(pauses),
-        "level_dbfs": heard.level_dbfs,
+        "level_dbfs": segmented.level_dbfs,
         "noise_dbfs": noise_dbfs,
         "bandwidth_hz": bandwidth_hz,
         "clipped_share": clipped,
-        "measures": ndx.stack([measures[name] for name in utterance.MEASURES[heard.task]]),
-        "features": ndx.stack([_feature(name, measures) for name in utterance.FEATURES[heard.task]]),
+        "measures": ndx.stack([measures[name] for name in utterance.MEASURES[segmented.task]]),
+        "features": ndx.stack([_feature(name, measures) for name in utterance.FEATURES[segmented.task]]),
         "loudness_db": peaks.loudness_db[MARGIN:-MARGIN],
         "f0_hz": f0_hz[MARGIN:-MARGIN],
     }
@@ -149,13 +147,13 @@ def _marked(frames: Frames, places: Array, mask: Array) -> Array:
     return gather(mask, nearest) & (gather(places, nearest) == frames.places)
 
 
-def _has_no_overtones(heard: Heard, sampled: Array) -> Array:
+def _has_no_overtones(segmented: Segmented, sampled: Array) -> Array:
     """Beeps and rumble have a pitch, but little power at its multiples."""
-    power = gather(heard.frames.power, sampled)
-    shares = power / (ndx.sum(power, axis=1) + TINY)[:, None]
+    power = gather(segmented.frames.power, sampled)
+    shares = arrays.shares_of(power)
     rest = shares * real(
         ndx.abs(constant(HZ) - gather(HZ, ndx.argmax(power, axis=1))[:, None]) > _MAIN_LOBE_HZ
     )
-    comb = ndx.cos(constant(2 * np.pi * HZ) / hertz(gather(heard.pitch.pitch_st, sampled))[:, None])
+    comb = ndx.cos(constant(2 * np.pi * HZ) / hertz(gather(segmented.pitch.pitch_st, sampled))[:, None])
     overtones = ndx.sum(rest * comb, axis=1) > _LEAST_OVERTONES + _CHANCE_OVERTONES * ndx.sum(rest, axis=1)
     return arrays.mean(real(overtones)) < 0.4

@@ -30,7 +30,7 @@ def follow_pitch(frames: Frames, audible: Array) -> Contours:
         nearby, ndx.argmax(ndx.take_along_axis(frames.correlation, nearby, axis=1), axis=1)
     )
     left, middle, right = (arrays.each_row(frames.correlation, peak + step) for step in (-1, 0, 1))
-    shift = ndx.clip((right - left) / ndx.maximum(2 * (2 * middle - left - right), 1e-6), -1.0, 1.0)
+    shift, _ = arrays.refined_peak(left, middle, right)
     pitch_st = semitones(RATE_HZ / (gather(LAGS, peak) + shift * LAG_STEP))
 
     clear = audible & (middle > _MIN_CORRELATION)

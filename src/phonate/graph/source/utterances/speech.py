@@ -10,7 +10,7 @@ from phonate.graph.source import arrays
 from phonate.graph.source.arrays import TINY, constant, count, gather, product, real
 from phonate.graph.source.frames import BIN_HZ, HZ, Frames, hertz
 from phonate.graph.source.utterances import series
-from phonate.graph.source.utterances.gate import MARGIN, Heard, hear, outputs
+from phonate.graph.source.utterances.gate import MARGIN, Segmented, outputs, segment
 from phonate.graph.utterance import MIN_PAUSE_S, PAUSE_DEPTH_DB
 
 _OVER_NOISE_DB = 6.0
@@ -26,16 +26,16 @@ def speech(
     samples: Array, rate: Array, band: Array, room_dbfs: Array, room_too_loud: Array
 ) -> dict[str, Array]:
     """The inputs are those of the voice graph."""
-    heard = hear("speech", band)
-    frames, pitch_st, voiced = heard.frames, heard.pitch.pitch_st, heard.pitch.weights > 0
-    level_db, high_db = frames.level_db, _high_level_db(heard, samples, rate, band)
-    sounding = _sounding(heard, high_db)
+    segmented = segment("speech", band)
+    frames, pitch_st, voiced = segmented.frames, segmented.pitch.pitch_st, segmented.pitch.weights > 0
+    level_db, high_db = frames.level_db, _high_level_db(segmented, samples, rate, band)
+    sounding = _sounding(segmented, high_db)
     starts, stops = arrays.runs(sounding)
     gaps = ndx.stack([stops, arrays.later(starts, 1)], axis=1)
     gaps_s = real(gaps[:, 1] - gaps[:, 0]) / FRAME_RATE_HZ
     paused = gaps_s >= MIN_PAUSE_S
     seconds, paused_s = real(stops[-1] - starts[0]) / FRAME_RATE_HZ, ndx.sum(gaps_s * real(paused))
-    said = count(heard.syllables.found)
+    said = count(segmented.syllables.found)
     low, middle, high = (arrays.quantile(pitch_st, voiced, share) for share in (0.05, 0.5, 0.95))
     measures = {
         "syllable_count": said,
@@ -52,18 +52,18 @@ def speech(
         "cpps_db": _prominence_db(frames, voiced),
     }
     span, pauses = real(ndx.stack([starts[0], stops[-1]])) - 0.5, real(gaps[paused]) - 0.5
-    return outputs(heard, samples, rate, (room_dbfs, room_too_loud), span, pauses, measures)
+    return outputs(segmented, samples, rate, (room_dbfs, room_too_loud), span, pauses, measures)
 
 
 def _power(level_db: Array) -> Array:
     return ndx.exp(level_db * float(np.log(10) / 10))
 
 
-def _high_level_db(heard: Heard, samples: Array, rate: Array, band: Array) -> Array:
+def _high_level_db(segmented: Segmented, samples: Array, rate: Array, band: Array) -> Array:
     """The level above the graph's band, where an /s/ lies that would otherwise pass for a pause."""
 
     def power(wave: Array, wave_rate: Array | int) -> Array:
-        centres = (heard.frames.places - MARGIN) * wave_rate
+        centres = (segmented.frames.places - MARGIN) * wave_rate
         starts, stops = (
             ndx.minimum(ndx.maximum((centres + step * wave_rate) // FRAME_RATE_HZ, 0), arrays.length(wave))
             for step in (-1, 2)
@@ -73,20 +73,20 @@ def _high_level_db(heard: Heard, samples: Array, rate: Array, band: Array) -> Ar
     return arrays.decibels(ndx.maximum(power(samples, rate) - power(band, limits.RATE_HZ), 0.0))
 
 
-def _sounding(heard: Heard, high_db: Array) -> Array:
+def _sounding(segmented: Segmented, high_db: Array) -> Array:
     """The frames of speech. There is always one."""
-    level, said, places = heard.frames.level_db, heard.syllables, heard.frames.places
-    least_db = arrays.quantile(level, heard.near, 0.99) - PAUSE_DEPTH_DB
-    over_noise_db = heard.noise_dbfs + _OVER_NOISE_DB
+    level, said, places = segmented.frames.level_db, segmented.syllables, segmented.frames.places
+    least_db = arrays.quantile(level, segmented.near, 0.99) - PAUSE_DEPTH_DB
+    over_noise_db = segmented.noise_dbfs + _OVER_NOISE_DB
     loud = level > ndx.where(over_noise_db > least_db, over_noise_db, least_db)
-    hiss_db = arrays.quantile(high_db, heard.near, _HISS_SHARE) + _OVER_HISS_DB
+    hiss_db = arrays.quantile(high_db, segmented.near, _HISS_SHARE) + _OVER_HISS_DB
     loud = loud | (high_db > ndx.maximum(least_db, hiss_db))
     following = ndx.minimum(ndx.searchsorted(said.places, places), arrays.length(said.places) - 1)
     before, after = gather(said.stops, ndx.maximum(following - 1, 0)), gather(said.starts, following)
     distance = ndx.minimum(ndx.maximum(real(places) - before, 0.0), ndx.maximum(after - real(places), 0.0))
     distance = ndx.where(places < said.places[0], said.starts[0] - real(places), distance)
     distance = ndx.where(places > said.places[-1], real(places) - said.stops[-1], distance)
-    voiced = arrays.widened(heard.pitch.weights > 0, _CONSONANT // 3)
+    voiced = arrays.widened(segmented.pitch.weights > 0, _CONSONANT // 3)
     return (loud & (voiced | (distance < _CONSONANT))) | (gather(said.places, following) == places)
 
 

@@ -7,7 +7,7 @@ from phonate.graph.limits import FRAME_RATE_HZ
 from phonate.graph.source import arrays
 from phonate.graph.source.arrays import count, real
 from phonate.graph.source.utterances import series
-from phonate.graph.source.utterances.gate import hear, outputs
+from phonate.graph.source.utterances.gate import outputs, segment
 from phonate.graph.utterance import MIN_PAUSE_S
 
 _PAUSE_INTERVALS = 1.8  # a breath is that much longer than the usual interval, and no measure of the rhythm
@@ -17,8 +17,8 @@ def syllables(
     samples: Array, rate: Array, band: Array, room_dbfs: Array, room_too_loud: Array
 ) -> dict[str, Array]:
     """The inputs are those of the voice graph."""
-    heard = hear("syllables", band)
-    said = heard.syllables
+    segmented = segment("syllables", band)
+    said = segmented.syllables
     # A vowel starts more sharply than it peaks or ends, and an echo does not move its start.
     starts_s, stops_s = said.starts / FRAME_RATE_HZ, said.stops / FRAME_RATE_HZ
     next_s, has_next = arrays.later(starts_s, 1), said.places < said.places[-1]
@@ -42,4 +42,4 @@ def syllables(
     }
     span = ndx.stack([said.starts[0], said.stops[-1]])
     pauses = ndx.stack([said.stops, arrays.later(said.starts, 1)], axis=1)[paused]
-    return outputs(heard, samples, rate, (room_dbfs, room_too_loud), span, pauses, measures)
+    return outputs(segmented, samples, rate, (room_dbfs, room_too_loud), span, pauses, measures)
