@@ -45,7 +45,11 @@ def test_no_text_in_the_library_names_a_flag():
         if (isinstance(node, ast.Constant) and named.search(str(node.value)))
         or (isinstance(node, ast.JoinedStr) and "--{" in ast.unparse(node))
     ]
-    assert found == []
+    templates = [
+        path for path in SOURCE.rglob("templates/**/*.html") if "app" not in path.relative_to(SOURCE).parts
+    ]
+    assert len(templates) > 40
+    assert found + [path.name for path in templates if named.search(path.read_text("utf-8"))] == []
 
 
 def test_every_argument_that_a_message_names_exists_in_python_and_on_the_command_line():

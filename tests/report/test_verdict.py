@@ -1,12 +1,15 @@
 import copy
 import re
 
+import numpy as np
 import pytest
 
 from phonate.evaluation.stored import read_results
+from phonate.evaluation.validation.severity import by_severity_alone
 from phonate.report.summary import accuracy_sentence, flags_sentence
 from phonate.report.verdict import verdict
 from phonate.workflows.study import run_study
+from phonate.workflows.validate import validate
 from tests.report.cohorts import cohort, table
 
 
@@ -113,6 +116,32 @@ def test_a_severity_rule_that_never_asks_the_voice_says_so(tmp_path):
     page = study.save(tmp_path).read_text(encoding="utf-8")
     assert "by voice and severity" not in page
     assert "AUC, severity alone" in page
+    others = table(effect=0, seed=1).assign(severity=rows["severity"])
+    validation = validate(study.model, cohort(others))
+    assert "never uses the voice" in validation.record.verdict.grounds
+    assert "Parkinson&#39;s disease by severity</h1>" in validation.save(tmp_path / "v").read_text("utf-8")
+
+
+def test_a_rule_that_asks_the_voice_about_one_person_uses_it():
+    severity = np.arange(50.0)
+    margins = np.float32(0.3) * (severity.astype(np.float32) - 12)
+    assert by_severity_alone(margins, severity)
+    assert not by_severity_alone(np.where(severity == 12, 0.1, margins), severity)
+
+
+@pytest.mark.parametrize(
+    ("here", "in_study", "worse"),
+    [
+        ((0.89, 0.85, 0.925), (0.93, 0.88, 0.96), False),  # as two samples of one population differ
+        ((0.88, 0.87, 0.89), (0.93, 0.92, 0.94), True),
+        ((0.80, 0.76, 0.84), (0.95, 0.78, 0.99), True),
+    ],
+)
+def test_a_validation_is_worse_than_its_study_only_beyond_chance(run, here, in_study, worse):
+    results, parts = copy.deepcopy(run("validation").results), ("value", "low", "high")
+    results["methods"]["table-logistic"]["auc"] = dict(zip(parts, here, strict=True))
+    results["model"]["validated"]["auc"] = dict(zip(parts, in_study, strict=True))
+    assert ("worse here than in its own study" in verdict_of(results).grounds) == worse
 
 
 def test_severity_alone_can_lead_a_confounded_study():

@@ -98,6 +98,20 @@ def test_a_voice_that_only_tells_age_adds_nothing():
     assert adjusted["spearman"]["value"] < 0.3 < done.results["methods"]["table-logistic"]["spearman"]["low"]
 
 
+@pytest.mark.parametrize("outcome", ["binary", "score"])
+@pytest.mark.parametrize("confounder", ["phone within site", "age within sex"])
+def test_an_interaction_of_covariates_is_no_gain_for_the_voice(outcome, confounder):
+    """Neither covariate goes with the outcome by itself, and the voice hears only the two together."""
+    table, random = score_table(200), np.random.default_rng(1)
+    north, phone = random.integers(2, size=(2, 200))
+    by_sex = np.where(table["sex"] == "m", 1, -1) * (table["age"] - 60) / 10
+    heard = 2.0 * (north ^ phone) - 1 if confounder == "phone within site" else by_sex
+    label = (30 + 8 * heard + random.normal(0, 4, 200)).round(1)
+    table = table.assign(site=north, phone=phone, mfcc0=table["mfcc0"] + 2 * heard)
+    done = study(table.assign(label=label if outcome == "score" else (label > 30).astype(int)))
+    assert done.record.details["table-logistic"].added_value.gain.low < 0
+
+
 def test_a_voice_that_only_tells_the_site_is_lost_where_it_did_not_learn():
     table = score_table(200)
     site = np.arange(200) % 5
@@ -153,8 +167,9 @@ def test_a_group_between_two_others_is_still_named():
 def test_a_validation_matches_groups_by_name_and_reports_unknown_ones(grouped, tmp_path):
     table = group_table(90, effects=(0, 2.5, 2.5), seed=3)
     table["label"] = table["label"].replace({"ET": "ALS", "PD": "pd"})
+    table.loc[1:2, "mfcc0":] = np.nan  # one of each is lost before its group is matched
     done = validated(grouped.model, table.assign(person="n" + table["person"]))
-    assert done.record.people == 60
+    assert (done.record.people, done.record.audit.exclusion.share) == (59, pytest.approx(1 / 60))
     assert done.record.details["table-logistic"].by_group.pairs[1].auc.value > 0.85
     assert "unknown-groups" in codes(done)
     assert "ALS" in done.save(tmp_path).read_text()

@@ -1,5 +1,8 @@
 """The mean of a figure over sites, with an interval that treats the sites as a sample of those there could be."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit, stdtrit
@@ -9,6 +12,19 @@ from phonate.evaluation.bootstrap import UNMEASURED, Z_95, Estimate
 
 MOST_FITS = 20
 """With more levels than this, several are left out together, each still whole."""
+# As shares of the way from chance to perfect: what is as good as chance, and a fall that matters.
+_NEAR_CHANCE, _NOTABLE_FALL = 0.1, 0.2
+
+
+@dataclass(frozen=True)
+class CarryOver:
+    """How a model does on levels that it did not learn from, against how it does with all levels mixed."""
+
+    failing_levels: list[str]
+    is_weaker: bool
+    """Whether it does worse there, or is not shown to work."""
+    is_lost: bool
+    """Whether nothing is left of the result."""
 
 
 def level_batches(covariate: Covariate) -> list[np.ndarray]:
@@ -40,3 +56,18 @@ def mean_across_levels(values: np.ndarray, variances: np.ndarray, inflation: flo
     centre = float(np.clip(mean, edge, 1 - edge))
     low, high = expit(logit(centre) + np.array([-1, 1]) * reach / (centre * (1 - centre))).tolist()
     return Estimate(value=mean, low=min(low, mean), high=max(high, mean))
+
+
+def carry_over(
+    mean: Estimate, by_level: Mapping[str, Estimate], level_count: int, *, mixed: Estimate, chance: float
+) -> CarryOver:
+    """From a figure that runs from `chance` to 1: its `mean` over the levels, and its value in the large ones."""
+    failing = [level for level, one in by_level.items() if one.low <= chance and one.high < mixed.low]
+    # Two or three sites leave the mean's interval wide however well each does, so each may speak for itself.
+    works_at_each = len(by_level) == level_count and all(one.low > chance for one in by_level.values())
+    fell = mean.value < mixed.value - _NOTABLE_FALL * (1 - chance)
+    return CarryOver(
+        failing,
+        is_weaker=bool(failing) or fell or not (mean.low > chance or works_at_each),
+        is_lost=mean.value <= chance + _NEAR_CHANCE * (1 - chance),
+    )

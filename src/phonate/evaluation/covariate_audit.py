@@ -8,6 +8,7 @@ from typing import Generic, Protocol, TypeVar
 import numpy as np
 
 from phonate.cohort.covariate import STANDARD, Covariate, Role
+from phonate.core.records import Number, Record
 from phonate.evaluation.bootstrap import Bootstrap
 from phonate.evaluation.covariates import with_role
 
@@ -17,6 +18,15 @@ LEAST_CONFOUNDING_AUC = 0.55
 # For checks that nobody asked for, so that together they seldom hold back a sound study.
 STRICT_ALPHA = 0.01
 _LEAST_PRESENT_SHARE = 0.5
+
+
+class AddedValueTest(Record):
+    """Whether the voice adds to the covariates `given`. Nothing is `shown` while an essential one is `missing`."""
+
+    given: list[str]
+    missing: list[str]
+    p: Number
+    shown: bool
 
 
 class Tested(Protocol):
@@ -43,6 +53,10 @@ class CovariateAudit(ABC, Generic[Test]):
     def _test(self, covariate: Covariate, tests: int, alpha: float = ALPHA) -> Test:
         """Whether it goes with the outcome, with Bonferroni's correction for this many `tests`."""
 
+    def _added_value_test(self, p: float) -> AddedValueTest:
+        given = [one.name for one in self.rivals]
+        return AddedValueTest(given=given, missing=self._missing, p=p, shown=p < ALPHA and not self._missing)
+
     def _baseline_members(self) -> dict[str, list[Covariate]]:
         members: dict[str, list[Covariate]] = {}
         for one in self._varying:
@@ -56,7 +70,7 @@ class CovariateAudit(ABC, Generic[Test]):
 
     def gaps(self) -> dict[str, Test]:
         """For each confounder with unknown values, whether having one goes with the outcome."""
-        gaps = [_known(one) for one in with_role(self._covariates, Role.CONFOUNDER)]
+        gaps = [_presence(one) for one in with_role(self._covariates, Role.CONFOUNDER)]
         gaps = [one for one in gaps if one.varies]
         return {one.name: self._test(one, len(gaps), STRICT_ALPHA) for one in gaps}
 
@@ -101,7 +115,7 @@ def _as_tested(covariate: Covariate) -> Covariate:
     )
 
 
-def _known(covariate: Covariate) -> Covariate:
+def _presence(covariate: Covariate) -> Covariate:
     return Covariate(covariate.name, Role.UNNAMED, covariate.present.astype(np.float64))
 
 
@@ -109,7 +123,7 @@ def _readings(column: Covariate) -> list[Covariate]:
     """Its values; where it has any; and, for whole numbers that repeat, the levels that they may be codes of."""
     values = column.values[column.present]
     is_coded = column.is_numeric and (values % 1 == 0).all() and 2 < len(np.unique(values)) <= len(values) / 2
-    return [one for one in (column, _known(column), *[column.as_levels()] * bool(is_coded)) if one.varies]
+    return [one for one in (column, _presence(column), *[column.as_levels()] * bool(is_coded)) if one.varies]
 
 
 def _mostly_present(covariate: Covariate) -> bool:

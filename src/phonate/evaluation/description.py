@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -134,12 +136,30 @@ def flow(cohort: Cohort) -> Flow:
     )
 
 
-def losses(cohort: Cohort) -> Losses:
+@dataclass(frozen=True, eq=False)
+class WantedRecordings:
+    """Those that were used, and then those that were wanted but unusable."""
+
+    labels: list[Any]
+    people: np.ndarray
+    lost: Covariate
+    """1 for a recording that was unusable, and otherwise 0."""
+
+
+def wanted_recordings(cohort: Cohort) -> WantedRecordings:
     cohort = cohort.take(np.arange(len(cohort.visits)).repeat(cohort.recording_counts))
-    lost = [one for one in cohort.excluded if one.reason not in CHOSEN_EXCLUSIONS]
-    wanted = Binary(np.array([*cohort.outcome.values, *(one.label for one in lost)]))
+    lost = [one for one in cohort.excluded if one.reason not in CHOSEN_EXCLUSIONS and one.label is not None]
     people = pd.factorize(np.array([*cohort.visits["person"], *(one.person for one in lost)], object))[0]
-    dropped = (np.arange(len(people)) >= len(cohort.recordings)).astype(float)
+    return WantedRecordings(
+        [*cohort.outcome.as_list(), *(one.label for one in lost)],
+        people,
+        Covariate("lost", Role.CONDITION, (np.arange(len(people)) >= len(cohort.recordings)).astype(float)),
+    )
+
+
+def losses(cohort: Cohort) -> Losses:
+    recordings = wanted_recordings(cohort)
+    wanted, people, dropped = Binary(np.array(recordings.labels)), recordings.people, recordings.lost.values
     scored = np.isin(people, people[dropped == 0])
     counts = {
         name: LostCounts(
@@ -151,7 +171,7 @@ def losses(cohort: Cohort) -> Losses:
         for name, rows in wanted.classes.items()
     }
     shares = {name: dropped[rows].mean() if rows.any() else math.nan for name, rows in wanted.classes.items()}
-    p = separation(Covariate("dropped", Role.CONDITION, dropped), wanted, people).p
+    p = separation(recordings.lost, wanted, people).p
     return Losses(**shares, p=p, unequal=p < ALPHA, counts=counts)
 
 

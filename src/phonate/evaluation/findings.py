@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from phonate.evaluation.across_levels import carry_over
 from phonate.evaluation.binary.audit import AddedValue, Adjustment
 from phonate.evaluation.binary.evenness import Evenness
 from phonate.evaluation.binary.hold_out import HoldOut
@@ -18,8 +19,6 @@ from phonate.evaluation.twins import Twins
 USEFUL_REACH, _WIDE_REACH = 0.05, 0.1
 _FEW_PEOPLE = 30
 _NOTABLE_INFLATION = 0.02
-# For the AUC at levels that were held out: what is as good as chance, and a fall that matters.
-_NEAR_CHANCE, _NOTABLE_FALL = 0.55, 0.1
 
 
 class Finding:
@@ -156,12 +155,9 @@ def findings(evaluation: Evaluation) -> Iterator[Finding]:
 
 def _not_carried_over(held: HoldOut, pooled: Estimate) -> Iterator[NotCarriedOver]:
     aucs = {one.level: one.auc for one in held.levels if one.auc}
-    failing = [level for level, auc in aucs.items() if auc.low <= 0.5 and auc.high < pooled.low]
-    # Two or three sites leave the mean's interval wide however well each does, so each may speak for itself.
-    works_at_each = len(aucs) == held.level_count and all(auc.low > 0.5 for auc in aucs.values())
-    fell = held.auc.value < pooled.value - _NOTABLE_FALL
-    if failing or fell or not (held.auc.low > 0.5 or works_at_each):
-        yield NotCarriedOver(held, pooled, failing, is_lost=held.auc.value <= _NEAR_CHANCE)
+    found = carry_over(held.auc, aucs, held.level_count, mixed=pooled, chance=0.5)
+    if found.is_weaker:
+        yield NotCarriedOver(held, pooled, found.failing_levels, found.is_lost)
 
 
 def _small_sample(auc: Estimate, evaluation: Evaluation) -> Iterator[SmallSample]:

@@ -1,9 +1,9 @@
 """The content of results.json, for a study and a validation. Each part is defined beside the code that computes it.
 
-Where a class has two bases, the fields of the second come first in the file.
+Where a class has several bases, the fields of the last come first in the file.
 """
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field
 
@@ -26,7 +26,7 @@ from phonate.evaluation.twins import Twins
 from phonate.evaluation.validation.checks import Recalibration, Transfer
 from phonate.features.recipe import Recipe
 from phonate.methods.method import Choices
-from phonate.model.card import Condition
+from phonate.model.card import Card, Condition
 
 FORMAT = 1
 
@@ -45,6 +45,7 @@ class MethodDescription(Record):
     fits: list[Choices] = Field(default_factory=list)
     leading_features: list[LeadingFeature] = Field(default_factory=list)
     leading_clinical_features: list[LeadingFeature] = Field(default_factory=list)
+    """Only the results of version 0.1.0 have these."""
     leading_by_group: dict[str, list[LeadingFeature]] = Field(default_factory=dict)
 
 
@@ -191,8 +192,9 @@ class SavedModel(Record):
     holds_training_rows: bool = False
 
 
-class StudyResults(Evaluation, Header):
-    kind: Literal["study"]
+class StudyParts(Record):
+    """What a study's results hold besides its figures, whatever the outcome."""
+
     versions: dict[str, str]
     settings: StudySettings
     predictors: Predictors | None
@@ -200,6 +202,10 @@ class StudyResults(Evaluation, Header):
     tasks: dict[str, TaskValue] = Field(default_factory=dict)
     """Where the visit is what is predicted."""
     model: SavedModel
+
+
+class StudyResults(StudyParts, Evaluation, Header):
+    kind: Literal["study"]
 
 
 class ValidationSettings(Record):
@@ -216,15 +222,23 @@ class TrainingCohort(CohortDescription, Size):
     pass
 
 
-class ValidatedModel(Record):
-    """What the model's card says of its own study."""
+class OwnStudy(Record):
+    """What a model's card says of its own study."""
 
     method: str
-    cohort: TrainingCohort
     validated: Metrics
     findings: list[WordedFinding]
     simulated: bool
     phonate_version: str
+
+    @classmethod
+    def of(cls, card: Card) -> Self:
+        stored = card.to_json()
+        return cls(**{name: stored[name] for name in cls.model_fields})
+
+
+class ValidatedModel(OwnStudy):
+    cohort: TrainingCohort
     threshold: Number
 
 

@@ -1,5 +1,6 @@
 """Figures of how well the first method does. Each is None where the cohort cannot give it."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,14 @@ from phonate.report.drawing import BLUE, GREEN, INK, MUTED, PURPLE, VERMILION, D
 from phonate.report.feature_names import feature_in_words
 from phonate.report.numbers import number, percent
 
-_BASELINE_STYLES = ((VERMILION, "--"), (MUTED, ":"), (GREEN, "-."), (PURPLE, (0, (6, 2))))
+_BASELINE_STYLES = (
+    (VERMILION, "--"),
+    (MUTED, ":"),
+    (GREEN, "-."),
+    (PURPLE, (0, (6, 2))),
+    (INK, "--"),
+    (VERMILION, ":"),
+)
 _PREVALENCE_TICKS = (0.001, 0.01, 0.1, 0.5)
 _SCREENED = 1000
 
@@ -32,7 +40,6 @@ def accuracy_figures(results: Results, method: str) -> dict[str, Drawing | None]
         "calibration": _calibration(details.calibration),
         "decision": _decision(details.decision, results.prevalence.value),
         "features": None if method == "severity" else feature_figure(details.leading_features),
-        "clinical-features": feature_figure(details.leading_clinical_features),
     }
 
 
@@ -49,7 +56,7 @@ def _aucs(results: Results) -> Drawing | None:
 
 def _roc(results: Results, method: str) -> Drawing:
     curves: list[tuple[Any, ...]] = [(shortened(method, 22), results.details[method].roc, BLUE, "-", 2.0)]
-    for (name, baseline), style in zip(results.baseline_details.items(), _BASELINE_STYLES, strict=False):
+    for (name, baseline), style in zip(results.baseline_details.items(), cycle(_BASELINE_STYLES)):
         curves.append((labels.baseline(name, results), baseline.roc, *style, 1.2))
     axes = keyed_panel(175, len(curves))
     percent_axes(axes, "Controls flagged (1 − specificity)", "Cases flagged (sensitivity)")

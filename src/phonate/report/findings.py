@@ -2,20 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 
-from phonate.core.wording import listed
+from phonate.core.wording import first_few, listed
 from phonate.evaluation import findings as found
-from phonate.evaluation.binary.audit import AddedValue
 from phonate.evaluation.binary.evenness import Evenness
-from phonate.evaluation.covariate_audit import ALPHA
+from phonate.evaluation.binary.steadiness import Response
+from phonate.evaluation.covariate_audit import ALPHA, AddedValueTest
 from phonate.evaluation.results import WordedFinding
 from phonate.evaluation.validation.findings import ValidationFinding
 from phonate.report import alterations, validation_findings
 from phonate.report.command import flag
-from phonate.report.labels import sentence_case
+from phonate.report.labels import covariates, sentence_case
 from phonate.report.numbers import interval, p_value
 from phonate.report.summary import losses_sentence
 
-_LISTED_COLUMNS = 6
+LISTED = 6
+"""The most columns or levels that one message names."""
 
 TITLES = {
     "age-confounding": "Cases and controls differ in age",
@@ -86,12 +87,9 @@ def _code_and_message(finding: found.Finding) -> tuple[str, str]:
         case found.Confounding():
             return f"{finding.covariate}-confounding", " ".join(_confounding(finding))
         case found.UnnamedColumns(aucs):
-            shown = [f"“{name}” (AUC {auc:.2f})" for name, auc in list(aucs.items())[:_LISTED_COLUMNS]]
-            more = [f"{len(aucs) - len(shown)} more"] * (len(aucs) > len(shown))
-            return "unnamed-column", (
-                f"Cases and controls also differ in {listed([*shown, *more])}, for which nothing here is adjusted. "
-                f"Name a column with {flag('site')} or {flag('covariate')} to audit it, or with {flag('ignore')} if "
-                "it only follows from the condition."
+            shown = [f"“{name}” (AUC {auc:.2f})" for name, auc in aucs.items()]
+            return "unnamed-column", unnamed_columns(
+                f"Cases and controls also differ in {first_few(shown, LISTED)}", "the condition"
             )
         case found.UnequalGaps(names):
             return "unequal-gaps", (
@@ -111,11 +109,7 @@ def _code_and_message(finding: found.Finding) -> tuple[str, str]:
         case found.RecordedDifferently():
             return "recording-confounding", " ".join(_recorded_differently(finding))
         case found.UnsteadyAnswers(responses):
-            counts = [f"{one.changed} of {one.compared} with {alterations.title(one)}" for one in responses]
-            return "unsteady-answers", (
-                "When the study's recordings were altered by simulation, many changed between flagged and not "
-                f"flagged: {listed(counts)}. The model's figures hold only for recordings made as the study's were."
-            )
+            return "unsteady-answers", unsteady_answers(responses, "changed between flagged and not flagged")
         case found.IdentityInflation(figures):
             return "identity-inflation", (
                 f"Split by recording, {figures.method} would have had an AUC of {figures.auc_by_recording.value:.2f}, "
@@ -123,7 +117,9 @@ def _code_and_message(finding: found.Finding) -> tuple[str, str]:
                 "This study keeps people apart; do not compare it with ones that do not."
             )
         case found.AddedValueNotShown(added):
-            return "added-value-not-shown", " ".join(_added_value(added))
+            return "added-value-not-shown", added_value_not_shown(
+                added, f"Adding it changes the AUC by {interval(added.gain, '+.2f')}."
+            )
         case found.UnequalExclusion(losses):
             return "unequal-exclusion", (
                 f"{losses_sentence(losses)} The figures hold only for the rest, who may not be typical."
@@ -157,7 +153,7 @@ def _confounding(finding: found.Confounding) -> Iterator[str]:
     else:
         yield f"No cases and controls are alike in {title}, so its effect cannot be told from the condition's."
     if added and added.given:
-        yield f"Adding it to {listed(added.given)} changes the AUC by {interval(added.gain, '+.2f')}."
+        yield f"Adding the voice to {listed(added.given)} changes the AUC by {interval(added.gain, '+.2f')}."
 
 
 def _not_carried_over(finding: found.NotCarriedOver) -> Iterator[str]:
@@ -199,15 +195,34 @@ def _recorded_differently(finding: found.RecordedDifferently) -> Iterator[str]:
         )
 
 
-def _added_value(added: AddedValue) -> Iterator[str]:
+def unnamed_columns(link: str, outcome: str) -> str:
+    """`link` is the clause that names the columns."""
+    return (
+        f"{link}, for which nothing here is adjusted. Name a column with {flag('site')} or {flag('covariate')} to "
+        f"audit it, or with {flag('ignore')} if it only follows from {outcome}."
+    )
+
+
+def unsteady_answers(responses: Iterable[Response], change: str) -> str:
+    counts = [f"{one.changed} of {one.compared} with {alterations.title(one)}" for one in responses]
+    return (
+        f"When the study's recordings were altered by simulation, many answers {change}: {listed(counts)}. "
+        "The model's figures hold only for recordings made as the study's were."
+    )
+
+
+def added_value_not_shown(added: AddedValueTest, gain: str) -> str:
+    """`gain` is the sentence that gives the paired gain."""
+    sentences = []
     if added.p >= ALPHA:
-        claim = f"adds to {listed(added.given)}" if added.given else "does better than chance"
-        yield (
-            f"This cohort does not show that the voice {claim} (p = {added.p:.2f}). Adding it changes the AUC by "
-            f"{interval(added.gain, '+.2f')}. The cohort cannot tell; that is no proof that voice has no value."
+        claim = f"adds to {covariates(added.given)}" if added.given else "does better than chance"
+        sentences.append(
+            f"This cohort does not show that the voice {claim} ({p_value(added.p)}). {gain} The cohort cannot tell; "
+            "that is no proof that voice has no value."
         )
     if missing := listed(added.missing):
-        yield (
+        sentences.append(
             f"The table lacks {missing} for most or all people, so this cohort cannot show that the model "
             f"hears more than {missing}."
         )
+    return " ".join(sentences)

@@ -91,6 +91,10 @@ def covariate(name: str) -> str:
     return _COVARIATES.get(name, name)
 
 
+def covariates(names: Iterable[str]) -> str:
+    return listed([covariate(name) for name in names])
+
+
 def with_unit(name: str) -> str:
     """
     >>> with_unit("age"), with_unit("device")
@@ -103,7 +107,7 @@ def baseline(name: str, results: Evaluation) -> str:
     """By what it really holds: "age-sex" is age alone in a cohort of one sex."""
     if name == "recording-conditions":
         return "Recording conditions"
-    return sentence_case(listed([covariate(one) for one in results.baseline_details[name].covariates]))
+    return sentence_case(covariates(results.baseline_details[name].covariates))
 
 
 def covariate_slugs(names: Iterable[str]) -> dict[str, str]:

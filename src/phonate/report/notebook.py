@@ -7,14 +7,16 @@ import pandas as pd
 
 from phonate.core.figure import Figure
 from phonate.core.showing import as_html
-from phonate.evaluation.multivalued.results import MultivaluedResults
+from phonate.evaluation.results import Results
 from phonate.evaluation.stored import AnyResults
 from phonate.report import labels
 from phonate.report.drawing import MUTED
 from phonate.report.feature_names import feature_in_words
 from phonate.report.findings import TITLES
 from phonate.report.multivalued import page
+from phonate.report.multivalued.findings import TITLES as MULTIVALUED_TITLES
 from phonate.report.multivalued.kinds import wording_of
+from phonate.report.multivalued.wording import Wording
 from phonate.report.numbers import interval
 from phonate.report.study import drawings_of
 from phonate.report.summary import accuracy_sentence
@@ -64,44 +66,39 @@ def figures(results: AnyResults) -> dict[str, Figure]:
 
 
 def html(title: str, results: AnyResults) -> str:
-    if results.outcome != "binary":
-        return _multivalued_html(title, results)
-    judged = results.verdict or verdict(results)
-    rivals = {f"{labels.baseline(name, results)} alone": one for name, one in results.baselines.items()}
-    headline = {
-        name: {
-            labels.METRICS[metric]: interval(metrics[metric])
-            for metric in _HEADLINE_METRICS
-            if metric in metrics
-        }
-        for name, metrics in (results.methods | rivals).items()
-    }
+    if results.outcome == "binary":
+        found, titles = results.verdict or verdict(results), TITLES
+        sentences, headline = [accuracy_sentence(results)], _binary_headline(results)
+    else:
+        assert results.verdict
+        words = wording_of(results)
+        found, titles = results.verdict, MULTIVALUED_TITLES
+        sentences, headline = list(words.accuracy()), _multivalued_headline(words)
     withheld = results.kind == "study" and results.model.withheld
     return as_html(
         title,
-        f"{judged.advice}: {judged.grounds}.",
-        accuracy_sentence(results),
-        pd.DataFrame(headline).T,
-        *(f"{labels.spelled(one.code, TITLES)}. {one.message}" for one in results.findings),
+        f"{found.advice}: {found.grounds}.",
+        *sentences,
+        pd.DataFrame(headline).T.fillna("–"),
+        *(f"{labels.spelled(one.code, titles)}. {one.message}" for one in results.findings),
         f"No model was saved: {withheld}." if withheld else "",
     )
 
 
-def _multivalued_html(title: str, results: MultivaluedResults) -> str:
-    words, judged = wording_of(results), results.verdict
-    assert judged
-    rivals = {words.baseline_title(name): one for name, one in results.baselines.items()}
-    headline = {
-        name: {words.names[key]: words.stated(key, own[key]) for key in words.by_level if key in own}
+def _binary_headline(results: Results) -> dict[str, dict[str, str]]:
+    rivals = {f"{labels.baseline(name, results)} alone": one for name, one in results.baselines.items()}
+    return {
+        name: {labels.METRICS[key]: interval(own[key]) for key in _HEADLINE_METRICS}
         for name, own in (results.methods | rivals).items()
     }
-    return as_html(
-        title,
-        f"{judged.advice}: {judged.grounds}.",
-        *words.accuracy(),
-        pd.DataFrame(headline).T.fillna("–"),
-        *(one.message for one in results.findings),
-    )
+
+
+def _multivalued_headline(words: Wording) -> dict[str, dict[str, str]]:
+    rivals = {words.baseline_title(name): one for name, one in words.results.baselines.items()}
+    return {
+        name: {words.names[key]: words.stated(key, own[key]) for key in words.by_level if key in own}
+        for name, own in (words.results.methods | rivals).items()
+    }
 
 
 def _named(parts: Mapping[str, Mapping[str, Any]], without: str) -> list[dict[str, Any]]:

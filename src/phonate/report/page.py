@@ -10,9 +10,10 @@ from phonate.core.version import __version__
 from phonate.core.wording import listed, with_interval
 from phonate.evaluation.description import Losses
 from phonate.report import numbers
+from phonate.report.command import flag
 from phonate.report.drawing import Drawing
 from phonate.report.feature_names import feature_in_words
-from phonate.report.findings import TITLES
+from phonate.report.labels import spelled
 from phonate.report.summary import losses_sentence
 
 _LOADER = PackageLoader("phonate.report")
@@ -23,10 +24,11 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals |= {"version": __version__, "finding_titles": TITLES}
+_TEMPLATES.globals |= {"version": __version__, "flag": flag}
 _TEMPLATES.filters |= {
     "with_interval": with_interval,
     "listed": listed,
+    "spelled": spelled,
     "losses_sentence": lambda losses: losses_sentence(Losses.model_validate(losses)),
     "in_words": feature_in_words,
     "number": numbers.number,

@@ -1,29 +1,26 @@
-"""The pages of `track`: a report that names nobody, and a private page for each person."""
+"""The report of `track`, which names nobody."""
 
 import math
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from phonate.cohort.cohort import Exclusion
-from phonate.core.wording import listed, with_interval
+from phonate.core.wording import listed
 from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.change.results import Reliability, TrackResults
-from phonate.evaluation.change.trajectories import ALPHA, BASELINE
+from phonate.evaluation.change.trajectories import ALPHA
 from phonate.report import labels
 from phonate.report.charts import Row, forest
 from phonate.report.drawing import BLUE, MUTED, figure_style
 from phonate.report.numbers import counted, interval, percent, significant
-from phonate.report.page import rendered, write_page
-from phonate.report.trajectory_chart import trajectory_chart
+from phonate.report.page import write_page
 
 GOOD_ICC = 0.75  # Koo & Li 2016
 _FEW_PEOPLE = 30
 _PLOTTED_MEASURES = 12
-_CHARTS_PER_PAGE = 60
 
 
 def size(results: TrackResults) -> str:
@@ -81,10 +78,10 @@ def cautions(results: TrackResults) -> Iterator[str]:
         )
     if model := results.model:
         auc = model.validated.get("auc")
-        found = listed([one["code"] for one in model.findings])
+        found = listed([one.code for one in model.findings])
         yield (
             f"The model ({model.method}) was not validated for following change."
-            + f" In its own study its AUC was {with_interval(auc)}." * bool(auc)
+            + f" In its own study its AUC was {interval(auc)}." * bool(auc)
             + f" That study’s audit found: {found}." * bool(found)
         )
     if results.unscored:
@@ -94,7 +91,7 @@ def cautions(results: TrackResults) -> Iterator[str]:
 
 def write_report(results: TrackResults, directory: Path) -> None:
     """Write report.html and its figure. `results` holds no id, so neither can they."""
-    ranked = _by_reliability(results)
+    ranked = by_reliability(results)
     rows = [
         Row(one.label, _agreement(one), BLUE if one.icc >= GOOD_ICC else MUTED)
         for one in list(ranked.values())[:_PLOTTED_MEASURES]
@@ -102,7 +99,7 @@ def write_report(results: TrackResults, directory: Path) -> None:
     with figure_style():
         drawn = {"reliability": forest(rows, "ICC(2,1)", reference=GOOD_ICC)}
     measures = ranked.values()
-    context = _context(results) | {
+    context = tracking_context(results) | {
         "ranked": ranked,
         "good": sum(one.icc >= GOOD_ICC for one in measures),
         "beyond": percent(
@@ -113,44 +110,7 @@ def write_report(results: TrackResults, directory: Path) -> None:
     write_page("track/report.html", context, drawn, directory)
 
 
-def write_private_pages(
-    results: TrackResults, changes: pd.DataFrame, excluded: Sequence[Exclusion], directory: Path
-) -> None:
-    """Write index.html and one page for each person. The files are numbered, since an id may be no safe name."""
-    directory.mkdir()
-    context, ranked, people = _context(results), _by_reliability(results), []
-    for place, (person, own) in enumerate(changes.groupby("person"), 1):
-        latest = own[own["order"] == own["order"].max()]
-        summary = {
-            "name": person,
-            "page": f"person-{place}.html",
-            "visits": own["order"].nunique(),
-            "comparisons": int(own["low"].count()),
-            "beyond": int(own["beyond_noise"].sum()),
-            "latest": int(latest["beyond_noise"].sum()),
-            "measures": int(latest["low"].count()),
-            "stands_out_still": bool(latest["stands_out"].any()),
-            "standing_out": own["measure"][own["stands_out"]].unique().tolist(),
-        }
-        by_measure: dict[str, list[Any]] = {name: [] for name in (*summary["standing_out"], *ranked)}
-        for visit in own.itertuples():
-            by_measure[visit.measure].append(visit)
-        shown = [name for name, visits in by_measure.items() if visits]
-        charts = {
-            name: trajectory_chart(by_measure[name], is_log=ranked[name].scale == "log")
-            for name in shown[:_CHARTS_PER_PAGE]
-        }
-        notes = own[~own["note"].isin(["", BASELINE])].drop_duplicates(["order", "note"])
-        page = {"person": summary, "charts": charts, "unshown": len(shown) - len(charts)}
-        page["notes"] = list(zip(notes["visit"], notes["note"], strict=True))
-        (directory / summary["page"]).write_bytes(rendered("track/person.html", context | page))
-        people.append(summary)
-    people.sort(key=lambda one: (not one["standing_out"], -one["latest"]))
-    index = context | {"people": people, "excluded": [one for one in excluded if one.reason != "filtered"]}
-    (directory / "index.html").write_bytes(rendered("track/people.html", index))
-
-
-def _context(results: TrackResults) -> dict[str, Any]:
+def tracking_context(results: TrackResults) -> dict[str, Any]:
     return {
         "results": results,
         "simulated": results.simulated,
@@ -164,7 +124,7 @@ def _context(results: TrackResults) -> dict[str, Any]:
     }
 
 
-def _by_reliability(results: TrackResults) -> dict[str, Reliability]:
+def by_reliability(results: TrackResults) -> dict[str, Reliability]:
     order = pd.Series({name: one.icc for name, one in results.reliability.items()})
     return {
         name: results.reliability[name] for name in order.sort_values(ascending=False, kind="stable").index

@@ -1,6 +1,6 @@
-"""The verdict, which never reads better than the figures and the audit allow."""
+"""The verdict on cases and controls, which never reads better than the figures and the audit allow."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TypeVar
 
 import numpy as np
@@ -9,100 +9,56 @@ from phonate.core.wording import listed
 from phonate.evaluation.binary.audit import AddedValue
 from phonate.evaluation.binary.metrics import Metrics
 from phonate.evaluation.bootstrap import Estimate
-from phonate.evaluation.covariate_audit import ALPHA
-from phonate.evaluation.results import Results, Standing, StudyResults, ValidationResults, Verdict
+from phonate.evaluation.results import Results, StudyResults, ValidationResults, Verdict
+from phonate.report import verdict_rules as rules
 from phonate.report.findings import CANNOT_VALIDATE, CAVEATS, DO_NOT_SCREEN, NOT_YET, OBJECTIONS
-from phonate.report.labels import baseline, covariate
-from phonate.report.numbers import interval, p_value, percent
+from phonate.report.labels import baseline, covariates
+from phonate.report.numbers import interval, percent
+from phonate.report.verdict_rules import LEAST_USEFUL_AUC, NOTABLE_UNSCORED_SHARE, unsupported
 
-AnyResults = TypeVar("AnyResults", StudyResults, ValidationResults)
+Run = TypeVar("Run", StudyResults, ValidationResults)
 
-SIMULATED_ADVICE = "Do not use this result for patients, since it rests on simulated voices"
-NOTABLE_UNSCORED_SHARE = 0.1
-LEAST_USEFUL_AUC = 0.7
 _LEAST_SHOWN_GAIN = 0.005  # anything less is printed as +0.00
 
 
-def with_verdict(results: AnyResults) -> AnyResults:
+def with_verdict(results: Run) -> Run:
     """The last step of a run, since the verdict rests on every other part of the results."""
     return results.model_copy(update={"verdict": verdict(results)})
 
 
 def verdict(results: Results) -> Verdict:
     """For the first method, which is the saved model's."""
-    standing, advice, grounds = _judgement(results.primary, results)
-    if results.simulated:
-        standing, advice = "unsupported", SIMULATED_ADVICE
-    return Verdict(standing=standing, advice=advice, grounds=grounds)
+    return rules.unless_simulated(_verdict(results), results)
 
 
-def uses_voice(results: Results) -> bool:
-    """A severity rule whose band is empty never asks the voice."""
-    if results.primary == "severity":
-        return False
-    choices = (results.model.model_extra or {}) if results.kind == "study" else {}
-    low, high = choices.get("severity_low"), choices.get("severity_high")
-    return low is None or high is None or bool(low < high)
-
-
-def _judgement(method: str, results: Results) -> tuple[Standing, str, str]:
+def _verdict(results: Results) -> Verdict:
+    method = results.primary
     figures, added = results.methods[method], results.details[method].added_value
-    found = {finding.code for finding in results.findings}
-    for code, objection in OBJECTIONS.items():
-        if code in found:
-            return "unsupported", *objection
+    if objection := rules.first_objection(results, OBJECTIONS):
+        return objection
     if not figures["auc"].measured:
-        return "unsupported", CANNOT_VALIDATE, _one_class(figures)
-    if figures["auc"].low <= 0.5:
-        return "unsupported", DO_NOT_SCREEN, "it is not shown to tell cases from controls better than chance"
+        return unsupported(CANNOT_VALIDATE, _one_class(figures))
+    if not _beats_chance(figures["auc"]):
+        return unsupported(DO_NOT_SCREEN, "it is not shown to tell cases from controls better than chance")
     if method == "severity":
-        grounds = _but("the severity score alone tells cases from controls", method, results)
-        return "qualified", "Draw no conclusion about the voice, which this rule does not use", grounds
-    if not uses_voice(results):
-        return "unsupported", DO_NOT_SCREEN, "the fitted rule goes by severity alone and never uses the voice"
+        return rules.without_voice("the severity score alone tells cases from controls", _caveats(results))
+    if not rules.uses_voice(results):
+        here = " in this cohort" * (results.kind == "validation")
+        return unsupported(
+            DO_NOT_SCREEN, f"the fitted rule goes by severity alone and never uses the voice{here}"
+        )
     if added is None:
-        return (
-            "unsupported",
-            NOT_YET,
-            "there are too few people to check whether it hears age, sex or device",
-        )
-    given = listed([covariate(name) for name in added.given])
-    if added.p >= ALPHA:
-        if not given:
-            return (
-                "unsupported",
-                DO_NOT_SCREEN,
-                "the audit’s test does not show that it does better than chance",
-            )
-        alone = f"an AUC of {added.auc_without_voice.value:.2f} with no voice at all"
-        return "unsupported", DO_NOT_SCREEN, f"the voice is not shown to add anything to {given} ({alone})"
-    if added.missing:
-        missing = listed(added.missing)
-        return (
-            "unsupported",
-            NOT_YET,
-            f"the table lacks {missing}, so the model may be hearing no more than that",
-        )
+        return rules.UNAUDITED
+    alone = f"(an AUC of {added.auc_without_voice.value:.2f} with no voice at all)"
+    if objection := rules.no_added_value(added, DO_NOT_SCREEN, alone):
+        return objection
     if "+severity" in method and "severity" not in added.given:
-        return "unsupported", NOT_YET, "its score includes severity, and the voice’s own part was not tested"
-    if "held-out-lost" in found and (held := results.audit.hold_out):
+        return unsupported(NOT_YET, "its score includes severity, and the voice’s own part was not tested")
+    if (held := results.audit.hold_out) and any(one.code == "held-out-lost" for one in results.findings):
         elsewhere = f"it does no better than chance on a {held.by} that it did not learn from"
-        return "unsupported", DO_NOT_SCREEN, f"{elsewhere} (AUC {held.auc.value:.2f})"
-    merit = _merit(added, given)
-    if any(_caveats(method, results)):
-        return "qualified", NOT_YET, _but(merit, method, results)
-    step = "in an independent cohort" if results.kind == "study" else "prospectively"
-    grounds = f"{merit}, and the audit found no confounding in what it could check"
-    return "supported", f"Test this model {step} before any clinical use", grounds
-
-
-def _merit(added: AddedValue, given: str) -> str:
-    """The voice is said to add only where the gain that the report prints shows it."""
-    if not given:
-        return "it does better than chance"
-    if _gain_is_shown(added):
-        return f"the voice adds {interval(added.gain)} to the AUC of {given}"
-    return f"a test finds some information in the voice beyond {given} ({p_value(added.p)})"
+        return unsupported(DO_NOT_SCREEN, f"{elsewhere} (AUC {held.auc.value:.2f})")
+    gain = f"the voice adds {interval(added.gain)} to the AUC of {covariates(added.given)}"
+    return rules.favourable(results, added, gain if _gain_is_shown(added) else None, _caveats(results))
 
 
 def _gain_is_shown(added: AddedValue) -> bool:
@@ -117,18 +73,8 @@ def _one_class(figures: Metrics) -> str:
     return "it has too few people to compare cases with controls"
 
 
-def _but(merit: str, method: str, results: Results) -> str:
-    return with_caveats(merit, _caveats(method, results))
-
-
-def with_caveats(merit: str, clauses: Iterable[str]) -> str:
-    caveats = list(clauses)
-    if len(caveats) > 1:  # clauses with an "and" of their own need the comma
-        caveats[-1] = f"and {caveats[-1]}"
-    return f"{merit}, but {', '.join(caveats)}" if caveats else merit
-
-
-def _caveats(method: str, results: Results) -> Iterator[str]:
+def _caveats(results: Results) -> Iterator[str]:
+    method = results.primary
     figures, adjusted = results.methods[method], results.details[method].adjusted
     added = results.details[method].added_value
     if added and added.given and not _gain_is_shown(added):
@@ -145,13 +91,13 @@ def _caveats(method: str, results: Results) -> Iterator[str]:
         if name != method and rival["auc"].value >= figures["auc"].value:
             alone = baseline(name, results).lower()
             yield f"its AUC is no higher than that of {alone} alone ({rival['auc'].value:.2f})"
-    if leader := _leader_on_trust(method, results):
+    if leader := rules.leader_on_trust(results):
         yield f"the score mostly follows “{leader}”, which is not recognisably a measure of the voice"
     confounders = [name for name, tested in results.audit.covariates.items() if tested.confounds]
     if confounders:
-        yield f"cases and controls also differ in {listed([covariate(name) for name in confounders])}"
-    if lost := [covariate(name) for name in confounders if not _beats_chance(adjusted[name].adjusted_auc)]:
-        yield f"it is not shown to beat chance among people alike in {listed(lost)}"
+        yield f"cases and controls also differ in {covariates(confounders)}"
+    if lost := [name for name in confounders if not _beats_chance(adjusted[name].adjusted_auc)]:
+        yield f"it is not shown to beat chance among people alike in {covariates(lost)}"
     if not _beats_chance(figures["balanced_accuracy"]):
         yield "at its threshold the flags are not shown to beat chance"
     if "auc_within_person" in figures and not _beats_chance(figures["auc_within_person"]):
@@ -162,26 +108,9 @@ def _caveats(method: str, results: Results) -> Iterator[str]:
         yield f"up to {percent(unscored)} of a group’s recordings got no score"
     elif (left_out := _share_of_people_lost(results)) > NOTABLE_UNSCORED_SHARE:
         yield f"up to {percent(left_out)} of a group’s people got no score"
-    # The confounders were named above, and inflation is a fault of other studies that this one avoids.
-    covered = {"identity-inflation", *(f"{name}-confounding" for name in confounders)}
-    clauses = CAVEATS | _named_caveats(results)
-    for finding in results.findings:
-        if finding.code not in covered:
-            yield clauses.get(finding.code, f"the audit reports {finding.code.replace('-', ' ')}")
-    if results.kind == "validation":
-        if figures["auc"].high < results.model.validated["auc"].value:
-            yield "it does worse here than in its own study"
-        if any(finding.code.endswith("-confounding") for finding in results.model.findings):
-            yield "its own study was confounded"
-
-
-def _leader_on_trust(method: str, results: Results) -> str | None:
-    """The leading feature, if it stands among acoustic ones on the user's word alone."""
-    predictors = results.predictors if results.kind == "study" else None
-    leading = results.details[method].leading_features
-    if predictors and leading and len(predictors.on_trust) < len(predictors.used):
-        return leading[0].name if leading[0].name in predictors.on_trust else None
-    return None
+    stated = [f"{name}-confounding" for name in confounders]
+    yield from rules.finding_caveats(results, CAVEATS | _named_caveats(results), stated)
+    yield from rules.own_study_caveats(results, "auc")
 
 
 def _named_caveats(results: Results) -> dict[str, str]:

@@ -12,10 +12,10 @@ from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.statistics import person_weights, weighted_auc
 from phonate.core.wording import listed
-from phonate.evaluation.binary.evaluate import LEAST_PEOPLE_PER_CLASS
 
 RESTATING_AUC = 0.99
 RESTATING_CORRELATION = 0.98
+LEAST_PEOPLE_PER_CLASS = 5
 LEAST_SCORED_PEOPLE = 20
 _FLOAT32_ROUNDING = 1e-6
 
@@ -29,16 +29,15 @@ def require_cohort(cohort: object, *, labelled: bool = True) -> None:
         raise UsageError(f"This cohort has no labels. Read it with a {argument('target')}.")
 
 
+def left_out(cohort: Cohort) -> str:
+    """A bracket for a message, with the numbers of rows that were left out and why. It is empty if none was."""
+    reasons = Counter(exclusion.reason for exclusion in cohort.excluded).most_common()
+    return f" (left out: {', '.join(f'{count} {reason}' for reason, count in reasons)})" if reasons else ""
+
+
 def require_people(cohort: Cohort, folds: int) -> None:
-    reasons = Counter(exclusion.reason for exclusion in cohort.excluded)
-    lost = (
-        f" (left out: {', '.join(f'{count} {reason}' for reason, count in reasons.most_common())})"
-        if reasons
-        else ""
-    )
-    {"binary": _require_classes, "groups": _require_groups, "score": _require_scores}[cohort.outcome.kind](
-        cohort, folds, lost
-    )
+    checks = {"binary": _require_classes, "groups": _require_groups, "score": _require_scores}
+    checks[cohort.outcome.kind](cohort, folds, left_out(cohort))
 
 
 def _require_scores(cohort: Cohort, folds: int, lost: str) -> None:

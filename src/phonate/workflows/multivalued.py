@@ -1,10 +1,9 @@
 """The part of a study or a validation that is particular to a score or to groups."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.outcome import Groups, Score
@@ -33,7 +32,7 @@ from phonate.workflows.cohort_inputs import MeasuredCohort
 from phonate.workflows.condition import condition_of
 from phonate.workflows.covariates import levels_to_hold_out
 from phonate.workflows.final_model import final_model
-from phonate.workflows.results import Study, describe_method, library_versions, predictors_of
+from phonate.workflows.results import Study, describe_method, library_versions, predictions_of, predictors_of
 from phonate.workflows.steadiness import check_steadiness
 from phonate.workflows.visit_inputs import task_values
 
@@ -91,23 +90,7 @@ def study_multivalued(
         ),
         model=saved,
     )
-    return Study(with_verdict(results), prediction_table(cohort, held_out, split), model)
-
-
-def prediction_table(cohort: Cohort, held_out: Mapping[str, Predictions], split: Split) -> pd.DataFrame:
-    """One row per method, repeat and recording."""
-    visit, figures = ["visit"] * ("visit" in cohort.visits), figures_of(cohort.outcome)
-    rows = cohort.rows[["person", "file"]].assign(label=cohort.outcome.as_list())
-    rows = rows.assign(file=cohort.recordings.get("files", rows["file"]))
-    tables = [
-        pd.DataFrame({"method": name, "repeat": repeat, "fold": assignment}, rows.index)
-        .join(rows)
-        .assign(**dict(figures.columns(held.scores[repeat])))
-        .join(cohort.visits[visit])
-        for name, held in held_out.items()
-        for repeat, assignment in enumerate(split.folds)
-    ]
-    return pd.concat(tables, ignore_index=True)
+    return Study(with_verdict(results), predictions_of(cohort, held_out, split), model)
 
 
 def _description(method: Method, measured: MeasuredCohort, held: Predictions) -> MethodDescription:

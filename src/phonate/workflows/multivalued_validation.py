@@ -5,29 +5,29 @@ from dataclasses import replace
 
 import numpy as np
 
-from phonate.cohort.cohort import Cohort
+from phonate.cohort.cohort import Cohort, Exclusion
 from phonate.cohort.covariate import Covariate
 from phonate.cohort.outcome import Groups
 from phonate.cohort.table import name_key, value_key
 from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
-from phonate.core.jsonable import plain
 from phonate.core.wording import listed
 from phonate.evaluation.bootstrap import Bootstrap
-from phonate.evaluation.multivalued.evaluate import FOLDS, REPEATS, evaluate, figures_of, folded
+from phonate.evaluation.description import CHOSEN_EXCLUSIONS
+from phonate.evaluation.multivalued.evaluate import evaluate, figures_of
 from phonate.evaluation.multivalued.predictions import Predictions
 from phonate.evaluation.multivalued.refits import by_level
 from phonate.evaluation.multivalued.results import (
+    MultivaluedModel,
     MultivaluedValidation,
     Recalibration,
     Refits,
-    ValidatedModel,
 )
 from phonate.evaluation.results import FORMAT, MethodDescription, ValidationSettings, WordedFinding
 from phonate.evaluation.splits import fitted_elsewhere
 from phonate.evaluation.validation.checks import Transfer
 from phonate.evaluation.validation.findings import FeaturesOffScale, overlap_findings
-from phonate.evaluation.validation.scales import usual_ranges
+from phonate.evaluation.validation.folds import FOLDS, REPEATS, in_folds
 from phonate.model.calibrations import GroupCalibration
 from phonate.model.card import Card
 from phonate.model.model import Model
@@ -35,11 +35,12 @@ from phonate.report.findings import worded
 from phonate.report.multivalued.findings import findings
 from phonate.report.multivalued.verdict import with_verdict
 from phonate.report.validation_findings import recalibrated_finding
-from phonate.workflows.multivalued import prediction_table
+from phonate.workflows.recalibration import recalibrated_model, still_holding
 from phonate.workflows.report_folder import RECALIBRATED
-from phonate.workflows.results import Study, library_versions
+from phonate.workflows.results import Study, library_versions, predictions_of
 
 _KINDS = {"binary": "cases and controls", "groups": "groups", "score": "a score"}
+_UNKNOWN_GROUP, _NOT_KNOWN = "unknown-group", "The model does not know this row's group."
 _LEAST_PEOPLE, _LEAST_OF_A_GROUP = 20, 10  # to recalibrate
 # The first three depend on the calibration, so they are looked for again after it.
 _MENDED = {
@@ -69,8 +70,17 @@ def with_outcome_of(card: Card, cohort: Cohort) -> Cohort:
             f"The model knows the groups {listed(list(map(repr, known)))}, but {outcome.column!r} holds "
             f"{listed(list(map(repr, outcome.names)))}. Give the groups the model's names."
         )
-    cohort = cohort.without(codes < 0, "unknown-group", "The model does not know this row's group.")
-    return replace(cohort, outcome=Groups(codes[codes >= 0], outcome.column, known))
+    cohort = cohort.without(codes < 0, _UNKNOWN_GROUP, _NOT_KNOWN)
+    excluded = tuple(_under_models_name(one, known) for one in cohort.excluded)
+    return replace(cohort, outcome=Groups(codes[codes >= 0], outcome.column, known), excluded=excluded)
+
+
+def _under_models_name(row: Exclusion, groups: Sequence[str]) -> Exclusion:
+    """A row that was lost before its group was matched counts for that group, or was never wanted."""
+    if row.reason in CHOSEN_EXCLUSIONS or row.label is None:
+        return row
+    name = {value_key(name): name for name in groups}.get(value_key(str(row.label)))
+    return replace(row, label=name) if name else replace(row, reason=_UNKNOWN_GROUP, message=_NOT_KNOWN)
 
 
 def is_same_scale(card: Card, cohort: Cohort, named: str | None) -> bool | None:
@@ -93,7 +103,7 @@ def validate_multivalued(
 ) -> Study:
     """`margins` are the model's for the cohort's rows."""
     card, figures = model.card, figures_of(cohort.outcome)
-    stored, scores = card.to_json(), card.calibration.scores(margins)[np.newaxis]
+    scores = card.calibration.scores(margins)[np.newaxis]
     held_out = {card.method: Predictions(scores)}
     bootstrap = Bootstrap(cohort.outcome, fitted_elsewhere(cohort.people, settings.seed))
     evaluation = evaluate(
@@ -115,21 +125,21 @@ def validate_multivalued(
         findings=[*_transfer_findings(card, transfer, cohort), *findings(evaluation)],
         versions=library_versions(),
         settings=settings,
-        model=ValidatedModel(**{name: stored[name] for name in ValidatedModel.model_fields}),
+        model=MultivaluedModel.of(card),
         transfer=transfer,
     )
-    recalibrated, in_folds = None, folded(bootstrap)
+    recalibrated, folded = None, in_folds(bootstrap)
     if (
-        in_folds
+        folded
         and not seen_before
         and transfer.same_condition is not False
         and results.people >= _LEAST_PEOPLE
         and min(one.people for one in results.cohort.classes.values()) >= _LEAST_OF_A_GROUP
         and results.methods[card.method][figures.ranking].low > figures.chance
     ):
-        recalibrated, described = _recalibrated(model, cohort, margins, in_folds, results)
+        recalibrated, described = _recalibrated(model, cohort, margins, folded, results)
         results = MultivaluedValidation(**results.fields_given(), recalibration=described)
-    predictions = prediction_table(cohort, held_out, bootstrap.split)
+    predictions = predictions_of(cohort, held_out, bootstrap.split)
     return Study(with_verdict(results), predictions, recalibrated=recalibrated)
 
 
@@ -146,7 +156,7 @@ def _transfer_findings(card: Card, transfer: Transfer, cohort: Cohort) -> Iterat
         yield WordedFinding(
             code="different-condition", message=f"{scales} Errors between two scales mean nothing."
         )
-    if unknown := [one for one in cohort.excluded if one.reason == "unknown-group"]:
+    if unknown := [one for one in cohort.excluded if one.reason == _UNKNOWN_GROUP]:
         names = listed(sorted({f"“{one.label}”" for one in unknown}))
         message = (
             f"{len(unknown):,} recordings are of {names}, which the model does not know, and count in no figure. In "
@@ -156,7 +166,7 @@ def _transfer_findings(card: Card, transfer: Transfer, cohort: Cohort) -> Iterat
 
 
 def _recalibrated(
-    model: Model, cohort: Cohort, margins: np.ndarray, in_folds: Bootstrap, results: MultivaluedValidation
+    model: Model, cohort: Cohort, margins: np.ndarray, folded: Bootstrap, results: MultivaluedValidation
 ) -> tuple[Model, Recalibration]:
     """The figures come from folds by person, in which only training people set the calibration."""
     figures, values, people = figures_of(cohort.outcome), cohort.labels, cohort.people
@@ -164,27 +174,18 @@ def _recalibrated(
         figures.head.calibrate(*(np.delete(part, test, axis=0) for part in (margins, values, people))).scores(
             margins[test]
         )
-        for _, test in in_folds.split.tests()
+        for _, test in folded.split.tests()
     ]
-    held = Predictions(in_folds.split.gather(by_fold))
+    held = Predictions(folded.split.gather(by_fold))
     about = MethodDescription(summary=model.card.summary, recipes=[])
     again = evaluate(
-        cohort, {"": held}, in_folds, about={"": about}, checks=Refits(), condition=model.card.condition
+        cohort, {"": held}, folded, about={"": about}, checks=Refits(), condition=model.card.condition
     )
-    card = replace(
-        model.card,
-        calibration=figures.head.calibrate(margins, values, people),
-        validated=plain(again.methods[""]),
-        usual_ranges=usual_ranges(cohort) if model.card.predictors else (),
-        findings=tuple(
-            plain([*_still_holding(results), *(one for one in findings(again) if one.code in _MENDED)])
-        ),
-        simulated=results.simulated,
-    )
+    found = [
+        recalibrated_finding(results.people, "The answers"),
+        *still_holding(results, _MENDED),
+        *(one for one in findings(again) if one.code in _MENDED),
+    ]
+    calibration = figures.head.calibrate(margins, values, people)
     described = Recalibration(file=RECALIBRATED, folds=FOLDS, repeats=REPEATS, figures=again.methods[""])
-    return Model(card, model.graph), described
-
-
-def _still_holding(results: MultivaluedValidation) -> Sequence[WordedFinding]:
-    found = {one.code: one for one in (*results.model.findings, *results.findings) if one.code not in _MENDED}
-    return [recalibrated_finding(results.people, "The answers"), *found.values()]
+    return recalibrated_model(model, cohort, calibration, described.figures, found), described

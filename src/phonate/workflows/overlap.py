@@ -12,13 +12,17 @@ from phonate.cohort.covariate import AGE, SEX
 from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.files import PathLike, existing_path
-from phonate.evaluation.description import IN_TRAINING
+from phonate.evaluation.covariates import audited_covariates
+from phonate.evaluation.description import IN_TRAINING, ClassDescription, describe_classes
 from phonate.evaluation.validation.checks import Overlap
 from phonate.evaluation.validation.overlap import ids_seen, rows_seen
+from phonate.model.card import Card
 from phonate.model.model import Model
 from phonate.model.training_record import FILE_NAME, TrainingRecord, model_digest, read_record
 
 _SIGNATURE_COLUMNS = 64
+_LEAST_COMPARED_MEANS = 4
+_SAME_COHORT_GAP = 0.3  # in standard errors
 _PER_RECORDING = ("signatures", "ids", "labels", "ages", "sexes")
 
 
@@ -101,6 +105,32 @@ def without_overlap(
         "The model learnt from a person of this id, age and sex.",
     )
     return cohort.without(seen, IN_TRAINING, messages.tolist()), overlap
+
+
+def is_training_cohort(cohort: Cohort, card: Card) -> bool:
+    """A model holds no ids, so its cohort is recognised as a whole: two samples' means are never this close."""
+    new, old = (
+        describe_classes(cohort, audited_covariates(cohort, card.condition)),
+        card.cohort.get("classes", card.cohort),
+    )
+    sides = [(side, ClassDescription.model_validate(old[name])) for name, side in new.items()]
+    shared = [
+        (summary, before.summaries[name], side.people)
+        for side, before in sides
+        for name, summary in side.summaries.items()
+        if name in before.summaries
+    ]
+    gaps_in_standard_errors = [
+        (now.mean - then.mean) / (then.sd * np.sqrt(2 / people))
+        for now, then, people in shared
+        if now.sd > 0 and then.sd > 0
+    ]
+    if len(gaps_in_standard_errors) >= _LEAST_COMPARED_MEANS:
+        return bool(np.sqrt(np.mean(np.square(gaps_in_standard_errors))) < _SAME_COHORT_GAP)
+    same_sizes = all(
+        (side.people, side.recordings) == (before.people, before.recordings) for side, before in sides
+    )
+    return same_sizes and all(now.to_json() == then.to_json() for now, then, _ in shared)
 
 
 def signature_columns(cohort: Cohort) -> np.ndarray:

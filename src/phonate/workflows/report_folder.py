@@ -13,10 +13,11 @@ from phonate.model import training_record
 
 # Every figure that a report can draw, so that a user's file of the same name is noticed before the work.
 FIGURES = (
-    *("auc", "roc", "predictive-value", "calibration", "decision", "features", "clinical-features"),
+    *("auc", "roc", "predictive-value", "calibration", "decision", "features"),
     *("adjusted-auc", "added-value", "identity", "hold-out", "people-by-*", "score-by-*", "permuted-*"),
     *("error", "estimates", "bland-altman", "pairs"),
     *("c-gamma-*", "severity-by-*"),
+    "clinical-features",  # version 0.1.0 drew this
 )
 RECALIBRATED = "recalibrated.phonate"
 _FORMAT_1_PREDICTIONS = ["method", "repeat", "fold", "person", "file", "label", "score"]

@@ -18,6 +18,8 @@ from phonate.core.spreadsheet import write_csv
 from phonate.core.version import __version__
 from phonate.evaluation.crossvalidation import HeldOut
 from phonate.evaluation.features import leading_features
+from phonate.evaluation.multivalued.evaluate import figures_of
+from phonate.evaluation.multivalued.predictions import Predictions
 from phonate.evaluation.results import MethodDescription, Predictors
 from phonate.evaluation.splits import Split
 from phonate.evaluation.stored import AnyResults
@@ -98,19 +100,26 @@ def library_versions() -> dict[str, str]:
     return {"phonate": __version__} | {name: version(name) for name in _LIBRARIES}
 
 
-def predictions_of(cohort: Cohort, held_out: Mapping[str, HeldOut], split: Split) -> pd.DataFrame:
+def predictions_of(
+    cohort: Cohort, held_out: Mapping[str, HeldOut | Predictions], split: Split
+) -> pd.DataFrame:
     """One row per method, repeat and recording; or visit, whose `file` then lists its recordings."""
-    visit = ["visit"] * ("visit" in cohort.visits)
-    rows = cohort.rows[["person", "file", "label", *visit]]
-    rows = rows.assign(file=cohort.recordings.get("files", rows["file"]))
+    files = cohort.recordings.get("files", cohort.recordings["file"])
+    rows = {"person": cohort.visits["person"], "file": files, "label": cohort.outcome.as_list()}
+    visit = {"visit": cohort.visits["visit"]} if "visit" in cohort.visits else {}
+
+    def answers(scores: np.ndarray) -> dict[str, np.ndarray]:
+        is_binary = cohort.outcome.kind == "binary"
+        return {"score": scores} if is_binary else dict(figures_of(cohort.outcome).columns(scores))
+
     tables = [
-        rows.assign(method=name, repeat=repeat, fold=assignment, score=held.scores[repeat])
+        pd.DataFrame(
+            {"method": name, "repeat": repeat, "fold": folds, **rows, **answers(held.scores[repeat]), **visit}
+        )
         for name, held in held_out.items()
-        for repeat, assignment in enumerate(split.folds)
+        for repeat, folds in enumerate(split.folds)
     ]
-    return pd.concat(tables, ignore_index=True)[
-        ["method", "repeat", "fold", "person", "file", "label", "score", *visit]
-    ]
+    return pd.concat(tables, ignore_index=True)
 
 
 def describe_method(
@@ -118,8 +127,6 @@ def describe_method(
 ) -> MethodDescription:
     assert patterns is not None
     names = measured.names(method)
-    # Beside a large set, the measures that a clinician knows would seldom be among the leaders.
-    clinical = [place for place, name in enumerate(names) if name.startswith("dysphonia.")]
     grid = {**method.grid, "k": method.counts} if method.counts else method.grid
     return MethodDescription(
         summary=method.summary,
@@ -131,7 +138,6 @@ def describe_method(
         is_own=method.is_own,
         fits=fits,
         leading_features=leading_features(patterns, names),
-        leading_clinical_features=leading_features(patterns[:, clinical], [names[one] for one in clinical]),
     )
 
 

@@ -29,7 +29,7 @@ from phonate.model.calibrations import GroupCalibration, ScoreCalibration
 from phonate.model.model import Model
 from phonate.report.command import command
 from phonate.workflows.answers import answers_and_margins, ready_for, with_admitted_severity
-from phonate.workflows.checks import require_cohort
+from phonate.workflows.checks import left_out, require_cohort
 from phonate.workflows.clinical import measured_in_recordings, measured_in_table, usable_recordings
 from phonate.workflows.cohort_inputs import without_repeated_rows
 from phonate.workflows.results import library_versions
@@ -64,7 +64,8 @@ class Tracking:
 
     def save(self, directory: PathLike) -> Path:
         """Write the report, the results, the changes and each person's private page. Returns the report's path."""
-        from phonate.report.tracking import write_private_pages, write_report
+        from phonate.report.person_pages import write_private_pages
+        from phonate.report.tracking import write_report
 
         with TRACKING.writing(directory) as scratch:
             write_json(self.results, scratch / "results.json")
@@ -177,8 +178,7 @@ def _require_retests(cohort: Cohort) -> None:
     returning = int((cohort.visits.groupby("person")["order"].nunique() > 1).sum())
     if returning >= LEAST_PEOPLE:
         return
-    reasons = Counter(one.reason for one in cohort.excluded).most_common()
-    lost = f" (left out: {', '.join(f'{count} {reason}' for reason, count in reasons)})" * bool(reasons)
+    lost = left_out(cohort)
     if not returning:
         raise UsageError(
             f"Everybody has a single visit in {cohort.columns.visit!r}{lost}, so there is no change to follow. "

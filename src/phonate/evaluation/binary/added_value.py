@@ -9,7 +9,7 @@ from scipy.sparse.linalg import splu
 from scipy.special import ndtr
 from sklearn.linear_model import LogisticRegression
 
-from phonate.cohort.covariate import AGE, DEVICE, SEX, SITE, Covariate
+from phonate.cohort.covariate import AGE, DEVICE, SEX, SITE, Covariate, Role
 from phonate.cohort.outcome import Binary
 from phonate.evaluation.binary.adjustment import aligned_margins
 from phonate.evaluation.bootstrap import Bootstrap
@@ -78,12 +78,26 @@ def _comparable(covariates: Sequence[Covariate], labels: np.ndarray, rows: np.nd
 
 
 def covariate_columns(covariates: Sequence[Covariate], rows: int) -> sparse.csr_array:
-    """Numbers enter with their squares, and age by sex, so that no curve of age is credited to the voice."""
-    numbers = standardised(design_matrix([one for one in covariates if one.is_numeric], rows), slice(None))
-    dense = [np.ones((rows, 1)), numbers, numbers**2]
-    named = {one.name: one for one in covariates}
-    if AGE.name in named and SEX.name in named:
-        age, sex = (standardised(design_matrix([named[one.name]], rows), slice(None)) for one in (AGE, SEX))
-        dense.append(age * sex[:, 1:])
+    numbers = _numbers(covariates, rows)
+    dense = np.hstack([np.ones((rows, 1)), numbers, _curves(covariates, rows)])
     levels = [indicators(one) for one in covariates if not one.is_numeric]
-    return sparse.hstack([sparse.csr_array(np.hstack(dense)), *levels], format="csr")
+    return sparse.hstack([sparse.csr_array(dense), *levels], format="csr")
+
+
+def with_curves(covariates: Sequence[Covariate], rows: int) -> list[Covariate]:
+    """With every term that the test of added value allows for, as covariates that a baseline can be fitted to."""
+    curves = [Covariate("curve", Role.RIVAL, column) for column in _curves(covariates, rows).T]
+    return [*with_chains(covariates), *curves]
+
+
+def _numbers(covariates: Sequence[Covariate], rows: int) -> np.ndarray:
+    return standardised(design_matrix([one for one in covariates if one.is_numeric], rows), slice(None))
+
+
+def _curves(covariates: Sequence[Covariate], rows: int) -> np.ndarray:
+    """The numbers' squares, and age by sex, so that no curve of age is credited to the voice."""
+    squares, named = _numbers(covariates, rows) ** 2, {one.name: one for one in covariates}
+    if AGE.name not in named or SEX.name not in named:
+        return squares
+    age, sex = (standardised(design_matrix([named[one.name]], rows), slice(None)) for one in (AGE, SEX))
+    return np.hstack([squares, age * sex[:, 1:]])

@@ -8,13 +8,13 @@ import numpy as np
 from phonate.cohort.covariate import LEAST_LEVEL_PEOPLE, Covariate, Role
 from phonate.cohort.outcome import Binary
 from phonate.core.records import Number, Record
-from phonate.evaluation.binary.added_value import added_value_p
+from phonate.evaluation.binary.added_value import added_value_p, with_curves
 from phonate.evaluation.binary.adjustment import adjusted_auc, matched_rows
 from phonate.evaluation.binary.auc import auc_draws
 from phonate.evaluation.binary.baselines import fit_baseline, has_many_levels, separation
 from phonate.evaluation.binary.bins import Bin, people_by_bin, scores_by_bin
 from phonate.evaluation.bootstrap import Bootstrap, Estimate
-from phonate.evaluation.covariate_audit import ALPHA, LEAST_CONFOUNDING_AUC, CovariateAudit
+from phonate.evaluation.covariate_audit import ALPHA, LEAST_CONFOUNDING_AUC, AddedValueTest, CovariateAudit
 from phonate.evaluation.crossvalidation import HeldOut
 
 
@@ -37,13 +37,7 @@ class Adjustment(Record):
     scores: list[Bin]
 
 
-class AddedValue(Record):
-    """Whether the score adds to the covariates `given`. Nothing is `shown` while an essential one is `missing`."""
-
-    given: list[str]
-    missing: list[str]
-    p: Number
-    shown: bool
+class AddedValue(AddedValueTest):
     auc_without_voice: Estimate
     auc_with_voice: Estimate
     gain: Estimate
@@ -89,27 +83,32 @@ class Audit(CovariateAudit[CovariateTest]):
     def added_value(self, held: HeldOut, bootstrap: Bootstrap[Binary]) -> AddedValue:
         """Whether the score tells more than everything else that is known, and the paired gain in AUC."""
         p = added_value_p(held.margins, self.rivals, self.rows_with_rivals, bootstrap)
-        with_voice = auc_draws(fit_baseline(self.rivals, self.bootstrap, held).margins, self.bootstrap)
+        terms, without_voice = self._without_voice
+        with_voice = self._baseline_auc(terms, held)
         return AddedValue(
-            given=[one.name for one in self.rivals],
-            missing=self._missing,
-            p=p,
-            shown=p < ALPHA and not self._missing,
-            auc_without_voice=self.bootstrap.share(self._auc_without_voice),
+            **self._added_value_test(p).fields_given(),
+            auc_without_voice=self.bootstrap.share(without_voice),
             auc_with_voice=self.bootstrap.share(with_voice),
-            gain=self.bootstrap.difference(with_voice - self._auc_without_voice),
+            gain=self.bootstrap.difference(with_voice - without_voice),
         )
 
     @cached_property
-    def _auc_without_voice(self) -> np.ndarray:
-        return auc_draws(fit_baseline(self.rivals, self.bootstrap).margins, self.bootstrap)
+    def _without_voice(self) -> tuple[list[Covariate], np.ndarray]:
+        """The rivals' model and its AUC. It has curves and interactions only where they clearly raise that."""
+        curved = with_curves(self.rivals, len(self.bootstrap.people))
+        plain_auc, curved_auc = self._baseline_auc(self.rivals), self._baseline_auc(curved)
+        is_better = self.bootstrap.difference(curved_auc - plain_auc).low > 0
+        return (curved, curved_auc) if is_better else (self.rivals, plain_auc)
+
+    def _baseline_auc(self, covariates: list[Covariate], voice: HeldOut | None = None) -> np.ndarray:
+        return auc_draws(fit_baseline(covariates, self.bootstrap, voice).margins, self.bootstrap)
 
     def _test(self, covariate: Covariate, tests: int, alpha: float = ALPHA) -> CovariateTest:
         """With Bonferroni's correction for this many `tests`."""
         found = separation(covariate, self.bootstrap.outcome, self.bootstrap.people)
         auc = found.auc
         if has_many_levels(covariate):  # many small levels would fit even random labels
-            auc = float(auc_draws(fit_baseline([covariate], self.bootstrap).margins, self.bootstrap)[0])
+            auc = float(self._baseline_auc([covariate])[0])
         shown = covariate.roles & (Role.CONFOUNDER | Role.CONDITION)
         return CovariateTest(
             auc=auc,

@@ -29,13 +29,11 @@ from phonate.evaluation.results import (
     ModelChecks,
     Prevalence,
 )
-from phonate.evaluation.splits import by_person
+from phonate.evaluation.validation.folds import in_folds
 from phonate.model.card import Condition
 
-LEAST_PEOPLE_PER_CLASS = 5
 # In the general population, and among people with Parkinson's, as the two papers quote them.
 _PREVALENCES = {"parkinsons": 0.003, "mood": 0.35}
-_BASELINE_REPEATS = 5
 
 
 def evaluate(
@@ -54,8 +52,8 @@ def evaluate(
     described = describe(cohort, covariates)
     training_share = training_share or described.share_of_cases
     assumed = _prevalence(prevalence, condition, training_share)
-    in_folds = _baseline_bootstrap(bootstrap)
-    audit = in_folds and Audit(covariates, in_folds)
+    folded = in_folds(bootstrap)
+    audit = folded and Audit(covariates, folded)
 
     baselines, baseline_details, rival_aucs = {}, {}, {}
     if audit:
@@ -118,16 +116,3 @@ def _prevalence(given: float | None, condition: Condition, training_share: float
     if condition.kind in _PREVALENCES:
         return Prevalence(value=_PREVALENCES[condition.kind], source="population")
     return Prevalence(value=training_share, source="cohort")
-
-
-def _baseline_bootstrap(bootstrap: Bootstrap[Binary]) -> Bootstrap[Binary] | None:
-    """Baselines use a study's own folds. A validation has none, so they get their own if there are enough people."""
-    outcome, split = bootstrap.outcome, bootstrap.split
-    if split.cross_validated:
-        return bootstrap
-    if min(outcome.people_per_class(split.people).values()) < LEAST_PEOPLE_PER_CLASS:
-        return None
-    folds = by_person(
-        outcome, split.people, folds=LEAST_PEOPLE_PER_CLASS, repeats=_BASELINE_REPEATS, seed=split.seed
-    )
-    return Bootstrap(outcome, folds)

@@ -3,7 +3,9 @@
 from typing import Literal
 
 from phonate.core.records import Number, Record
+from phonate.evaluation.binary.metrics import Metrics
 from phonate.evaluation.measures import ScaleName
+from phonate.evaluation.results import WordedFinding
 
 Spacing = Literal["days", "same-day", "undated"]
 """How far apart the visits were that gave the noise."""
@@ -39,8 +41,8 @@ class FollowedModel(Record):
     """What the model's own study found."""
 
     method: str
-    validated: dict[str, dict[str, float | None]]
-    findings: list[dict[str, str]]
+    validated: Metrics
+    findings: list[WordedFinding]
 
 
 class TrackResults(Record):

@@ -7,8 +7,9 @@ import numpy as np
 
 from phonate.cohort.covariate import Covariate
 from phonate.core.records import Number, Record
+from phonate.evaluation.binary.added_value import with_curves
 from phonate.evaluation.bootstrap import Bootstrap, Estimate
-from phonate.evaluation.covariate_audit import ALPHA, CovariateAudit
+from phonate.evaluation.covariate_audit import ALPHA, AddedValueTest, CovariateAudit
 from phonate.evaluation.covariates import design_matrix, standardised
 from phonate.evaluation.multivalued.figures import Figures
 from phonate.evaluation.multivalued.predictions import Predictions
@@ -23,13 +24,7 @@ class LinkTest(Record):
     confounds: bool
 
 
-class AddedValue(Record):
-    """Whether the voice adds to the covariates `given`. Nothing is `shown` while an essential one is `missing`."""
-
-    given: list[str]
-    missing: list[str]
-    p: Number
-    shown: bool
+class AddedValue(AddedValueTest):
     without_voice: Estimate
     with_voice: Estimate
     gain: Estimate
@@ -58,20 +53,28 @@ class Audit(CovariateAudit[LinkTest]):
         """`bootstrap` is of the split that the scores came from, which differs in a validation."""
         figures, own = self.figures, self.bootstrap
         p = figures.added_value_p(held.scores, self.rivals, self.rows_with_rivals, bootstrap)
-        with_voice, without = self._fit(self.rivals, held), self._without_voice
+        terms, without = self._without_voice
+        with_voice = self._fit(terms, held)
         return AddedValue(
-            given=[one.name for one in self.rivals],
-            missing=self._missing,
-            p=p,
-            shown=p < ALPHA and not self._missing,
+            **self._added_value_test(p).fields_given(),
             without_voice=figures.metrics(without, own)[figures.lead],
             with_voice=figures.metrics(with_voice, own)[figures.lead],
-            gain=figures.gain(figures.lead_draws(with_voice, own), figures.lead_draws(without, own), own),
+            gain=self._gain(with_voice, without),
         )
 
     @cached_property
-    def _without_voice(self) -> np.ndarray:
-        return self._fit(self.rivals)
+    def _without_voice(self) -> tuple[list[Covariate], np.ndarray]:
+        """The rivals' model and its scores. It has curves and interactions only where they clearly improve it."""
+        curved = with_curves(self.rivals, len(self.bootstrap.people))
+        plain_scores, curved_scores = self._fit(self.rivals), self._fit(curved)
+        is_better = self._gain(curved_scores, plain_scores).low > 0
+        return (curved, curved_scores) if is_better else (self.rivals, plain_scores)
+
+    def _gain(self, scores: np.ndarray, rival: np.ndarray) -> Estimate:
+        figures, bootstrap = self.figures, self.bootstrap
+        return figures.gain(
+            figures.lead_draws(scores, bootstrap), figures.lead_draws(rival, bootstrap), bootstrap
+        )
 
     def _test(self, covariate: Covariate, tests: int, alpha: float = ALPHA) -> LinkTest:
         rows, bootstrap = covariate.present, self.bootstrap

@@ -4,17 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.columns import why_not_voice
-from phonate.cohort.covariate import SEVERITY, Covariate, Role
+from phonate.cohort.covariate import SEVERITY, Covariate
 from phonate.cohort.outcome import Groups, Outcome
 from phonate.core.statistics import person_weights, weighted_quantile
 from phonate.evaluation.bootstrap import UNMEASURED, Bootstrap
 from phonate.evaluation.covariate_audit import ALPHA
 from phonate.evaluation.covariates import audited_covariates, subgroupings
-from phonate.evaluation.description import CHOSEN_EXCLUSIONS, describe_classes, flow
+from phonate.evaluation.description import describe_classes, flow, wanted_recordings
 from phonate.evaluation.multivalued.audit import Audit
 from phonate.evaluation.multivalued.figures import Figures
 from phonate.evaluation.multivalued.groups import GroupFigures
@@ -23,11 +22,9 @@ from phonate.evaluation.multivalued.refits import Subgroup, subgroups
 from phonate.evaluation.multivalued.results import Checks, Description, Details, Evaluation, Refits, Unscored
 from phonate.evaluation.multivalued.score import ScoreFigures
 from phonate.evaluation.results import MethodDescription
-from phonate.evaluation.splits import by_person
+from phonate.evaluation.validation.folds import in_folds
 from phonate.model.card import Condition
 
-FOLDS = REPEATS = 5
-"""Of whatever a validation has to fit."""
 # A guess that is the same for everyone puts nobody in order, and a baseline's intervals are never used.
 _NOT_OF_BLIND, _NOT_OF_BASELINES = ("concordance", "spearman"), ("coverage", "width")
 
@@ -48,8 +45,8 @@ def evaluate(
     kind = cohort.outcome.kind
     assert kind != "binary"
     figures, covariates = figures_of(cohort.outcome), covariates_of(cohort, condition)
-    in_folds = bootstrap if bootstrap.split.cross_validated else folded(bootstrap)
-    audit = in_folds and Audit(covariates, in_folds, figures)
+    folded = in_folds(bootstrap)
+    audit = folded and Audit(covariates, folded, figures)
 
     baselines, used, rival_draws = {}, {}, {}
     for name, (members, scores) in audit.baselines.items() if audit else ():
@@ -119,15 +116,6 @@ def covariates_of(cohort: Cohort, condition: Condition) -> list[Covariate]:
     ]
 
 
-def folded(bootstrap: Bootstrap) -> Bootstrap | None:
-    """A validation has no folds, so what it fits gets its own, if there are enough people."""
-    outcome, split = bootstrap.outcome, bootstrap.split
-    sizes = list(filter(None, outcome.people_per_class(split.people).values()))
-    if min(sizes) < FOLDS or sum(sizes) < 2 * FOLDS or not np.ptp(outcome.values):
-        return None
-    return Bootstrap(outcome, by_person(outcome, split.people, folds=FOLDS, repeats=REPEATS, seed=split.seed))
-
-
 def describe(cohort: Cohort, covariates: Sequence[Covariate]) -> Description:
     outcome = cohort.outcome
     described: dict[str, Any] = {"target": outcome.column, "classes": describe_classes(cohort, covariates)}
@@ -141,10 +129,6 @@ def describe(cohort: Cohort, covariates: Sequence[Covariate]) -> Description:
 
 
 def _unscored(cohort: Cohort, figures: Figures) -> Unscored:
-    cohort = cohort.take(np.arange(len(cohort.visits)).repeat(cohort.recording_counts))
-    lost = [one for one in cohort.excluded if one.reason not in CHOSEN_EXCLUSIONS and one.label is not None]
-    values = np.r_[cohort.outcome.values, figures.values_of([one.label for one in lost])]
-    people = pd.factorize(np.array([*cohort.visits["person"], *(one.person for one in lost)], object))[0]
-    dropped = (np.arange(len(people)) >= len(cohort.recordings)).astype(float)
-    p = figures.link(Covariate("dropped", Role.CONDITION, dropped), values, people).p
-    return Unscored(share=dropped.mean(), p=p, unequal=p < ALPHA)
+    wanted = wanted_recordings(cohort)
+    p = figures.link(wanted.lost, figures.values_of(wanted.labels), wanted.people).p
+    return Unscored(share=wanted.lost.values.mean(), p=p, unequal=p < ALPHA)

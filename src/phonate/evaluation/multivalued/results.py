@@ -8,7 +8,6 @@ from phonate.core.records import Number, Record
 from phonate.evaluation.binary.metrics import Metrics
 from phonate.evaluation.binary.steadiness import Steadiness
 from phonate.evaluation.bootstrap import Estimate
-from phonate.evaluation.clinical_table import ClinicalTable
 from phonate.evaluation.description import ClassDescription, Flow, Size
 from phonate.evaluation.multivalued.audit import AddedValue, LinkTest
 from phonate.evaluation.multivalued.groups import ByGroup
@@ -17,14 +16,11 @@ from phonate.evaluation.multivalued.score import Agreement, OverVisits
 from phonate.evaluation.results import (
     Header,
     MethodDescription,
+    OwnStudy,
     Participants,
-    Predictors,
-    SavedModel,
-    StudySettings,
+    StudyParts,
     ValidationSettings,
-    WordedFinding,
 )
-from phonate.evaluation.tasks import TaskValue
 from phonate.evaluation.twins import Twins
 from phonate.evaluation.validation.checks import Transfer
 from phonate.model.card import Condition
@@ -96,29 +92,16 @@ class Evaluation(Participants):
         return next(iter(self.methods))
 
 
-class MultivaluedStudy(Evaluation, Header):
+class MultivaluedStudy(StudyParts, Evaluation, Header):
     kind: Literal["study"]
-    versions: dict[str, str]
-    settings: StudySettings
-    predictors: Predictors | None
-    clinical: ClinicalTable | None = None
-    tasks: dict[str, TaskValue] = Field(default_factory=dict)
-    model: SavedModel
 
 
 class TrainingCohort(Description, Size):
     pass
 
 
-class ValidatedModel(Record):
-    """What the model's card says of its own study."""
-
-    method: str
+class MultivaluedModel(OwnStudy):
     cohort: TrainingCohort
-    validated: Metrics
-    findings: list[WordedFinding]
-    simulated: bool
-    phonate_version: str
 
 
 class Recalibration(Record):
@@ -134,7 +117,7 @@ class MultivaluedValidation(Evaluation, Header):
     kind: Literal["validation"]
     versions: dict[str, str]
     settings: ValidationSettings
-    model: ValidatedModel
+    model: MultivaluedModel
     transfer: Transfer
     recalibration: Recalibration | None = None
 

@@ -26,6 +26,8 @@ class Transfer(Record):
     cases_have: Condition
     same_condition: bool | None
     """Whether that is the model's condition, or None if the names cannot tell."""
+    by_severity_alone: bool = False
+    """Whether the model takes a severity score, and the voice moved none of its answers here."""
 
 
 class Recalibration(Record):

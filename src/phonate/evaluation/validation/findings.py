@@ -81,7 +81,17 @@ def overlap_findings(overlap: Overlap) -> Iterator[Finding]:
         yield OverlapNotChecked(overlap)
 
 
-def _fell(here: Estimate, before: Estimate) -> bool:
-    """By enough to matter, and by more than Newcombe's interval for the difference allows."""
-    fall = before.value - here.value
-    return fall >= _NOTABLE_FALL and fall > math.hypot(here.high - here.value, before.value - before.low)
+def is_worse(here: Estimate, in_study: Estimate) -> bool:
+    """Whether a figure lies below the study's. A small fall counts only if it is beyond chance in both cohorts."""
+    is_notable = in_study.value - here.value >= _NOTABLE_FALL
+    return (is_notable and here.high < in_study.value) or _is_shown_lower(here, in_study)
+
+
+def _fell(here: Estimate, in_study: Estimate) -> bool:
+    """By enough to matter, and by more than chance."""
+    return in_study.value - here.value >= _NOTABLE_FALL and _is_shown_lower(here, in_study)
+
+
+def _is_shown_lower(here: Estimate, in_study: Estimate) -> bool:
+    """By Newcombe's interval for the difference."""
+    return in_study.value - here.value > math.hypot(here.high - here.value, in_study.value - in_study.low)

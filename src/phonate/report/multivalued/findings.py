@@ -4,25 +4,20 @@ from collections.abc import Iterator
 
 from phonate.core.wording import first_few, listed
 from phonate.evaluation import findings as shared
-from phonate.evaluation.covariate_audit import ALPHA
+from phonate.evaluation.across_levels import carry_over
 from phonate.evaluation.multivalued.audit import LinkTest
 from phonate.evaluation.multivalued.refits import HoldOut
 from phonate.evaluation.multivalued.results import Evaluation
 from phonate.evaluation.results import WordedFinding
-from phonate.report import alterations
-from phonate.report.command import flag
 from phonate.report.findings import CAVEATS as BINARY_CAVEATS
+from phonate.report.findings import LISTED, added_value_not_shown, unnamed_columns, unsteady_answers, worded
 from phonate.report.findings import TITLES as BINARY_TITLES
-from phonate.report.findings import worded
-from phonate.report.labels import covariate, sentence_case
+from phonate.report.labels import covariate, covariates, sentence_case
 from phonate.report.multivalued.kinds import wording_of
 from phonate.report.multivalued.wording import Code, Wording
 from phonate.report.numbers import p_value, percent
 
-_LISTED = 6
 _FEW_IN_A_GROUP, _FEW_PEOPLE = 30, 60
-# As shares of the way from chance to perfect: what is as good as chance, and a fall that matters.
-_NEAR_CHANCE, _NOTABLE_FALL = 0.1, 0.2
 _NOTABLE_INFLATION = 0.03  # as a share of the honest figure
 
 TITLES = BINARY_TITLES | {
@@ -97,7 +92,7 @@ def _covariates(words: Wording) -> Iterator[tuple[Code, str]]:
             for name, test in tests.items()
             if test.confounds
         ]
-        return first_few(found, _LISTED)
+        return first_few(found, LISTED)
 
     for name, test in audit.covariates.items():
         if test.confounds:
@@ -106,37 +101,24 @@ def _covariates(words: Wording) -> Iterator[tuple[Code, str]]:
             )
             if (added := words.details.added_value) and name in added.given:
                 message += (
-                    f" Beyond {listed(list(map(covariate, added.given)))}, the voice’s gain in "
+                    f" Beyond {covariates(added.given)}, the voice’s gain in "
                     f"{words.names[words.lead]} is {words.stated(words.lead, added.gain, signed=True)}."
                 )
             yield f"{name}-confounding", message
     if conditions := linked(audit.conditions):
-        yield (
-            "recording-confounding",
-            (
-                f"{sentence_case(subject)} goes with {conditions}, so the model may be hearing how "
-                "people were recruited "
-                "or recorded. (Illness can also make a voice quieter or shorter.)"
-            ),
+        message = (
+            f"{sentence_case(subject)} goes with {conditions}, so the model may be hearing how people were "
+            "recruited or recorded. (Illness can also make a voice quieter or shorter.)"
         )
+        yield "recording-confounding", message
     if columns := linked(audit.unnamed, "“{}”"):
-        yield (
-            "unnamed-column",
-            (
-                f"{sentence_case(subject)} also goes with {columns}, for which nothing here is adjusted. Name a column "
-                f"with {flag('site')} or {flag('covariate')} to audit it, or with {flag('ignore')} if it only follows "
-                f"from {subject}."
-            ),
-        )
+        yield "unnamed-column", unnamed_columns(f"{sentence_case(subject)} also goes with {columns}", subject)
     if gaps := [name for name, test in audit.gaps.items() if test.confounds]:
-        yield (
-            "unequal-gaps",
-            (
-                f"Whether {listed(gaps)} is known at all goes with {subject}, and the audit cannot "
-                "compare people whose "
-                "values it lacks."
-            ),
+        message = (
+            f"Whether {listed(gaps)} is known at all goes with {subject}, and the audit cannot compare people "
+            "whose values it lacks."
         )
+        yield "unequal-gaps", message
     if audit.failed_subgroups:
         metric = "coverage" if "coverage" in words.figures else words.lead
         failed = [
@@ -144,7 +126,7 @@ def _covariates(words: Wording) -> Iterator[tuple[Code, str]]:
             for one in audit.failed_subgroups
             if one.figures
         ]
-        yield "uneven-errors", f"The model does clearly worse for {first_few(failed, _LISTED)}."
+        yield "uneven-errors", f"The model does clearly worse for {first_few(failed, LISTED)}."
 
 
 def _refits(words: Wording) -> Iterator[tuple[Code, str]]:
@@ -153,99 +135,57 @@ def _refits(words: Wording) -> Iterator[tuple[Code, str]]:
         yield from _not_carried_over(audit.hold_out, words)
     responses = audit.steadiness.responses if audit.steadiness else []
     if unsteady := [one for one in responses if one.too_many_changed]:
-        counts = [f"{one.changed} of {one.compared} with {alterations.title(one)}" for one in unsteady]
-        yield (
-            "unsteady-answers",
-            (
-                "When the study's recordings were altered by simulation, many answers "
-                f"{words.changed}: {listed(counts)}. "
-                "The model's figures hold only for recordings made as the study's were."
-            ),
-        )
+        yield "unsteady-answers", unsteady_answers(unsteady, words.changed)
     if claim := by_rows(words):
-        yield (
-            "identity-inflation",
-            (
-                f"By recognising people, {claim}. This study keeps people apart; do not compare it "
-                "with ones that do not."
-            ),
-        )
+        advice = "This study keeps people apart; do not compare it with ones that do not."
+        yield "identity-inflation", f"By recognising people, {claim}. {advice}"
 
 
 def _not_carried_over(held: HoldOut, words: Wording) -> Iterator[tuple[Code, str]]:
-    metric, chance = words.ranking, words.chance
-    within, pooled, span = held.ranking, words.figures[metric], 1 - chance
+    metric = words.ranking
+    within, mixed = held.ranking, words.figures[metric]
     if not within.measured:
-        yield (
-            "held-out-weaker",
-            (
-                f"Fewer than two of the {held.level_count} levels of {held.by} could be held out with "
-                "people to compare "
-                "in them, so nothing shows that the model works where it did not learn."
-            ),
+        message = (
+            f"Fewer than two of the {held.level_count} levels of {held.by} could be held out with people to "
+            "compare in them, so nothing shows that the model works where it did not learn."
         )
+        yield "held-out-weaker", message
         return
     own = {one.level: one.figures[metric] for one in held.levels if one.figures}
-    failing = [f"“{level}”" for level, one in own.items() if one.low <= chance and one.high < pooled.low]
-    # Two or three sites leave the mean's interval wide however well each does, so each may speak for itself.
-    works = within.low > chance or (
-        len(own) == held.level_count and all(one.low > chance for one in own.values())
-    )
+    found = carry_over(within, own, held.level_count, mixed=mixed, chance=words.chance)
     # A site whose answers are all shifted still puts its people in order.
-    shifted = [f"“{one.level}”" for one in words.results.audit.failed_levels]
-    if failing or shifted or within.value < pooled.value - _NOTABLE_FALL * span or not works:
+    shifted = [one.level for one in words.results.audit.failed_levels]
+    if found.is_weaker or shifted:
         message = (
             f"Within each level of {held.by}, with none of its people learnt from, the {words.names[metric]} averages "
             f"{words.stated(metric, within)} over {held.compared} levels. With all levels mixed it is "
-            f"{words.value(metric, pooled)}."
+            f"{words.value(metric, mixed)}."
         )
-        if worse := list(dict.fromkeys([*failing, *shifted])):
-            message += f" It does clearly worse at {first_few(worse, _LISTED)}."
-        yield f"held-out-{'lost' if within.value <= chance + _NEAR_CHANCE * span else 'weaker'}", message
+        if worse := [f"“{level}”" for level in dict.fromkeys([*found.failing_levels, *shifted])]:
+            message += f" It does clearly worse at {first_few(worse, LISTED)}."
+        yield f"held-out-{'lost' if found.is_lost else 'weaker'}", message
 
 
 def _added_value(words: Wording) -> Iterator[tuple[Code, str]]:
-    added, sentences = words.details.added_value, []
-    if not added or added.shown:
-        return
-    if added.p >= ALPHA:
-        claim = (
-            f"adds to {listed(list(map(covariate, added.given)))}"
-            if added.given
-            else "does better than chance"
-        )
-        sentences.append(
-            f"This cohort does not show that the voice {claim} ({p_value(added.p)}). Its gain in "
-            f"{words.names[words.lead]} is {words.stated(words.lead, added.gain, signed=True)}. The cohort cannot "
-            "tell; that is no proof that voice has no value."
-        )
-    if missing := listed(added.missing):
-        sentences.append(
-            f"The table lacks {missing} for most or all people, so this cohort cannot show that the model hears "
-            f"more than {missing}."
-        )
-    yield "added-value-not-shown", " ".join(sentences)
+    added, lead = words.details.added_value, words.lead
+    if added and not added.shown:
+        gain = f"Its gain in {words.names[lead]} is {words.stated(lead, added.gain, signed=True)}."
+        yield "added-value-not-shown", added_value_not_shown(added, gain)
 
 
 def _cohort(words: Wording) -> Iterator[tuple[Code, str]]:
-    results, lead = words.results, words.lead
-    if results.audit.exclusion.unequal:
-        yield (
-            "unequal-exclusion",
-            (
-                f"No answer could be given for {percent(results.audit.exclusion.share)} of the recordings, and which "
-                f"they were goes with {words.subject} ({p_value(results.audit.exclusion.p)}). The "
-                "figures hold only for "
-                "the rest, who may not be typical."
-            ),
+    results, lead, unscored = words.results, words.lead, words.results.audit.exclusion
+    if unscored.unequal:
+        message = (
+            f"No answer could be given for {percent(unscored.share)} of the recordings, and which they were goes with "
+            f"{words.subject} ({p_value(unscored.p)}). The figures hold only for the rest, who may not be typical."
         )
+        yield "unequal-exclusion", message
     sizes = [one.people for one in results.cohort.classes.values()]
     if results.people < _FEW_PEOPLE or min(sizes) < _FEW_IN_A_GROUP:
         smallest = f", {min(sizes)} of them in the smallest group" * (len(sizes) > 1)
+        figure = words.stated(lead, words.figures[lead])
         yield (
             "small-sample",
-            (
-                f"With {results.people} people{smallest}, the {words.names[lead]} is known only as "
-                f"{words.stated(lead, words.figures[lead])}."
-            ),
+            f"With {results.people} people{smallest}, the {words.names[lead]} is known only as {figure}.",
         )

@@ -10,7 +10,7 @@ from phonate.report.drawing import VERMILION, Drawing
 from phonate.report.findings import DO_NOT_SCREEN
 from phonate.report.multivalued.wording import Code, Wording
 from phonate.report.numbers import counted, interval, p_value, percent
-from phonate.report.verdict import LEAST_USEFUL_AUC
+from phonate.report.verdict_rules import LEAST_USEFUL_AUC
 
 _NAMED_PAIRS = 3
 
@@ -77,14 +77,11 @@ class GroupWording(Wording):
                 else f"{_named(one)} (not both in this cohort)"
                 for one in weak
             ]
-            yield (
-                "pairs-not-told-apart",
-                (
-                    f"The voice is not shown to tell apart {first_few(pairs, _NAMED_PAIRS)}. For such "
-                    "a pair, the group "
-                    "that the model names is no evidence against the other."
-                ),
+            message = (
+                f"The voice is not shown to tell apart {first_few(pairs, _NAMED_PAIRS)}. For such a pair, the group "
+                "that the model names is no evidence against the other."
             )
+            yield "pairs-not-told-apart", message
 
     def drawings(self) -> dict[str, Drawing | None]:
         results = self.results

@@ -5,13 +5,12 @@ from pathlib import Path
 from phonate.evaluation.multivalued.refits import LEAST_SUBGROUP_PEOPLE
 from phonate.evaluation.multivalued.results import MultivaluedResults
 from phonate.model.calibrations import COVERAGE
-from phonate.report import alterations, labels
 from phonate.report.accuracy_figures import feature_figure
 from phonate.report.drawing import Drawing, figure_style
 from phonate.report.multivalued.findings import TITLES
 from phonate.report.multivalued.kinds import wording_of
 from phonate.report.page import write_page
-from phonate.report.study import RULES
+from phonate.report.results_page import RULES, results_context
 
 
 def drawings_of(results: MultivaluedResults) -> dict[str, Drawing | None]:
@@ -20,26 +19,17 @@ def drawings_of(results: MultivaluedResults) -> dict[str, Drawing | None]:
         drawn = words.drawings()
         if results.outcome == "score" and results.primary != "severity":
             drawn["features"] = feature_figure(words.details.leading_features)
-            drawn["clinical-features"] = feature_figure(words.details.leading_clinical_features)
     return drawn
 
 
 def write_report(results: MultivaluedResults, directory: Path) -> None:
     """Write report.html and figures/*.svg into `directory`. The same results give the same bytes."""
-    results = results.model_copy(update={"excluded": []})  # the only part that names anyone
-    content, method, words = results.to_json(), results.primary, wording_of(results)
-    context = {
-        **content,
-        "results": results,
+    words = wording_of(results)
+    context = results_context(results) | {
         "words": words,
-        "method": method,
-        "figures": content["methods"][method],
-        "detail": content["details"][method],
-        "is_study": results.kind == "study",
+        "sentences": list(words.accuracy()),
         "has_audio": any("duration" in one.summaries for one in results.cohort.classes.values()),
         "titles": TITLES,
-        "labels": labels,
-        "alterations": alterations,
         "rules": RULES | {"least_subgroup_people": LEAST_SUBGROUP_PEOPLE, "coverage": COVERAGE},
     }
     write_page("multivalued/page.html", context, drawings_of(results), directory)

@@ -4,11 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import ClassVar
 
-from phonate.core.wording import listed
 from phonate.evaluation.bootstrap import Estimate
 from phonate.evaluation.multivalued.results import Evaluation
 from phonate.report.drawing import Drawing
-from phonate.report.labels import covariate, sentence_case
+from phonate.report.labels import covariates, sentence_case
 from phonate.report.numbers import interval
 
 Code = str
@@ -76,7 +75,7 @@ class Wording(ABC):
         used = self.results.baseline_covariates[name]
         if name == "recording-conditions":
             return "recording conditions"
-        return listed([covariate(one) for one in used]) or f"the {name}"
+        return covariates(used) or f"the {name}"
 
     def baseline_title(self, name: str) -> str:
         if not self.results.baseline_covariates[name]:
