@@ -27,12 +27,12 @@ Lanes = Any  # such values exist only inside kernels
 _primitive: Callable[[Callable], Any] = intrinsic
 
 
-def new_block(rows: int, dtype: DTypeLike = np.float32) -> np.ndarray:
-    """Zeros of shape (rows, LANES), each row starting on a cache line."""
+def new_block(rows: int, dtype: DTypeLike = np.float32, *, cleared: bool = True) -> np.ndarray:
+    """Shape (rows, LANES), each row starting on a cache line. It holds zeros if it is `cleared`."""
     size = rows * LANES * np.dtype(dtype).itemsize
-    memory = np.zeros(size + _CACHE_LINE_BYTES, np.uint8)
+    memory = (np.zeros if cleared else np.empty)(size + _CACHE_LINE_BYTES, np.uint8)
     start = -memory.ctypes.data % _CACHE_LINE_BYTES
-    return memory[start : start + size].view(dtype).reshape(rows, LANES)
+    return np.ndarray((rows, LANES), dtype, memory, start)
 
 
 def block_count(frames: int) -> int:
@@ -41,7 +41,8 @@ def block_count(frames: int) -> int:
 
 def to_blocks(rows: np.ndarray) -> np.ndarray:
     """Shape (rows, frames) as (blocks, rows, LANES), the last block filled up with zeros."""
-    padded = np.pad(rows, [(0, 0), (0, -rows.shape[1] % LANES)])
+    padded = np.zeros((len(rows), block_count(rows.shape[1]) * LANES), rows.dtype)
+    padded[:, : rows.shape[1]] = rows
     return padded.reshape(len(rows), -1, LANES).swapaxes(0, 1).copy()
 
 
@@ -51,24 +52,25 @@ def from_blocks(blocks: np.ndarray, frames: int) -> np.ndarray:
 
 
 class _LanesType(types.Type):
-    def __init__(self, dtype: types.Type) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: types.Type, width: int = LANES) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Lanes({dtype} x {width})")
 
 
 _SINGLE, _DOUBLE, _MASK = _LanesType(types.float32), _LanesType(types.float64), _LanesType(types.boolean)
+_HALF = _LanesType(types.float32, LANES // 2)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _LanesType) -> None:
-        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), LANES))
+        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.width))
 
 
 def _widest(kinds: Iterable[types.Type]) -> _LanesType | None:
     """The type of an operation's result. Scalars adapt to the lanes that they meet."""
-    return next((kind for kind in (_DOUBLE, _SINGLE, _MASK) if kind in kinds), None)
+    return next((kind for kind in (_DOUBLE, _SINGLE, _HALF, _MASK) if kind in kinds), None)
 
 
 def _convert(context: Any, builder: Any, value: Any, source: types.Type, target: _LanesType) -> Any:
@@ -79,14 +81,15 @@ def _convert(context: Any, builder: Any, value: Any, source: types.Type, target:
         return (builder.fpext if target == _DOUBLE else builder.fptrunc)(value, vector)
     scalar = context.cast(builder, value, source, target.dtype)
     first = builder.insert_element(vector(ir.Undefined), scalar, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, _INTEGERS(None))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), target.width)(None))
 
 
-def _call_llvm(builder: Any, name: str, value: Any, result: Any) -> Any:
-    bits = 32 if value.type.element == ir.FloatType() else 64
-    signature = ir.FunctionType(result, [value.type])
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{LANES}f{bits}")
-    return builder.call(function, [value])
+def _call_llvm(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    vector = values[0].type
+    bits = 32 if vector.element == ir.FloatType() else 64
+    signature = ir.FunctionType(result, [value.type for value in values])
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{vector.count}f{bits}")
+    return builder.call(function, values)
 
 
 def _define(function: Callable, arity: int, emit: Callable, result: _LanesType | None = None) -> None:
@@ -126,22 +129,20 @@ _define(max, 2, lambda ops, a, b: ops.select(ops.fcmp_ordered(">", a, b), a, b))
 _define(min, 2, lambda ops, a, b: ops.select(ops.fcmp_ordered("<", a, b), a, b))
 _define(operator.neg, 1, ir.IRBuilder.fneg)
 _define(operator.invert, 1, ir.IRBuilder.not_)
-_define(abs, 1, lambda ops, a: _call_llvm(ops, "fabs", a, a.type))
-_define(math.sqrt, 1, lambda ops, a: _call_llvm(ops, "sqrt", a, a.type))
+_define(abs, 1, lambda ops, a: _call_llvm(ops, "fabs", a.type, a))
+_define(math.sqrt, 1, lambda ops, a: _call_llvm(ops, "sqrt", a.type, a))
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any, width: int) -> Any:
     """Where the lanes begin. Under NUMBA_BOUNDSCHECK both of their ends are checked."""
     kind = signature.args[0]
     array = context.make_array(kind)(context, builder, values[0])
     index = context.cast(builder, values[1], signature.args[1], types.intp)
-    first = [index] if kind.ndim == 1 else [index, index.type(0)]
-    last = [*first[:-1], builder.add(first[-1], index.type(LANES - 1))]
+    offset = index if kind.ndim == 1 else builder.mul(index, index.type(width))
     if context.enable_boundscheck:
-        for indices in (first, last):
-            cgutils.get_item_pointer(context, builder, kind, array, indices, boundscheck=True)
-    offset = index if kind.ndim == 1 else builder.mul(index, index.type(LANES))
-    vector = context.get_value_type(_LanesType(kind.dtype))
+        for end in (offset, builder.add(offset, index.type(width - 1))):
+            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    vector = context.get_value_type(_LanesType(kind.dtype, width))
     return builder.bitcast(builder.gep(array.data, [offset]), vector.as_pointer())
 
 
@@ -149,25 +150,30 @@ def _holds_lanes(array: Any) -> bool:
     return array.layout == "C" and array.ndim <= 2 and isinstance(array.dtype, types.Float)
 
 
-@_primitive
-def load(_: Any, array: Any, index: Any) -> Any:
-    """Row `index` of a block, or ``array[index : index + LANES]`` of a 1-D array. No negative indices."""
+def _accessors(width: int) -> tuple[Any, Any]:
+    @_primitive
+    def load(_: Any, array: Any, index: Any) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return builder.load(_address(context, builder, signature, values, width), align=4)
 
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=4)
+        return (_LanesType(array.dtype, width)(array, index), lower) if _holds_lanes(array) else None
 
-    return (_LanesType(array.dtype)(array, index), lower) if _holds_lanes(array) else None
+    @_primitive
+    def store(_: Any, array: Any, index: Any, value: Any) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+            converted = _convert(context, builder, values[2], value, _LanesType(array.dtype, width))
+            builder.store(converted, _address(context, builder, signature, values, width), align=4)
+
+        return (types.void(array, index, value), lower) if _holds_lanes(array) else None
+
+    return load, store
 
 
-@_primitive
-def store(_: Any, array: Any, index: Any, value: Any) -> Any:
-    """Write where `load` reads."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        converted = _convert(context, builder, values[2], value, _LanesType(array.dtype))
-        builder.store(converted, _address(context, builder, signature, values), align=4)
-
-    return (types.void(array, index, value), lower) if _holds_lanes(array) else None
+# Row `index` of a block, or ``array[index : index + LANES]`` of a 1-D array. No negative indices.
+load, store = _accessors(LANES)
+# The same for eight float32 lanes, so a block's `index` counts half rows. They take arithmetic only, and are for a
+# formula with more values at once than the processor has registers for.
+load_half, store_half = _accessors(LANES // 2)
 
 
 def _conversion(target: _LanesType) -> Any:
@@ -195,6 +201,19 @@ def where(_: Any, mask: Any, if_true: Any, if_false: Any) -> Any:
 
 
 @_primitive
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a·b + c, as a step of its own. In a recurrence, LLVM would otherwise make all of `c` wait for `b`."""
+    result = _widest((a, b, c))
+    assert result is not None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        operands = [_convert(context, builder, values[i], signature.args[i], result) for i in range(3)]
+        return _call_llvm(builder, "fmuladd", operands[0].type, *operands)
+
+    return result(a, b, c), lower
+
+
+@_primitive
 def any_lane(_: Any, mask: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         bits = builder.bitcast(values[0], ir.IntType(LANES))
@@ -206,7 +225,7 @@ def any_lane(_: Any, mask: Any) -> Any:
 @_primitive
 def highest_lane(_: Any, value: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _call_llvm(builder, "vector.reduce.fmax", values[0], values[0].type.element)
+        return _call_llvm(builder, "vector.reduce.fmax", values[0].type.element, values[0])
 
     return value.dtype(value), lower
 

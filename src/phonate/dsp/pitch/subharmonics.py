@@ -13,14 +13,16 @@ from typing import NamedTuple
 import numpy as np
 
 from phonate.dsp.jit import formula, kernel
-from phonate.dsp.lanes import LANES, Lanes, any_lane, from_blocks, load, new_block, single, store, where
-from phonate.dsp.statistics.peaks import is_peak, parabola_vertex
+from phonate.dsp.lanes import LANES, Lanes, any_lane, block_count, load, multiply_add, new_block, single, store, where
+from phonate.dsp.statistics.peaks import parabola_vertex
 
 CANDIDATES = 6
 _HARMONICS = 15
-_HARMONIC_WEIGHTS = tuple(np.float32(0.85**h / _HARMONICS) for h in range(_HARMONICS))
+_HARMONIC_WEIGHTS = (0.85 ** np.arange(_HARMONICS) / _HARMONICS).astype(np.float32)
 # Bins farther than this from every spectral peak are taken for noise.
 _PEAK_REACH_BINS = 2
+# The axis is searched this many points at a time, until no higher peak can follow.
+_STRETCH = 64
 
 
 class Candidates(NamedTuple):
@@ -33,7 +35,7 @@ class Candidates(NamedTuple):
 class _Tables(NamedTuple):
     elimination: np.ndarray  # (bins, 4): the spline's tridiagonal system, solved as far as the grid allows
     knots: np.ndarray  # (bins,): the bin below each point of the logarithmic axis
-    blend: np.ndarray  # (bins, 4): each point's weights for two bins' values and curvatures
+    blend: np.ndarray  # (bins, 5): each point's weights for two bins' values and curvatures, and in the sums' mean
     shifts: np.ndarray  # (harmonics,): distances on the logarithmic axis
 
 
@@ -47,27 +49,15 @@ def pitch_candidates(
     """The best pitches of each frame, from blocks of magnitudes whose bins lie at `frequencies`."""
     bins = len(frequencies)
     tables = _tables(bins, float(frequencies[1]), axis_start_hz)
-    first, second, padded = new_block(bins), new_block(bins), new_block(bins + tables.shifts[-1])
-    found = []
-    for magnitudes in spectra:
-        found.append(np.empty((3 * CANDIDATES, LANES), np.float32))
-        _sum_subharmonics(magnitudes, *tables, first, second, padded, found[-1])
-    position, height, voicing = np.split(from_blocks(np.array(found), frames).T, 3, axis=1)
-    hertz = axis_start_hz * (frequencies[-1] / axis_start_hz) ** (position / np.float64(bins - 1))
-    usable = (height > 0) & (hertz >= range_hz[0]) & (hertz <= range_hz[1])
-    order = _slot_order(np.where(usable, height, 0))
-    hertz, voicing = (
-        np.take_along_axis(np.where(usable, values, 0), order, axis=1) for values in (hertz, voicing)
-    )
-    return Candidates(hertz.astype(np.float32), voicing)
-
-
-def _slot_order(heights: np.ndarray) -> np.ndarray:
-    """Close the gaps that zeros leave in each row, then swap its highest to the front."""
-    order = np.argsort(heights == 0, axis=1, kind="stable")
-    rows, best = np.arange(len(order)), np.take_along_axis(heights, order, axis=1).argmax(axis=1)
-    order[rows, 0], order[rows, best] = order[rows, best], order[rows, 0]
-    return order
+    smooth, curvatures = new_block(bins + _STRETCH, cleared=False), new_block(bins, cleared=False)
+    padded = new_block(bins + _STRETCH + tables.shifts[-1])
+    ceilings, ranking = new_block(len(padded) // _STRETCH + 1), new_block(2 * CANDIDATES + 1)
+    log_step = math.log(frequencies[-1] / axis_start_hz) / (bins - 1)
+    scale = np.array([axis_start_hz, log_step, *range_hz], np.float64)
+    found = np.zeros((block_count(frames), LANES, 2, CANDIDATES), np.float32)
+    for magnitudes, out in zip(spectra, found, strict=True):
+        _sum_subharmonics(magnitudes, *tables, scale, smooth, curvatures, padded, ceilings, ranking, out)
+    return Candidates(*found.reshape(-1, 2, CANDIDATES)[:frames].swapaxes(0, 1))
 
 
 @functools.lru_cache(maxsize=16)
@@ -83,9 +73,9 @@ def _tables(bins: int, bin_hz: float, axis_start_hz: float) -> _Tables:
     nearness = np.column_stack([1 - above, above])
     blend = np.hstack([nearness, (nearness**3 - nearness) * width[:, None] ** 2 / 6]) * audibility[:, None]
     shifts = np.floor(per_octave * np.log2(np.arange(1, _HARMONICS + 1)))
-    return _Tables(
-        _elimination(octaves), knots.astype(np.int32), blend.astype(np.float32), shifts.astype(np.int64)
-    )
+    in_mean = (np.arange(bins)[:, None] >= shifts) @ _HARMONIC_WEIGHTS.astype(np.float64) / bins
+    weights = np.column_stack([blend, in_mean]).astype(np.float32)
+    return _Tables(_elimination(octaves), knots.astype(np.int32), weights, shifts.astype(np.int64))
 
 
 def _elimination(positions: np.ndarray) -> np.ndarray:
@@ -107,76 +97,76 @@ def _sum_subharmonics(
     knots: np.ndarray,
     blend: np.ndarray,
     shifts: np.ndarray,
-    first: np.ndarray,
-    second: np.ndarray,
+    scale: np.ndarray,
+    smooth: np.ndarray,
+    curvatures: np.ndarray,
     padded: np.ndarray,
-    found: np.ndarray,
+    ceilings: np.ndarray,
+    ranking: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    """Fill `found` with the candidates' positions on the axis, then their heights, then their voicings."""
-    smooth, curvatures = first, second
-    _keep_peaks(magnitudes, smooth)
-    _smooth(smooth)
+    """Fill `out` with each frame's pitches and voicings.
+
+    `ranking` has a row for each of the highest peaks, then one for each of their places, then the sums' mean.
+    """
+    _smooth_peaks(magnitudes, smooth)
     _spline_curvatures(smooth, elimination, curvatures)
-    _sample_spline(smooth, curvatures, knots, blend, padded)
-    sums = first
-    mean = _add_shifted(padded, shifts, sums)
-    _highest_peaks(sums, found)
+    mean = _sample_spline(smooth, curvatures, knots, blend, padded, ceilings)
     for slot in range(CANDIDATES):
-        height = load(found, CANDIDATES + slot)
-        store(found, 2 * CANDIDATES + slot, where(height > mean, 1 - mean / height, 0))
+        store(ranking, slot, 0)
+    store(ranking, 2 * CANDIDATES, mean)
+    sums = smooth
+    for start in range(0, len(knots), _STRETCH):
+        _add_shifted(padded, shifts, start, sums)
+        _rank_peaks(sums, max(start - 1, 1), min(start + _STRETCH, len(knots)) - 1, ranking)
+        ceiling = single(0)  # of all the sums that are not ranked yet
+        for h in range(len(shifts)):
+            ceiling += _HARMONIC_WEIGHTS[h] * load(ceilings, (start + _STRETCH - 1 + shifts[h]) // _STRETCH)
+        if not any_lane(ceiling > load(ranking, CANDIDATES - 1)):
+            break
+    for t in range(LANES):
+        _list_candidates(sums, ranking, t, scale, out)
 
 
 @formula
 def _is_maximum(magnitudes: np.ndarray, k: int) -> Lanes:
-    last = len(magnitudes) - 1
-    here = load(magnitudes, min(k, last))
-    if k == 0:
-        return here > load(magnitudes, 1)
-    if k >= last:
-        return (here > load(magnitudes, last - 1)) & (single(k) == last)
+    here = load(magnitudes, k)
     return (here > load(magnitudes, k - 1)) & (here >= load(magnitudes, k + 1))
 
 
 @formula
-def _outermost_maximum(magnitudes: np.ndarray, start: int, stop: int, step: int) -> Lanes:
-    found = single(-1)
-    for k in range(start, stop, step):
-        found = where((found < 0) & _is_maximum(magnitudes, k), k, found)
-        if not any_lane(found < 0):
+def _smooth_peaks(magnitudes: np.ndarray, out: np.ndarray) -> None:
+    """Between the first and last maximum, zero the bins that are near none. Then smooth over three bins."""
+    last = len(magnitudes) - 1
+    final = single(0)
+    for k in range(last, 0, -1):
+        final = max(final, where(load(magnitudes, k) > load(magnitudes, k - 1), k, 0))
+        if not any_lane(final == 0):
             break
-    return found
-
-
-@formula
-def _keep_peaks(magnitudes: np.ndarray, out: np.ndarray) -> None:
-    """Between the first and last maximum, zero the bins that are near none."""
-    bins = len(magnitudes)
-    final = _outermost_maximum(magnitudes, bins - 1, -1, -1)
-    kept_until = single(bins)  # everything, until the first maximum is seen
-    for ahead in range(bins + _PEAK_REACH_BINS):
-        kept_until = where(_is_maximum(magnitudes, ahead), ahead + _PEAK_REACH_BINS, kept_until)
-        k = ahead - _PEAK_REACH_BINS
-        if k >= 0:
-            store(out, k, where((kept_until >= k) | (final < k), load(magnitudes, k), 0))
-
-
-@formula
-def _smooth(values: np.ndarray) -> None:
-    before = single(0)
-    for k in range(len(values) - 1):
-        here = load(values, k)
-        store(values, k, 0.25 * (before + load(values, k + 1)) + 0.5 * here)
-        before = here
+    # Everything is kept until the first maximum is seen.
+    kept_until = where(load(magnitudes, 0) > load(magnitudes, 1), _PEAK_REACH_BINS, last)
+    for k in range(1, _PEAK_REACH_BINS):
+        kept_until = where(_is_maximum(magnitudes, k), k + _PEAK_REACH_BINS, kept_until)
+    kept_from = final - _PEAK_REACH_BINS
+    before = here = place = single(0)
+    for k in range(last + 1):
+        ahead = min(k + _PEAK_REACH_BINS, last - 1)
+        kept_until = where(_is_maximum(magnitudes, ahead), place + 2 * _PEAK_REACH_BINS, kept_until)
+        after = where((place <= kept_until) | (place >= kept_from), load(magnitudes, k), 0)
+        store(out, max(k - 1, 0), 0.25 * (before + after) + 0.5 * here)
+        before, here, place = here, after, place + 1
+    store(out, last, here)
 
 
 @formula
 def _spline_curvatures(values: np.ndarray, elimination: np.ndarray, out: np.ndarray) -> None:
-    last = len(values) - 1
+    last = len(out) - 1
     partial = curvature = single(0)
     store(out, 0, 0)
     for k in range(1, last):
         rise, next_rise = load(values, k) - load(values, k - 1), load(values, k + 1) - load(values, k)
-        partial = elimination[k, 0] * next_rise - elimination[k, 1] * rise - elimination[k, 2] * partial
+        bend = elimination[k, 0] * next_rise - elimination[k, 1] * rise
+        partial = multiply_add(-elimination[k, 2], partial, bend)
         store(out, k, partial)
     store(out, last, 0)
     for k in range(last - 1, 0, -1):
@@ -186,53 +176,69 @@ def _spline_curvatures(values: np.ndarray, elimination: np.ndarray, out: np.ndar
 
 @formula
 def _sample_spline(
-    values: np.ndarray, curvatures: np.ndarray, knots: np.ndarray, blend: np.ndarray, out: np.ndarray
-) -> None:
-    for i in range(len(knots)):
-        k = knots[i]
-        line = blend[i, 0] * load(values, k) + blend[i, 1] * load(values, k + 1)
-        bend = blend[i, 2] * load(curvatures, k) + blend[i, 3] * load(curvatures, k + 1)
-        store(out, i, max(line + bend, 0))
+    values: np.ndarray, curvatures: np.ndarray, knots: np.ndarray, blend: np.ndarray, out: np.ndarray, ceilings: np.ndarray
+) -> Lanes:
+    """Also find the highest point from each stretch on, and return the mean that the sums will have."""
+    mean = highest = single(0)
+    for stretch in range((len(knots) - 1) // _STRETCH, -1, -1):
+        for i in range(min((stretch + 1) * _STRETCH, len(knots)) - 1, stretch * _STRETCH - 1, -1):
+            k, weights = knots[np.uintp(i)], blend[np.uintp(i)]
+            line = weights[0] * load(values, k) + weights[1] * load(values, k + 1)
+            bend = weights[2] * load(curvatures, k) + weights[3] * load(curvatures, k + 1)
+            point = max(line + bend, 0)
+            store(out, i, point)
+            mean, highest = mean + weights[4] * point, max(highest, point)
+        store(ceilings, stretch, highest)
+    return mean
 
 
 @formula
-def _add_shifted(spectrum: np.ndarray, shifts: np.ndarray, sums: np.ndarray) -> Lanes:
-    """Fill `sums` and return their mean."""
-    total = single(0)
-    for i in range(len(sums)):
-        value = single(0)
-        for h in range(_HARMONICS):
-            value += _HARMONIC_WEIGHTS[h] * load(spectrum, i + shifts[h])
-        store(sums, i, value)
-        total += value
-    return total / len(sums)
+def _add_shifted(spectrum: np.ndarray, shifts: np.ndarray, start: int, sums: np.ndarray) -> None:
+    """One stretch of the sums, four at a time so that no addition waits for the one before."""
+    for i in range(start, start + _STRETCH, 4):
+        a = b = c = d = single(0)
+        for h in range(len(shifts)):
+            weight, k = _HARMONIC_WEIGHTS[h], i + shifts[h]
+            a += weight * load(spectrum, k)
+            b += weight * load(spectrum, k + 1)
+            c += weight * load(spectrum, k + 2)
+            d += weight * load(spectrum, k + 3)
+        store(sums, i, a)
+        store(sums, i + 1, b)
+        store(sums, i + 2, c)
+        store(sums, i + 3, d)
 
 
 @formula
-def _highest_peaks(sums: np.ndarray, found: np.ndarray) -> None:
-    """Rank the peaks by their samples, and record their refined positions and heights (0 for none)."""
-    for row in range(len(found)):
-        store(found, row, 0)
-    for i in range(1, len(sums) - 1):
-        before, here, after = load(sums, i - 1), load(sums, i), load(sums, i + 1)
-        enters = is_peak(before, here, after) & (here > load(found, 3 * CANDIDATES - 1))
+def _rank_peaks(sums: np.ndarray, start: int, stop: int, ranking: np.ndarray) -> None:
+    for i in range(start, stop):
+        height = load(sums, i)
+        enters = height > max(max(load(sums, i - 1), load(sums, i + 1)), load(ranking, CANDIDATES - 1))
         if any_lane(enters):
-            offset, height = parabola_vertex(before, here, after)
-            _insert_ranked(found, i + offset, height, where(enters, here, 0))
+            height, place = where(enters, height, 0), single(i)
+            for slot in range(CANDIDATES):
+                held, held_place = load(ranking, slot), load(ranking, CANDIDATES + slot)
+                store(ranking, slot, max(height, held))
+                store(ranking, CANDIDATES + slot, where(height > held, place, held_place))
+                height, place = min(height, held), where(height > held, held_place, place)
 
 
 @formula
-def _insert_ranked(found: np.ndarray, position: Lanes, height: Lanes, score: Lanes) -> None:
-    """`found` has CANDIDATES rows each of positions, heights and scores, in descending order of score."""
+def _list_candidates(sums: np.ndarray, ranking: np.ndarray, t: int, scale: np.ndarray, out: np.ndarray) -> None:
+    """Refine frame t's peaks and list those in range. The highest then changes places with the first.
+
+    `scale` holds the axis's start in Hz, the logarithm of its step, and the ends of the range.
+    """
+    count, best, best_height = 0, 0, 0.0
     for slot in range(CANDIDATES):
-        wins = score > load(found, 2 * CANDIDATES + slot)
-        position = _exchange(found, slot, position, wins)
-        height = _exchange(found, CANDIDATES + slot, height, wins)
-        score = _exchange(found, 2 * CANDIDATES + slot, score, wins)
-
-
-@formula
-def _exchange(block: np.ndarray, row: int, value: Lanes, mask: Lanes) -> Lanes:
-    held = load(block, row)
-    store(block, row, where(mask, value, held))
-    return where(mask, held, value)
+        if ranking[slot, t] > 0:
+            i = np.intp(ranking[CANDIDATES + slot, t])
+            offset, height = parabola_vertex(sums[i - 1, t], sums[i, t], sums[i + 1, t])
+            hertz = scale[0] * math.exp(scale[1] * (i + offset))
+            if scale[2] <= hertz <= scale[3]:
+                out[t, 0, count], out[t, 1, count] = hertz, max(1 - ranking[2 * CANDIDATES, t] / height, 0.0)
+                if height > best_height:
+                    best, best_height = count, height
+                count += 1
+    for row in range(2):
+        out[t, row, 0], out[t, row, best] = out[t, row, best], out[t, row, 0]

@@ -12,12 +12,14 @@ import numpy as np
 
 from phonate.dsp.framing import Framing
 from phonate.dsp.jit import formula, kernel
-from phonate.dsp.lanes import LANES, Lanes, block_count, load, new_block, store
+from phonate.dsp.lanes import LANES, Lanes, block_count, load, load_half, new_block, store, store_half
 
 # Room for the hops that one block's frames span.
 _PHASE_WIDTH = 2 * LANES
 # The early passes run on pieces of at most this many points, which fit the first-level cache.
 _PIECE_POINTS = 128
+
+Point = tuple[Lanes, Lanes]  # the real and imaginary parts
 
 
 class BlockFft:
@@ -30,7 +32,7 @@ class BlockFft:
         assert framing.length <= (_PHASE_WIDTH - LANES) * framing.hop
         self.blocks = block_count(framing.count(len(samples)))
         self.bins = framing.size // 2 + 1
-        self.spectrum = new_block(2 * self.bins)
+        self.spectrum = new_block(2 * self.bins, cleared=False)
         self._samples, self._framing = samples, framing
         self._phases = new_block(framing.hop * _PHASE_WIDTH // LANES).ravel()
         self._sources, positions, self._twiddles = _plan(framing)
@@ -47,7 +49,7 @@ class BlockFft:
 
     def __iter__(self) -> Iterator[np.ndarray]:
         """Each block's magnitudes in turn, in one array that is reused."""
-        magnitudes = new_block(self.bins)
+        magnitudes = new_block(self.bins, cleared=False)
         for block in range(self.blocks):
             self.transform(block, magnitudes)
             yield magnitudes
@@ -59,11 +61,11 @@ class Spectrogram:
     def __init__(self, fft: BlockFft, kept_bytes: int) -> None:
         self._fft = fft
         kept = min(fft.blocks, kept_bytes // (fft.bins * LANES * 4))
-        self._kept = new_block(kept * fft.bins).reshape(kept, fft.bins, LANES)
+        self._kept = new_block(kept * fft.bins, cleared=False).reshape(kept, fft.bins, LANES)
         self._ready = 0
 
     def __iter__(self) -> Iterator[np.ndarray]:
-        spare = new_block(self._fft.bins)
+        spare = new_block(self._fft.bins, cleared=False)
         for block in range(self._fft.blocks):
             is_kept = block < len(self._kept)
             magnitudes = self._kept[block] if is_kept else spare
@@ -105,12 +107,11 @@ def _transform(
     while piece > _PIECE_POINTS:
         piece //= 4
     for start in range(0, points, piece):
-        for row in range(2 * start, 2 * (start + piece)):
-            store(z, row, weights[np.uintp(row)] * load(phases, sources[np.uintp(row)]))
-        span = 1
+        _first_pass(phases, sources, weights, z, start, start + piece)
+        span = 4
         if piece & 0xAAAA:  # an odd power of two
-            _radix2_pass(z, start, start + piece)
-            span = 2
+            _radix2_pass(z, start, start + piece, twiddles)
+            span = 8
         _radix4_passes(z, start, start + piece, span, twiddles)
     _radix4_passes(z, 0, points, piece, twiddles)
     _separate(z, twiddles, magnitudes)
@@ -130,44 +131,80 @@ def _split_phases(excerpt: np.ndarray, phases: np.ndarray) -> None:
             row[np.uintp(column)] = 0
 
 
+# The passes take half of the frames at a time. The real parts of a point lie in half row 4·point + half, and
+# its imaginary parts two further on.
+
+
 @formula
-def _rotated(z: np.ndarray, point: int, twiddle: complex) -> tuple[Lanes, Lanes]:
-    x, y = load(z, 2 * point), load(z, 2 * point + 1)
+def _rotated(z: np.ndarray, at: int, twiddle: complex) -> Point:
+    x, y = load_half(z, at), load_half(z, at + 2)
     return x * twiddle.real - y * twiddle.imag, x * twiddle.imag + y * twiddle.real
 
 
 @formula
-def _put(z: np.ndarray, point: int, real: Lanes, imaginary: Lanes) -> None:
-    store(z, 2 * point, real)
-    store(z, 2 * point + 1, imaginary)
+def _put(z: np.ndarray, at: int, real: Lanes, imaginary: Lanes) -> None:
+    store_half(z, at, real)
+    store_half(z, at + 2, imaginary)
 
 
 @formula
-def _radix2_pass(z: np.ndarray, start: int, stop: int) -> None:
-    for i in range(start, stop, 2):
-        ax, ay, bx, by = load(z, 2 * i), load(z, 2 * i + 1), load(z, 2 * i + 2), load(z, 2 * i + 3)
-        _put(z, i, ax + bx, ay + by)
-        _put(z, i + 1, ax - bx, ay - by)
+def _put_four(z: np.ndarray, at: int, step: int, a: Point, b: Point, c: Point, d: Point) -> None:
+    """The DFT of the four points a, c, b, d."""
+    ax, ay, bx, by = a[0] + b[0], a[1] + b[1], a[0] - b[0], a[1] - b[1]
+    cx, cy, dx, dy = c[0] + d[0], c[1] + d[1], c[0] - d[0], c[1] - d[1]
+    _put(z, at, ax + cx, ay + cy)
+    _put(z, at + step, bx + dy, by - dx)
+    _put(z, at + 2 * step, ax - cx, ay - cy)
+    _put(z, at + 3 * step, bx - dy, by + dx)
+
+
+@formula
+def _windowed(phases: np.ndarray, sources: np.ndarray, weights: np.ndarray, point: int, lane: int) -> Point:
+    even, odd = np.uintp(2 * point), np.uintp(2 * point + 1)
+    return (
+        weights[even] * load_half(phases, sources[even] + lane),
+        weights[odd] * load_half(phases, sources[odd] + lane),
+    )
+
+
+@formula
+def _first_pass(phases: np.ndarray, sources: np.ndarray, weights: np.ndarray, z: np.ndarray, start: int, stop: int) -> None:
+    """DFTs of four points each, straight from the samples."""
+    for i in range(start, stop, 4):
+        for half in range(2):
+            lane = half * LANES // 2
+            a, b = _windowed(phases, sources, weights, i, lane), _windowed(phases, sources, weights, i + 1, lane)
+            c, d = _windowed(phases, sources, weights, i + 2, lane), _windowed(phases, sources, weights, i + 3, lane)
+            _put_four(z, 4 * i + half, np.intp(4), a, b, c, d)
+
+
+@formula
+def _radix2_pass(z: np.ndarray, start: int, stop: int, twiddles: np.ndarray) -> None:
+    """Merge DFTs of four points in pairs."""
+    for k in range(4):
+        twiddle = twiddles[k * len(twiddles) // 8]
+        for i in range(start + k, stop, 8):
+            for at in range(4 * i, 4 * i + 2):
+                ax, ay = load_half(z, at), load_half(z, at + 2)
+                bx, by = _rotated(z, at + 16, twiddle)
+                _put(z, at, ax + bx, ay + by)
+                _put(z, at + 16, ax - bx, ay - by)
 
 
 @formula
 def _radix4_passes(z: np.ndarray, start: int, stop: int, span: int, twiddles: np.ndarray) -> None:
     """Merge DFTs of `span` points four at a time, until one covers start..stop."""
     while span < stop - start:
-        stride = len(twiddles) // (4 * span)
+        stride, step = len(twiddles) // (4 * span), 4 * span
         for group in range(start, stop, 4 * span):
             for k in range(span):
-                i, turn = group + k, np.uintp(k * stride)
-                ax, ay = load(z, 2 * i), load(z, 2 * i + 1)
-                bx, by = _rotated(z, i + span, twiddles[turn + turn])
-                cx, cy = _rotated(z, i + 2 * span, twiddles[turn])
-                dx, dy = _rotated(z, i + 3 * span, twiddles[turn + turn + turn])
-                ax, ay, bx, by = ax + bx, ay + by, ax - bx, ay - by
-                cx, cy, dx, dy = cx + dx, cy + dy, cx - dx, cy - dy
-                _put(z, i, ax + cx, ay + cy)
-                _put(z, i + span, bx + dy, by - dx)
-                _put(z, i + 2 * span, ax - cx, ay - cy)
-                _put(z, i + 3 * span, bx - dy, by + dx)
+                turn = np.uintp(k * stride)
+                once, twice, thrice = twiddles[turn], twiddles[turn + turn], twiddles[turn + turn + turn]
+                for half in range(2):
+                    at = 4 * (group + k) + half
+                    a, b = (load_half(z, at), load_half(z, at + 2)), _rotated(z, at + step, twice)
+                    c, d = _rotated(z, at + 2 * step, once), _rotated(z, at + 3 * step, thrice)
+                    _put_four(z, at, step, a, b, c, d)
         span *= 4
 
 
@@ -175,7 +212,8 @@ def _radix4_passes(z: np.ndarray, start: int, stop: int, span: int, twiddles: np
 def _separate(z: np.ndarray, twiddles: np.ndarray, magnitudes: np.ndarray) -> None:
     """Xₖ = Eₖ + wᵏ·Oₖ, from the spectra E and O of the even and odd samples. The window holds their ½."""
     points = len(magnitudes) - 1
-    _put(z, points, load(z, 0), load(z, 1))
+    store(z, 2 * points, load(z, 0))
+    store(z, 2 * points + 1, load(z, 1))
     for k in range(points // 2 + 1):
         mirror, w = points - k, twiddles[k]
         ax, ay, bx, by = load(z, 2 * k), load(z, 2 * k + 1), load(z, 2 * mirror), load(z, 2 * mirror + 1)
@@ -187,5 +225,6 @@ def _separate(z: np.ndarray, twiddles: np.ndarray, magnitudes: np.ndarray) -> No
 
 @formula
 def _put_bin(z: np.ndarray, magnitudes: np.ndarray, k: int, real: Lanes, imaginary: Lanes) -> None:
-    _put(z, k, real, imaginary)
+    store(z, 2 * k, real)
+    store(z, 2 * k + 1, imaginary)
     store(magnitudes, k, math.sqrt(real * real + imaginary * imaginary))
