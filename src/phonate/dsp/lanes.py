@@ -65,7 +65,9 @@ _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _LanesType) -> None:
-        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.width))
+        super().__init__(
+            manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.width)
+        )
 
 
 def _widest(kinds: Iterable[types.Type]) -> _LanesType | None:
@@ -88,7 +90,9 @@ def _call_llvm(builder: Any, name: str, result: Any, *values: Any) -> Any:
     vector = values[0].type
     bits = 32 if vector.element == ir.FloatType() else 64
     signature = ir.FunctionType(result, [value.type for value in values])
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{vector.count}f{bits}")
+    function = cgutils.get_or_insert_function(
+        builder.module, signature, f"llvm.{name}.v{vector.count}f{bits}"
+    )
     return builder.call(function, values)
 
 

@@ -21,7 +21,7 @@ def period_correlations(samples: np.ndarray, start: int, shortest: int, longest:
     correlations = np.empty(lags + LANES, np.float32)
     for first in range(0, lags, LANES):
         store(correlations, first, _cross_products(excerpt, shortest + first))
-    _normalise(excerpt, shortest, correlations[:lags])
+    _normalise(excerpt, shortest, np.empty(4 * lags, np.float64), correlations[:lags])
     return correlations[:lags]
 
 
@@ -62,21 +62,37 @@ def _cross_products(y: np.ndarray, lag: int) -> Lanes:
 
 
 @formula
-def _normalise(y: np.ndarray, shortest: int, products: np.ndarray) -> None:
-    """Turn cross products into correlations, with running sums over the first stretch and over both."""
+def _normalise(y: np.ndarray, shortest: int, sums: np.ndarray, products: np.ndarray) -> None:
+    """Turn cross products into correlations, with running sums over the first stretch and over both.
+
+    The sums are all stored first, so that the square roots can be taken several at a time.
+    """
+    lags = len(products)
+    firsts, firsts_squares, boths, boths_squares = (
+        sums[:lags],
+        sums[lags:],
+        sums[2 * lags :],
+        sums[3 * lags :],
+    )
     first, first_squares = _sums(y[:shortest])
     both, both_squares = _sums(y[: 2 * shortest])
-    for i in range(len(products)):
-        lag = shortest + i
-        second, second_squares = both - first, both_squares - first_squares
-        products[i] = pearson(lag, first, first_squares, second, second_squares, products[i])
-        a, b, c = np.float64(y[lag]), np.float64(y[2 * lag]), np.float64(y[2 * lag + 1])
+    after_first, after_both = y[shortest:], y[2 * shortest :]
+    for i in range(lags):
+        firsts[i], firsts_squares[i], boths[i], boths_squares[i] = first, first_squares, both, both_squares
+        a = np.float64(after_first[i])
+        b, c = np.float64(after_both[np.uintp(2 * i)]), np.float64(after_both[np.uintp(2 * i + 1)])
         first, first_squares = first + a, first_squares + a * a
         both, both_squares = both + (b + c), both_squares + (b * b + c * c)
+    for i in range(lags):
+        second, second_squares = boths[i] - firsts[i], boths_squares[i] - firsts_squares[i]
+        lag = np.float64(np.int32(shortest + i))
+        products[i] = pearson(
+            lag, firsts[i], firsts_squares[i], second, second_squares, np.float64(products[i])
+        )
 
 
 @formula
-def pearson(count: int, x: float, xx: float, y: float, yy: float, xy: float) -> float:
+def pearson(count: float, x: float, xx: float, y: float, yy: float, xy: float) -> float:
     """The correlation of two series from their sums; 0 where one is constant."""
     x_spread, y_spread = count * xx - x * x, count * yy - y * y
     if x_spread <= 1e-12 * count * xx or y_spread <= 1e-12 * count * yy:

@@ -31,8 +31,8 @@ def cheapest_path(hertz: np.ndarray, voicing: np.ndarray, decision_lag: int) -> 
 
 def _range_cost(hertz: np.ndarray) -> np.ndarray:
     """A preference for the usual speaking range."""
-    conditions = [hertz == 0, hertz < 100, hertz < 350, hertz < 600]
-    return np.select(conditions, [2, 1 - hertz / 100, 0, (hertz - 350) / 250], 1.2)
+    within = np.maximum(np.maximum(1 - hertz / 100, (hertz - 350) / 250), 0)
+    return np.where(hertz < 600, within, 1.2) + (hertz == 0)
 
 
 @kernel

@@ -13,7 +13,18 @@ from typing import NamedTuple
 import numpy as np
 
 from phonate.dsp.jit import formula, kernel
-from phonate.dsp.lanes import LANES, Lanes, any_lane, block_count, load, multiply_add, new_block, single, store, where
+from phonate.dsp.lanes import (
+    LANES,
+    Lanes,
+    any_lane,
+    block_count,
+    load,
+    multiply_add,
+    new_block,
+    single,
+    store,
+    where,
+)
 from phonate.dsp.statistics.peaks import parabola_vertex
 
 CANDIDATES = 6
@@ -35,7 +46,9 @@ class Candidates(NamedTuple):
 class _Tables(NamedTuple):
     elimination: np.ndarray  # (bins, 4): the spline's tridiagonal system, solved as far as the grid allows
     knots: np.ndarray  # (bins,): the bin below each point of the logarithmic axis
-    blend: np.ndarray  # (bins, 5): each point's weights for two bins' values and curvatures, and in the sums' mean
+    blend: (
+        np.ndarray
+    )  # (bins, 5): each point's weights for two bins' values and curvatures, and in the sums' mean
     shifts: np.ndarray  # (harmonics,): distances on the logarithmic axis
 
 
@@ -176,7 +189,12 @@ def _spline_curvatures(values: np.ndarray, elimination: np.ndarray, out: np.ndar
 
 @formula
 def _sample_spline(
-    values: np.ndarray, curvatures: np.ndarray, knots: np.ndarray, blend: np.ndarray, out: np.ndarray, ceilings: np.ndarray
+    values: np.ndarray,
+    curvatures: np.ndarray,
+    knots: np.ndarray,
+    blend: np.ndarray,
+    out: np.ndarray,
+    ceilings: np.ndarray,
 ) -> Lanes:
     """Also find the highest point from each stretch on, and return the mean that the sums will have."""
     mean = highest = single(0)
@@ -224,7 +242,9 @@ def _rank_peaks(sums: np.ndarray, start: int, stop: int, ranking: np.ndarray) ->
 
 
 @formula
-def _list_candidates(sums: np.ndarray, ranking: np.ndarray, t: int, scale: np.ndarray, out: np.ndarray) -> None:
+def _list_candidates(
+    sums: np.ndarray, ranking: np.ndarray, t: int, scale: np.ndarray, out: np.ndarray
+) -> None:
     """Refine frame t's peaks and list those in range. The highest then changes places with the first.
 
     `scale` holds the axis's start in Hz, the logarithm of its step, and the ends of the range.

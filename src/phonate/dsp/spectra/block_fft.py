@@ -168,13 +168,21 @@ def _windowed(phases: np.ndarray, sources: np.ndarray, weights: np.ndarray, poin
 
 
 @formula
-def _first_pass(phases: np.ndarray, sources: np.ndarray, weights: np.ndarray, z: np.ndarray, start: int, stop: int) -> None:
+def _first_pass(
+    phases: np.ndarray, sources: np.ndarray, weights: np.ndarray, z: np.ndarray, start: int, stop: int
+) -> None:
     """DFTs of four points each, straight from the samples."""
     for i in range(start, stop, 4):
         for half in range(2):
             lane = half * LANES // 2
-            a, b = _windowed(phases, sources, weights, i, lane), _windowed(phases, sources, weights, i + 1, lane)
-            c, d = _windowed(phases, sources, weights, i + 2, lane), _windowed(phases, sources, weights, i + 3, lane)
+            a, b = (
+                _windowed(phases, sources, weights, i, lane),
+                _windowed(phases, sources, weights, i + 1, lane),
+            )
+            c, d = (
+                _windowed(phases, sources, weights, i + 2, lane),
+                _windowed(phases, sources, weights, i + 3, lane),
+            )
             _put_four(z, 4 * i + half, np.intp(4), a, b, c, d)
 
 

@@ -5,29 +5,32 @@ import math
 import numpy as np
 
 from phonate.dsp.jit import formula, kernel
-from phonate.dsp.lanes import Lanes, any_lane, double, from_blocks, load, store, to_blocks, where
+from phonate.dsp.lanes import LANES, Lanes, any_lane, double, from_blocks, load, store, to_blocks, where
 
 _MAX_ROOT_ITERATIONS = 60
 # Convergence is cubic, so the step after one this small would be lost in rounding.
 _ROOT_TOLERANCE = 1e-5
+# How far a block's search starts from the circle, towards the roots of the block before.
+_HEAD_START = 0.95
 
 
 def autocorrelation(frames: np.ndarray, order: int) -> np.ndarray:
     """Plain float64 sums of lagged products for lags 0..order, shape (frames, order + 1)."""
-    sums = np.empty((len(frames), order + 1))
-    _lagged_products(np.array(frames, np.float64, order="C"), sums)
-    return sums
+    blocks = to_blocks(frames.T.astype(np.float64))
+    sums = np.empty((len(blocks), order + 1, LANES))
+    for block, out in zip(blocks, sums, strict=True):
+        lagged_products(block, out)
+    return from_blocks(sums, len(frames)).T
 
 
 @kernel
-def _lagged_products(frames: np.ndarray, sums: np.ndarray) -> None:
-    for t in range(len(frames)):
-        for lag in range(sums.shape[1]):
-            frame, later = frames[t], frames[t, lag:]
-            total = 0.0
-            for i in range(len(later)):
-                total += frame[i] * later[i]
-            sums[t, lag] = total
+def lagged_products(frames: np.ndarray, sums: np.ndarray) -> None:
+    """The autocorrelation of a float64 block of frames, a row of `sums` for each lag."""
+    for lag in range(len(sums)):
+        total = double(0)
+        for i in range(len(frames) - lag):
+            total += load(frames, i) * load(frames, i + lag)
+        store(sums, lag, total)
 
 
 def levinson(correlations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -35,25 +38,29 @@ def levinson(correlations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     The recursion stops where no error is left, so a silent frame gives [1, 0, …].
     """
-    predictors, errors = np.zeros(correlations.shape), np.empty(len(correlations))
-    _levinson(np.array(correlations, np.float64, order="C"), predictors, errors)
-    return predictors, errors
+    blocks = to_blocks(correlations.T.astype(np.float64))
+    predictors, errors = np.zeros(blocks.shape), np.empty((len(blocks), LANES))
+    _levinson(blocks, predictors, errors)
+    return from_blocks(predictors, len(correlations)).T, errors.ravel()[: len(correlations)]
 
 
 @kernel
 def _levinson(correlations: np.ndarray, predictors: np.ndarray, errors: np.ndarray) -> None:
-    for t in range(len(correlations)):
-        r, a = correlations[t], predictors[t]
-        a[0], error = 1, r[0]
+    for block in range(len(correlations)):
+        r, a = correlations[block], predictors[block]
+        store(a, 0, 1)
+        error = load(r, 0)
         for m in range(1, len(r)):
-            residual = 0.0
+            residual = double(0)
             for k in range(m):
-                residual += a[k] * r[m - k]
-            reflection = -residual / error if error > 0 else 0.0
+                residual += load(a, k) * load(r, m - k)
+            reflection = where(error > 0, -residual / error, 0)
             for k in range(m // 2 + 1):
-                a[k], a[m - k] = a[k] + reflection * a[m - k], a[m - k] + reflection * a[k]
+                early, late = load(a, k), load(a, m - k)
+                store(a, k, early + reflection * late)
+                store(a, m - k, late + reflection * early)
             error *= 1 - reflection * reflection
-        errors[t] = max(error, 0.0)
+        store(errors, block, max(error, 0))
 
 
 def polynomial_roots(coefficients: np.ndarray) -> np.ndarray:
@@ -62,9 +69,10 @@ def polynomial_roots(coefficients: np.ndarray) -> np.ndarray:
     blocks = to_blocks(coefficients.T.astype(np.float64))
     real, imaginary = np.empty((2, len(blocks), degree, blocks.shape[2]))
     _find_roots(blocks, real, imaginary)
-    roots = (from_blocks(real, rows) + 1j * from_blocks(imaginary, rows)).T
-    roots[~coefficients[:, 1:].any(axis=1)] = 0
-    return roots
+    roots = np.empty((degree, rows), np.complex128)
+    roots.real, roots.imag = from_blocks(real, rows), from_blocks(imaginary, rows)
+    roots[:, ~coefficients[:, 1:].any(axis=1)] = 0
+    return roots.T
 
 
 def resonances(
@@ -74,13 +82,14 @@ def resonances(
 
     A root outside the unit circle counts as its mirror image inside. `low_hz` must be above 0.
     """
-    frequencies = np.angle(roots) * (rate / (2 * np.pi))
-    frequencies[~((frequencies >= low_hz) & (frequencies <= high_hz))] = np.inf
-    order = np.argsort(frequencies, axis=1)[:, : roots.shape[1] // 2]
-    frequencies = np.take_along_axis(frequencies, order, axis=1)
+    angles = np.arctan2(roots.imag, roots.real, out=np.zeros_like(roots, np.float64), where=roots.imag > 0)
+    frequencies = angles * (rate / (2 * np.pi))
+    frequencies = np.where((frequencies >= low_hz) & (frequencies <= high_hz), frequencies, np.inf)
+    lowest = np.arange(len(roots))[:, None], np.argsort(frequencies, axis=1)[:, : roots.shape[1] // 2]
+    frequencies = frequencies[lowest]
     missing = np.isinf(frequencies)
     frequencies[missing] = np.nan
-    radii = np.where(missing, np.nan, np.abs(np.take_along_axis(roots, order, axis=1)))
+    radii = np.where(missing, np.nan, np.abs(roots[lowest]))
     return frequencies, np.abs(np.log(radii)) * (rate / np.pi)
 
 
@@ -92,8 +101,12 @@ def _find_roots(coefficients: np.ndarray, real: np.ndarray, imaginary: np.ndarra
         polynomial, x, y = coefficients[block], real[block], imaginary[block]
         for i in range(degree):
             angle = 2 * math.pi * (i + 0.35) / degree  # off the symmetry of conjugate pairs
-            store(x, i, 0.9 * math.cos(angle))
-            store(y, i, 0.9 * math.sin(angle))
+            start_x, start_y = double(0.9 * math.cos(angle)), double(0.9 * math.sin(angle))
+            if block:
+                start_x += _HEAD_START * (load(real[block - 1], i) - start_x)
+                start_y += _HEAD_START * (load(imaginary[block - 1], i) - start_y)
+            store(x, i, start_x)
+            store(y, i, start_y)
         for _ in range(_MAX_ROOT_ITERATIONS):
             largest_step = double(0)
             for i in range(degree):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from phonate.dsp.jit import formula, kernel
-from phonate.dsp.lanes import LANES, Lanes, load, shift_in, single, split_exponent, store, where
+from phonate.dsp.lanes import LANES, Lanes, any_lane, load, shift_in, single, split_exponent, store, where
 from phonate.dsp.names import ROLL_OFF_SHARES
 
 # The rows that `describe_shape` writes. Roll-offs and variance are in bins.
@@ -24,11 +24,14 @@ class BinWeights:
         groups = np.pad(matrix, [(0, -len(matrix) % 4), (0, 0)]).reshape(-1, 4, matrix.shape[1])
         used = np.count_nonzero(groups, axis=1) > 0
         self._spans = np.column_stack([used.argmax(axis=1), used.shape[1] - used[:, ::-1].argmax(axis=1)])
+        self._spans[~used.any(axis=1)] = 0
+        self.bins = int(self._spans.max())
+        """How many of a block's rows are read."""
         self._groups = groups.swapaxes(1, 2).astype(np.float32, order="C")
 
     def apply(self, block: np.ndarray, out: np.ndarray) -> None:
         """out = matrix @ block"""
-        if len(block) < self._groups.shape[1] or len(out) != self.outputs:
+        if len(block) < self.bins or len(out) != self.outputs:
             raise ValueError("The blocks do not fit the weights.")
         _weighted_sums(self._groups, self._spans, block, out)
 
@@ -99,6 +102,8 @@ def _roll_offs(power: np.ndarray, total: Lanes, out: np.ndarray) -> None:
         b = where(running < ROLL_OFF_SHARES[1] * total, k + 1, b)
         c = where(running < ROLL_OFF_SHARES[2] * total, k + 1, c)
         d = where(running < ROLL_OFF_SHARES[3] * total, k + 1, d)
+        if not any_lane(running < ROLL_OFF_SHARES[3] * total):
+            break
     bins = (a, b, c, d)
     for i in range(len(bins)):
         store(out, i, bins[i])

@@ -22,17 +22,19 @@ _RECORD = np.dtype(
 _MAX_LEVEL_SEGMENTS = 100
 
 
-def functionals(contours: np.ndarray, hop_s: float, *, skip_zeros: bool = False) -> dict[str, np.ndarray]:
+def functionals(
+    contours: np.ndarray, hop_s: float, *, skip_zeros: bool = False, in_full: int | None = None
+) -> dict[str, np.ndarray]:
     """Statistics of each row of `contours`, by name. An empty row gives 0 throughout.
 
-    With `skip_zeros`, each row's non-zero values are first joined into one sequence.
+    With `skip_zeros`, each row's non-zero values are first joined into one sequence. With `in_full`, only that
+    many rows get every statistic, and the rest only MOMENTS.
     """
-    counted = contours != 0 if skip_zeros else np.ones(contours.shape, bool)
-    values = contours[counted].astype(np.float64)
-    ordered = np.sort(np.where(counted, contours, np.inf), axis=1).astype(np.float64, order="C")
+    values, ordered = np.array(contours, np.float64, order="C"), contours[:in_full]
+    ordered = np.sort(np.where(ordered != 0, ordered, np.inf) if skip_zeros else ordered, axis=1)
     records, percentiles = np.zeros(len(contours), _RECORD), np.zeros((len(contours), len(_PERCENTS)))
     scratch = np.empty(contours.shape[1], np.int64)
-    _describe(values, ordered, counted.sum(axis=1), hop_s, scratch, records, percentiles)
+    _describe(values, ordered.astype(np.float64, order="C"), skip_zeros, hop_s, scratch, records, percentiles)
     found = {name: records[name] for name in _RECORD.names or ()}
     found |= zip(_PERCENTILES, percentiles.T, strict=True)
     return found | {
@@ -53,9 +55,10 @@ def prediction_functionals(contours: np.ndarray) -> dict[str, np.ndarray]:
 def run_lengths(marked: np.ndarray) -> np.ndarray:
     """Last index minus first of each run of three or more marked frames, bridging gaps of one frame."""
     indices = np.flatnonzero(marked)
-    firsts = np.flatnonzero(np.diff(indices, prepend=-3) > 2)
-    lasts = np.append(firsts, len(indices))[1:] - 1
-    return (indices[lasts] - indices[firsts])[lasts - firsts >= 2]
+    gaps = np.flatnonzero(indices[1:] - indices[:-1] > 2)
+    firsts, lasts = np.concatenate([[0], gaps + 1]), np.concatenate([gaps, [len(indices) - 1]])
+    counted = lasts - firsts >= 2
+    return indices[lasts[counted]] - indices[firsts[counted]]
 
 
 def length_statistics(lengths: np.ndarray) -> dict[str, float]:
@@ -68,23 +71,29 @@ def length_statistics(lengths: np.ndarray) -> dict[str, float]:
 def _describe(
     values: np.ndarray,
     ordered: np.ndarray,
-    counts: np.ndarray,
+    skip_zeros: bool,
     hop_s: float,
     scratch: np.ndarray,
     out: np.ndarray,
     percentiles: np.ndarray,
 ) -> None:
-    """`values` holds the sequences end to end, and each row of `ordered` begins with one of them, sorted."""
-    start = 0
-    for row in range(len(counts)):
-        x = values[start : start + counts[row]]
-        start += len(x)
+    """Each row of `ordered` begins with the values that count, sorted. `values` is overwritten."""
+    for row in range(len(values)):
+        x = values[row]
+        if skip_zeros:
+            count = 0
+            for i in range(len(x)):
+                x[count] = x[i]
+                count += x[i] != 0
+            x = x[:count]
         if len(x) == 0:
+            continue
+        _moments(x, out[row])
+        if row >= len(ordered):
             continue
         low, high = ordered[row, 0], ordered[row, len(x) - 1]
         for i in range(len(_PERCENTS)):
             percentiles[row, i] = _percentile(ordered[row, : len(x)], _PERCENTS[i])
-        _moments(x, high > low, out[row])
         _times(x, low, high - low, out[row])
         _level_segments(x, low + 0.25 * (high - low), hop_s, out[row])
         if high > low:
@@ -103,20 +112,21 @@ def _percentile(ordered: np.ndarray, percent: int) -> float:
 
 
 @formula
-def _moments(x: np.ndarray, varies: bool, out: Any) -> None:
+def _moments(x: np.ndarray, out: Any) -> None:
     total = squares = magnitude = positive = 0.0
-    positives = 0
+    positives = unlike = 0
     for i in range(len(x)):
         total += x[i]
         squares += x[i] * x[i]
         magnitude += abs(x[i])
         positive += x[i] if x[i] > 0 else 0.0
         positives += x[i] > 0
+        unlike += x[i] != x[0]
     mean = out.amean = total / len(x)
     out.rqmean = math.sqrt(squares / len(x))
     out.posamean = positive / max(positives, 1)
     out.flatness = _geometric_mean(x) * len(x) / magnitude if magnitude > 0 else 1.0
-    if not varies:
+    if not unlike:
         return
     second = third = fourth = 0.0
     for i in range(len(x)):

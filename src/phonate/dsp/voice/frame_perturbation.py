@@ -46,9 +46,12 @@ def _ratios(cycles: np.ndarray, voiced: np.ndarray) -> list[np.ndarray]:
     """Jitter, its second difference and shimmer. Cycles follow one another only within a voiced run."""
     frame = cycles["frame"].copy()
 
-    def frame_mean(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
-        counts = np.bincount(frame, counted, len(voiced))
-        return np.bincount(frame, values * counted, len(voiced)) / np.maximum(counts, 1)
+    def totals(values: np.ndarray | None = None) -> np.ndarray:
+        return np.bincount(frame, values, len(voiced))
+
+    def changes(values: np.ndarray) -> np.ndarray:
+        """From the cycle before; 0 for the first."""
+        return np.abs(values - np.concatenate([values[:1], values[:-1]]))
 
     def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
         return np.minimum(np.divide(part, whole, out=np.zeros(len(voiced)), where=whole > 0), 1)
@@ -57,17 +60,19 @@ def _ratios(cycles: np.ndarray, voiced: np.ndarray) -> list[np.ndarray]:
         """A voiced frame without a measurement repeats its run's latest."""
         return values[np.maximum.accumulate(np.arange(len(voiced)) * (measured | ~voiced))]
 
-    every = np.ones(len(cycles), bool)
-    follows = np.diff(np.cumsum(~voiced)[frame], prepend=-1) == 0
-    change = np.abs(np.diff(cycles["period"], prepend=np.float32(0))) * follows
-    paired = follows & (np.roll(change, 1) > 0)
-    has_cycles, has_pairs = frame_mean(every, every) > 0, frame_mean(every, paired) > 0
+    follows, paired = np.zeros((2, len(cycles)), bool)
+    run = np.cumsum(~voiced)[frame]
+    follows[1:] = run[1:] == run[:-1]
+    change = changes(cycles["period"]) * follows
+    paired[1:] = follows[1:] & (change[:-1] > 0)
+    counts, pairs = totals(), totals(paired)
+    has_cycles, has_pairs = counts > 0, pairs > 0
 
-    period = frame_mean(cycles["period"], every)
-    jitter = ratio(frame_mean(change, follows), period)
-    ddp = ratio(frame_mean(np.abs(change - np.roll(change, 1)), paired), period)
+    period = totals(cycles["period"]) / np.maximum(counts, 1)
+    jitter = ratio(totals(change), totals(follows) * period)
+    ddp = ratio(totals(changes(change) * paired), pairs * period)
     first, second = cycles["first_range"], cycles["second_range"]
-    shimmer = ratio(frame_mean(np.abs(first - second), every), frame_mean((first + second) / 2, every))
+    shimmer = ratio(totals(np.abs(first - second)), totals(first + second) / 2)
     contours = (
         held(jitter, has_cycles),
         np.where(has_cycles, ddp, held(ddp, has_pairs)),
@@ -145,7 +150,7 @@ def _correlation(y: np.ndarray, lag: int) -> float:
     for i in range(len(second)):
         u, v = np.float64(y[i]), np.float64(second[i])
         a, aa, b, bb, ab = a + u, aa + u * u, b + v, bb + v * v, ab + u * v
-    return pearson(lag, a, aa, b, bb, ab)
+    return pearson(np.float64(lag), a, aa, b, bb, ab)
 
 
 @formula

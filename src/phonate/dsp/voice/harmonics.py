@@ -7,7 +7,7 @@ import numpy as np
 
 from phonate.dsp.framing import Framing
 from phonate.dsp.jit import formula, kernel
-from phonate.dsp.lanes import LANES
+from phonate.dsp.lanes import LANES, block_count, new_block
 from phonate.dsp.statistics.peaks import is_peak, parabola_vertex
 
 # The standard's markers for a harmonic that has no peak, and for a level that is not defined.
@@ -24,7 +24,8 @@ def autocorrelation_hnr(
 ) -> np.ndarray:
     """The HNR in dB at the autocorrelation peak nearest each frame's lag; 0 where that lag is 0."""
     hnr = np.zeros(len(lags), np.float32)
-    _autocorrelation_hnr(samples, framing.hop, framing.size, window, lags, np.empty_like(window), hnr)
+    frame = new_block(block_count(len(window))).ravel()[: len(window)]
+    _autocorrelation_hnr(samples, framing.hop, framing.size, window, lags, frame, hnr)
     return hnr
 
 
@@ -42,10 +43,12 @@ def _autocorrelation_hnr(
     for t in range(len(lags)):
         if lags[t] > 0:
             raw = samples[t * hop : t * hop + len(window)]
+            energy = np.float32(0)
             for i in range(len(raw)):
                 frame[i] = raw[i] * window[i]
+                energy += frame[i] * frame[i]
             harmonic = _nearest_autocorrelation_peak(frame, size, lags[t])
-            noise = _circular_autocorrelation(frame, size, 0) - harmonic
+            noise = energy - harmonic
             decibels = 10 * math.log10(harmonic / noise) if noise > 0 else np.inf
             hnr[t] = min(max(decibels, _HNR_RANGE_DB[0]), _HNR_RANGE_DB[1])
 

@@ -62,7 +62,10 @@ def _values(analysis: Analysis) -> np.ndarray:
         (spectral, False),
         (analysis.of(_voice_smoothed) | _gated_smoothed(analysis), True),
     ):
-        statistics = functionals(np.array(list(group.values())), steps.HOP_S, skip_zeros=skip_zeros)
+        # Loudness and pitch, which come first, are the only contours that need more than a mean and a spread.
+        statistics = functionals(
+            np.array(list(group.values())), steps.HOP_S, skip_zeros=skip_zeros, in_full=1
+        )
         found |= {contour: (statistics, row) for row, contour in enumerate(group)}
 
     def value(contour: str, functional: str) -> float:

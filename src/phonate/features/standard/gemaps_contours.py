@@ -35,7 +35,7 @@ _LPC_ORDER = 11
 class _Weights(NamedTuple):
     bands: BinWeights  # of power: the mel bands, then the alpha ratio's low and high band
     centres_hz: np.ndarray
-    slopes: BinWeights  # of the levels of the lowest bins
+    slopes: np.ndarray  # of the levels of the lowest bins
     resampling: BinWeights  # of the complex spectrum
 
 
@@ -48,7 +48,7 @@ def _weights(rate: int) -> _Weights:
     return _Weights(
         BinWeights(np.vstack([mel, *alpha])),
         centres_hz,
-        BinWeights(slopes[:, hertz <= _SLOPE_BANDS_HZ[-1][1]]),
+        slopes[:, hertz <= _SLOPE_BANDS_HZ[-1][1]].astype(np.float32),
         BinWeights(_resampling_weights(steps.framing(rate, SHORT_FRAME_MS), rate)),
     )
 
@@ -76,27 +76,31 @@ def spectral_contours(analysis: Analysis) -> dict[str, np.ndarray]:
     hertz = steps.bin_frequencies(rate, SHORT_FRAME_MS)
     split, flux_bins = np.searchsorted(hertz, [_HAMMARBERG_SPLIT_HZ, _UPPER_LIMIT_HZ])
     peak_bins = np.count_nonzero(hertz <= _UPPER_LIMIT_HZ)
-    slope_bins = np.count_nonzero(hertz <= _SLOPE_BANDS_HZ[-1][1])
+    slope_bins, power_bins = weights.slopes.shape[1], max(weights.bands.bins, peak_bins)
 
     fft = BlockFft(samples, frame, hamming(frame.length))
-    power, resampled = new_block(fft.bins), new_block(weights.resampling.outputs)
-    previous = np.zeros(flux_bins, np.float32)
-    bands, slopes, peaks, flux = (
-        np.empty((fft.blocks, rows, LANES), np.float32) for rows in (weights.bands.outputs, 2, 2, 1)
+    power, resampled = new_block(power_bins), new_block(weights.resampling.outputs)
+    precise, previous = new_block(len(resampled), np.float64), np.zeros(flux_bins, np.float32)
+    bands, lowest, peaks, flux = (
+        np.empty((fft.blocks, rows, LANES), np.float32) for rows in (weights.bands.outputs, slope_bins, 2, 1)
     )
-    correlations = np.empty((fft.blocks, LANES, _LPC_ORDER + 1))
+    correlations = np.empty((fft.blocks, _LPC_ORDER + 1, LANES))
     for block, magnitudes in enumerate(fft):
-        np.square(magnitudes, out=power)
+        np.square(magnitudes[:power_bins], out=power)
         weights.bands.apply(power, bands[block])
-        weights.slopes.apply(10 * np.log10(np.maximum(power[:slope_bins], _POWER_FLOOR)), slopes[block])
+        lowest[block] = power[:slope_bins]
         strongest_bin(power[:split], peaks[block, 0])
         strongest_bin(power[split:peak_bins], peaks[block, 1])
         spectral_flux(magnitudes[:flux_bins], previous, flux[block])
         weights.resampling.apply(fft.spectrum, resampled)
-        correlations[block] = lpc.autocorrelation(resampled.T, _LPC_ORDER)
+        precise[:] = resampled
+        lpc.lagged_products(precise, correlations[block])
 
-    count = frame.count(len(samples))
-    bands, slopes, peaks, flux = (from_blocks(blocks, count) for blocks in (bands, slopes, peaks, flux))
+    bands, lowest, peaks, flux, correlations = (
+        from_blocks(blocks, frame.count(len(samples)))
+        for blocks in (bands, lowest, peaks, flux, correlations)
+    )
+    slopes = np.einsum("sk,kt->st", weights.slopes, _decibels(np.maximum(lowest, _POWER_FLOOR)))
     flux[0, 0] = 0
     mel, (low, high) = bands[: steps.BANDS], bands[steps.BANDS :]
     return {
@@ -107,13 +111,17 @@ def spectral_contours(analysis: Analysis) -> dict[str, np.ndarray]:
         "slope500-1500": slopes[1],
         "spectralFlux": flux[0],
         **{f"mfcc{i}": values for i, values in enumerate(steps.cepstra(mel, MFCCS), 1)},
-        **_formant_contours(correlations.reshape(-1, _LPC_ORDER + 1)[:count]),
+        **_formant_contours(correlations.T),
     }
+
+
+def _decibels(power: np.ndarray) -> np.ndarray:
+    return np.float32(10 / np.log(10)) * np.log(power)  # NumPy vectorises this logarithm, but not log10
 
 
 def _ratio_db(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
     floored = np.maximum(numerator, _POWER_FLOOR)
-    return 10 * np.log10(np.divide(floored, denominator, out=np.ones_like(floored), where=denominator > 0))
+    return _decibels(np.divide(floored, denominator, out=np.ones_like(floored), where=denominator > 0))
 
 
 def _formant_contours(correlations: np.ndarray) -> dict[str, np.ndarray]:
@@ -121,7 +129,7 @@ def _formant_contours(correlations: np.ndarray) -> dict[str, np.ndarray]:
     polynomials = lpc.levinson(correlations)[0]
     polynomials[:, 1:] *= -1
     found = lpc.resonances(lpc.polynomial_roots(polynomials), _FORMANT_RATE_HZ, *_FORMANT_RANGE_HZ)
-    frequencies, bandwidths = np.nan_to_num(np.array(found, np.float32))
+    frequencies, bandwidths = np.fmax(np.array(found, np.float32), 0)  # a missing one is 0
     return {
         f"F{n + 1}{quantity}": values[:, n]
         for n in range(FORMANTS)
@@ -148,6 +156,9 @@ def voice_contours(analysis: Analysis) -> dict[str, np.ndarray]:
     def difference(level: np.ndarray) -> np.ndarray:
         return np.where(voiced, np.clip(second - level, UNDEFINED_DB, -UNDEFINED_DB), 0)
 
+    def known(levels: np.ndarray, otherwise: float) -> np.ndarray:
+        return np.where(np.isnan(levels), otherwise, levels)
+
     return {
         "F0semitoneFrom27.5Hz": 12 * np.log2(np.maximum(f0 / _SEMITONE_BASE_HZ, 1)),
         "jitterLocal": cycles.jitter,
@@ -155,9 +166,9 @@ def voice_contours(analysis: Analysis) -> dict[str, np.ndarray]:
         "HNRdBACF": autocorrelation_hnr(samples, frame, analysis.of(steps.long_window), lags),
         # The standard counts harmonics from 0, so its "H1" is at twice the pitch.
         "logRelF0-H1-H2": difference(third),
-        "logRelF0-H1-A3": difference(np.nan_to_num(near_formants[2], nan=-UNDEFINED_DB)),
+        "logRelF0-H1-A3": difference(known(near_formants[2], -UNDEFINED_DB)),
         **{
-            f"F{n}amplitudeLogRelF0": np.where(voiced, np.nan_to_num(levels), UNDEFINED_DB)
+            f"F{n}amplitudeLogRelF0": np.where(voiced, known(levels, 0), UNDEFINED_DB)
             for n, levels in enumerate(near_formants, 1)
         },
     }

@@ -10,6 +10,7 @@ from phonate.core.errors import AudioError
 from phonate.dsp.framing import Framing, sample_count
 from phonate.dsp.pitch.path import cheapest_path
 from phonate.dsp.pitch.subharmonics import CANDIDATES, pitch_candidates
+from phonate.dsp.quantising import FULL_SCALE, sixteen_bit
 from phonate.dsp.spectra import filterbanks
 from phonate.dsp.spectra.block_fft import BlockFft, Spectrogram
 from phonate.dsp.spectra.short_time import gaussian
@@ -20,7 +21,6 @@ HOP_S = 0.01
 LONG_FRAME_MS = 60
 BANDS = 26
 
-_FULL_SCALE = 32767
 _BAND_RANGE_HZ = (20, 8000)
 _LOUDNESS_FLOOR = 9.3e-10
 _LOUDNESS_EXPONENT = 0.33
@@ -30,10 +30,8 @@ _KEPT_SPECTRA_BYTES = 16 << 20
 
 
 def quantised(analysis: Analysis) -> np.ndarray:
-    """The samples as the standard sees them: cut to 16 bits, and scaled so that 32767 is 1."""
-    steps = analysis.audio.samples * np.float32(_FULL_SCALE + 1)
-    np.trunc(steps.clip(-_FULL_SCALE - 1, _FULL_SCALE, out=steps), out=steps)
-    return np.divide(steps, _FULL_SCALE, out=steps)
+    """The samples as the standard sees them."""
+    return sixteen_bit(analysis.audio.samples)
 
 
 def framing(rate: int, frame_ms: int) -> Framing:
@@ -113,7 +111,8 @@ def band_filters(
 def loudness(energies: np.ndarray, centres_hz: np.ndarray) -> np.ndarray:
     """From band energies of shape (BANDS, frames)."""
     sensitivity = filterbanks.equal_loudness(centres_hz).astype(np.float32)[:, None]
-    return np.mean((sensitivity * np.maximum(energies, _LOUDNESS_FLOOR)) ** _LOUDNESS_EXPONENT, axis=0)
+    logs = np.log(sensitivity * np.maximum(energies, _LOUDNESS_FLOOR))
+    return np.exp(_LOUDNESS_EXPONENT * logs).mean(axis=0)  # NumPy vectorises these two, but not a power
 
 
 def cepstra(energies: np.ndarray, count: int) -> np.ndarray:
@@ -121,7 +120,7 @@ def cepstra(energies: np.ndarray, count: int) -> np.ndarray:
     orders = np.arange(1, count + 1)
     lifter = 1 + _LIFTER / 2 * np.sin(np.pi * orders / _LIFTER)
     basis = (lifter[:, None] * filterbanks.cosine_basis(orders, BANDS)).astype(np.float32)
-    return np.einsum("im,mt->it", basis, np.log(np.maximum(_FULL_SCALE**2 * energies, 1)))
+    return np.einsum("im,mt->it", basis, np.log(np.maximum(FULL_SCALE**2 * energies, 1)))
 
 
 def padded_contours(contours: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -1,5 +1,6 @@
 """The contours of eGeMAPS, the statistics of each, and the 88 names that they make."""
 
+import functools
 import re
 
 from phonate.dsp.names import SLOPES
@@ -18,6 +19,7 @@ _SPREAD = ("amean", "stddevNorm")
 _DETAIL = (*_SPREAD, "percentile20.0", "percentile50.0", "percentile80.0", "pctlrange0-2", *SLOPES)
 
 
+@functools.cache
 def gated(contour: str, gate: str) -> str:
     """The name of a contour limited to voiced (V) or unvoiced (UV) frames. A band's edges come last."""
     return re.sub(r"(\d+-\d+)?$", rf"{gate}\1", contour, count=1)
