@@ -6,7 +6,7 @@ import sys
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from phonate.core.progress import log
 
@@ -45,7 +45,7 @@ def print_table(rows: Sequence[Sequence[str]], indent: int = 0) -> None:
         print(printable(" " * indent + "  ".join(map(str.ljust, row, widths)).rstrip()))
 
 
-def print_findings(findings: Iterable[Mapping[str, str]]) -> None:
+def print_findings(findings: Iterable[Mapping[str, Any]]) -> None:
     for finding in findings:
         say(f"{finding['code']}:")
         say(finding["message"], indent=2)

@@ -1,7 +1,7 @@
 """The card: everything in a model file but its graph."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -87,6 +87,21 @@ class Condition:
     name: str
 
 
+class ValidatedFigure(TypedDict):
+    """A metric on held-out people, with its 95% interval. What could not be measured is None."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+class StatedFinding(TypedDict):
+    """A finding of the model's study, as the report words it."""
+
+    code: str
+    message: str
+
+
 @dataclass(frozen=True)
 class Card:
     """The graph's input is the values of `recipes` (or the `predictors` of a table), then severity if needed."""
@@ -100,9 +115,8 @@ class Card:
     severity: Severity | None
     calibration: AnyCalibration
     cohort: dict[str, Any]
-    validated: dict[str, dict[str, float | None]]
-    """Each metric's `value`, `low` and `high` on held-out people."""
-    findings: tuple[dict[str, str], ...]
+    validated: dict[str, ValidatedFigure]
+    findings: tuple[StatedFinding, ...]
     simulated: bool
     holds_training_rows: bool
     """True of a kernel SVM, whose support vectors are the feature values of training recordings."""
@@ -122,6 +136,7 @@ class Card:
         return self.calibration.outcome
 
     def to_json(self) -> dict[str, Any]:
+        """The file keeps the keys of format 1: `hearing` for the input limits, and `familiarity` for the timbre."""
         fields = asdict(self)
         limits = fields.pop("input_limits")
         for own in filter(None, [limits, *(task["limits"] for task in fields["tasks"])]):
@@ -156,9 +171,9 @@ class Card:
             and Severity(str(severity["name"]), float(severity["low"]), float(severity["high"])),
             calibration=CALIBRATIONS[data.get("outcome", "binary")].from_json(data["calibration"]),
             cohort=dict(data["cohort"]),
-            validated={name: _estimate(figure) for name, figure in data["validated"].items()},
+            validated={name: _figure(figure) for name, figure in data["validated"].items()},
             findings=tuple(
-                {key: str(finding[key]) for key in ("code", "message")} for finding in data["findings"]
+                StatedFinding(code=str(one["code"]), message=str(one["message"])) for one in data["findings"]
             ),
             simulated=bool(data["simulated"]),
             holds_training_rows=bool(data["holds_training_rows"]),
@@ -210,5 +225,8 @@ def _timbre_range(centre: list[float], whitening: list[list[float]], limit: floa
     return TimbreRange(shaped[0].tolist(), shaped[1].tolist(), float(limit))
 
 
-def _estimate(figure: dict[str, Any]) -> dict[str, float | None]:
-    return {part: None if figure[part] is None else float(figure[part]) for part in ("value", "low", "high")}
+def _figure(fields: dict[str, Any]) -> ValidatedFigure:
+    value, low, high = (
+        None if fields[part] is None else float(fields[part]) for part in ("value", "low", "high")
+    )
+    return ValidatedFigure(value=value, low=low, high=high)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from phonate.model.calibrations import COVERAGE, Calibration, GroupCalibration, ScoreCalibration
-from phonate.model.card import Card
+from phonate.model.card import Card, StatedFinding, ValidatedFigure
 
 Result = Literal["flagged", "not-flagged", "estimated", "classified", "inconclusive", "refused"]
 Notes = tuple[str, ...]
@@ -49,8 +49,8 @@ class Screening:
     """A stable code for why there is no score."""
     message: str
     simulated: bool
-    validated: dict[str, dict[str, float | None]]
-    findings: tuple[dict[str, str], ...]
+    validated: dict[str, ValidatedFigure]
+    findings: tuple[StatedFinding, ...]
     notes: tuple[str, ...] = ()
     """What was left out of the recording, and faults too slight to refuse it for."""
     takes: tuple[TakeOutcome, ...] = ()
