@@ -10,6 +10,7 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import phonate
@@ -17,7 +18,7 @@ from phonate.audio.encode import encode
 from phonate.core.parallel import Workers
 from phonate.features.batch import Batch
 from phonate.features.cache import FeatureCache
-from phonate.features.jobs import Extract, Probe
+from phonate.features.jobs import Extract, ExtractCopies, Inspect, Probe
 from phonate.features.recipe import Recipe
 
 EARLIER = "file,problem\nearlier.wav,no-voice\n"
@@ -186,3 +187,20 @@ def test_a_file_that_kills_its_worker_costs_that_file(voices_table, store):
     jobs = [Fragile(), Extract(Recipe("gemaps", 16_000, "ends"))]
     reasons = [outcomes[1].reason for outcomes in Batch(Workers(2)).run(paths, jobs, "")]
     assert (reasons, len(entries(store))) == ([None] * 6 + ["crashed"] + [None] * 5, 22)
+
+
+def test_work_done_ahead_is_served_later_without_decoding_again(folder, monkeypatch):
+    paths, job = sorted(folder.iterdir()), Extract(Recipe.plan("pitch-swings", rate=8000))
+    expected = [one.values.tolist() for (one,) in Batch(cache=False).run(paths, [job], "")]
+    batch = Batch(cache=False)
+    assert [one.facts["rate"] for (one,) in batch.run(paths, [Probe()], "", ahead=[job])] == [16_000] * 3
+    monkeypatch.setattr("phonate.features.jobs.load_audio", lambda *_, **__: pytest.fail("decoded again"))
+    assert [one.values.tolist() for (one,) in batch.run(paths[::-1], [job], "")] == expected[::-1]
+
+
+@pytest.mark.parametrize("count", [1, 50, 600, 16_000])
+@pytest.mark.parametrize("level", [0, 0.5])
+def test_copies_of_what_the_gate_will_refuse_end_no_run(tmp_path, count, level):
+    (tmp_path / "junk.flac").write_bytes(encode(phonate.Audio(np.full(count, level, np.float32), 8000)))
+    ((verdict,),) = Batch(cache=False).run([tmp_path / "junk.flac"], [Inspect()], "", ahead=[ExtractCopies()])
+    assert verdict.reason

@@ -1,7 +1,7 @@
 """Running jobs over many recordings: in order, streamed, cached, and proof against any one file."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -34,12 +34,32 @@ class Batch:
     channel: int | None = None
     """The channel to take from every file, counting from 1; by default, each one's microphone."""
     _digests: dict[Path, str | None] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _done_ahead: dict[tuple[Path, Job], JobResult] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
-    def run(self, paths: Sequence[Path], jobs: Sequence[Job], description: str) -> Iterator[list[JobResult]]:
-        """For each path, one outcome per job."""
-        files = [path.absolute() for path in paths]
+    def run(
+        self, paths: Sequence[Path], jobs: Sequence[Job], description: str, *, ahead: Sequence[Job] = ()
+    ) -> Iterator[list[JobResult]]:
+        """For each path, one outcome per job.
+
+        `ahead` are jobs that a later pass will probably ask for. They are done now and kept until then, since
+        decoding a file and finding its takes cost more than most feature sets do.
+        """
+        files, later = [path.absolute() for path in paths], [job for job in ahead if job not in jobs]
+        every = list(dict.fromkeys([*jobs, *later]))
+        kept = [
+            {job: self._done_ahead.pop((file, job)) for job in every if (file, job) in self._done_ahead}
+            for file in files
+        ]
+        wanted = [tuple(job for job in every if job not in own) for own in kept]
         digests = self._digests_of(files) if self.cache else [None] * len(files)
-        yield from track(self._outcomes(files, digests, tuple(jobs)), description, len(files))
+        with closing(self._outcomes(files, digests, wanted)) as outcomes:
+            for file, own, fresh in zip(files, kept, track(outcomes, description, len(files)), strict=True):
+                found = own | fresh
+                own.clear()
+                self._done_ahead.update({(file, job): found[job] for job in later})
+                yield [found[job] for job in jobs]
 
     def matrices(
         self, paths: Sequence[Path], recipes: Sequence[Recipe]
@@ -67,15 +87,16 @@ class Batch:
         return [self._digests[file] for file in files]
 
     def _outcomes(
-        self, paths: list[Path], digests: Sequence[str | None], jobs: tuple[Job, ...]
-    ) -> Iterator[list[JobResult]]:
+        self, paths: list[Path], digests: Sequence[str | None], asked: Sequence[tuple[Job, ...]]
+    ) -> Generator[dict[Job, JobResult], None, None]:
         store = FeatureCache(self.channel)
         lacking = [
-            tuple(job for job in jobs if not (digest and store.has(digest, job))) for digest in digests
+            tuple(job for job in jobs if not (digest and store.has(digest, job)))
+            for digest, jobs in zip(digests, asked, strict=True)
         ]
         orders = [(path, wanted, self.channel) for path, wanted in zip(paths, lacking, strict=True) if wanted]
         with closing(cast(Any, self._compute(orders))) as computed:
-            for path, digest, wanted in zip(paths, digests, lacking, strict=True):
+            for path, digest, jobs, wanted in zip(paths, digests, asked, lacking, strict=True):
                 known = {job: store.get(digest, job) for job in jobs if digest and job not in wanted}
                 seen, fresh = next(computed) if wanted else (digest, [])
                 if None in known.values() or (known and seen and seen != digest):
@@ -86,8 +107,7 @@ class Batch:
                     for job, outcome in zip(wanted, fresh, strict=True):
                         if is_cacheable(job):
                             store.put(digest, job, outcome)
-                outcomes = known | dict(zip(wanted, fresh, strict=True))
-                yield [cast(JobResult, outcomes[job]) for job in jobs]
+                yield cast(dict[Job, JobResult], known) | dict(zip(wanted, fresh, strict=True))
 
     def _compute(self, orders: list[Order]) -> Iterator[Done]:
         recipes = {recipe_of(job) for job in {job for _, jobs, _ in orders for job in jobs}}

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import xxhash
 
 from phonate.audio.decode import AudioSource, load_audio, stated_length
 from phonate.audio.fingerprint import fingerprint
@@ -18,6 +19,7 @@ from phonate.features.alterations import Alteration
 from phonate.features.analysis import Analysis
 from phonate.features.cache import JobResult
 from phonate.features.default.copies import features_of_copies
+from phonate.features.preparation import SHORTEST_S
 from phonate.features.recipe import Recipe
 from phonate.features.tasks import TASKS, task_heard
 
@@ -113,6 +115,8 @@ class ExtractCopies:
     task: str = "vowel"
 
     def __call__(self, recording: Recording) -> JobResult:
+        if recording.analysis.audio.duration < SHORTEST_S:
+            raise AudioError("too-short", f"The recording is under {SHORTEST_S} s long.")
         return JobResult(features_of_copies(recording.analysis.audio, self.task).ravel())
 
 
@@ -168,7 +172,7 @@ def content_digest(path: Path) -> str | None:
         if not path.is_file():
             return None
         with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+            return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
     except OSError:
         return None
 

@@ -70,6 +70,11 @@ def analyse_voice(samples: np.ndarray, rate: int, band: np.ndarray, room: Room) 
     return Voice(**outputs)
 
 
+def voice_features(band: np.ndarray) -> np.ndarray:
+    """`Voice.features` of a sound at RATE_HZ, in less time."""
+    return np.asarray(run_graph("voice_features", band=band)["features"])
+
+
 def analyse_room(samples: np.ndarray, band: np.ndarray) -> Room:
     outputs = run_graph("room", samples=samples, band=band)
     return Room(outputs["room_dbfs"], bool(outputs["room_too_loud"]))

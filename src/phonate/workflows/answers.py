@@ -1,5 +1,6 @@
 """A saved model's answer for each row of a cohort."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from phonate.cohort.table import name_key
 from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.features.batch import Batch
+from phonate.features.jobs import Job
 from phonate.methods.inputs import as_block
 from phonate.model.model import Model
 from phonate.model.screening import Screening
@@ -39,7 +41,7 @@ def ready_for(model: Model, cohort: Cohort, batch: Batch) -> Cohort:
         cohort = with_models_tasks(model, cohort)
     if cohort.has_audio:
         model.require_audio()
-        return inspected(cohort, batch)
+        return inspected(cohort, batch, ahead=_screening_jobs(model))
     card = model.card
     if card.input_limits:
         raise UsageError(
@@ -55,6 +57,13 @@ def ready_for(model: Model, cohort: Cohort, batch: Batch) -> Cohort:
     if None in order:
         raise UsageError(f"The table lacks the model's predictor {card.predictors[order.index(None)]!r}.")
     return replace(cohort, features=cohort.features[:, np.array(order, int)], predictors=card.predictors)
+
+
+def _screening_jobs(model: Model) -> dict[str, Sequence[Job]]:
+    """By kind of task. There are none for an encoder, which may run apart on a GPU."""
+    if any(recipe.weights for recipe in model.card.recipes):
+        return {}
+    return {str(task.kind): model.jobs_for(task) for task in model.card.tasks} or {"vowel": model.jobs}
 
 
 def answers_and_margins(model: Model, cohort: Cohort, batch: Batch) -> tuple[list[Screening], np.ndarray]:

@@ -1,7 +1,7 @@
 """From a cohort's files to its matrices: quality, duplicates, one rate and window, then features."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from phonate.audio.fingerprint import first_copies
+from phonate.audio.signal import MAX_RATE_HZ, MIN_RATE_HZ
 from phonate.cohort.cohort import Cohort
 from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
@@ -19,11 +20,12 @@ from phonate.features.alterations import TRAINING_COPIES
 from phonate.features.batch import Batch
 from phonate.features.cache import JobResult
 from phonate.features.default.copies import DIRECT_DB
-from phonate.features.jobs import Altered, Extract, ExtractCopies, Inspect, RoomLevel
+from phonate.features.jobs import Altered, Extract, ExtractCopies, Inspect, Job, Probe, RoomLevel
 from phonate.features.own import with_function
 from phonate.features.recipe import Recipe, common_bandwidth, common_rate, feature_names
-from phonate.features.sets import feature_set
+from phonate.features.sets import ENCODER, feature_set
 from phonate.features.table import describe_recipes
+from phonate.features.tasks import TASKS
 from phonate.graph import utterance
 from phonate.graph.names import FEATURES
 from phonate.methods.inputs import COPIES, SEVERITY, TABLE, Inputs, as_block
@@ -46,6 +48,7 @@ FACTS = (
 )
 # What rooms do to the features is known well enough from this many recordings.
 _COPIED_RECORDINGS = 400
+_PROBED_RECORDINGS = 40
 # Two rows that agree on this many different numbers are one recording, not a coincidence.
 _IDENTIFYING_VALUES = 8
 
@@ -137,14 +140,20 @@ def measure_cohort(
     rate: int | None,
     batch: Batch,
     takes: bool = True,
+    described: bool = False,
 ) -> MeasuredCohort:
-    """Without `takes`, each recording is measured whole, as the papers did."""
+    """Without `takes`, each recording is measured whole, as the papers did.
+
+    `described` says that the caller will go on to ask for every recording's clinical measures.
+    """
     if not cohort.has_audio:
         return MeasuredCohort(without_repeated_rows(cohort))
     for method in methods:  # report a wrong option before the slow reading of files
         for name in method.features:
             Recipe.plan(name, rate=rate or 16_000, durations=[1], trim=trim)
-    cohort = inspected(cohort, batch)
+    if "fingerprint" not in cohort.recordings:
+        likely = _likely_jobs(cohort, methods, trim, rate, batch, takes=takes, described=described)
+        cohort = inspected(cohort, batch, ahead={"vowel": likely})
     run_rate = rate or common_rate(cohort.recordings["rate"].tolist())
     rates = {method.name: min(run_rate, method.max_rate or run_rate) for method in methods}
     cut_off = _bandwidth_hz(cohort, max(rates.values()))
@@ -172,13 +181,54 @@ def measure_cohort(
     return measured.with_copies(copied, batch)
 
 
-def inspected(cohort: Cohort, batch: Batch) -> Cohort:
-    """The cohort less what the quality gate refuses and less shared audio, with each recording's `FACTS`."""
+def _likely_jobs(
+    cohort: Cohort,
+    methods: Sequence[Method],
+    trim: str | None,
+    rate: int | None,
+    batch: Batch,
+    *,
+    takes: bool,
+    described: bool,
+) -> list[Job]:
+    """What will be asked of the vowels if a few of them show the common rate. A wrong guess only costs time."""
+    paths = cohort.recordings["path"].tolist()
+    if rate is None:
+        probed = batch.run(paths[:: -(-len(paths) // _PROBED_RECORDINGS)], [Probe()], "Reading")
+        rates = [one.facts["rate"] for (one,) in probed if one.facts]
+        rate = common_rate([one for one in rates if MIN_RATE_HZ <= one <= MAX_RATE_HZ] or [MIN_RATE_HZ])
+    recipes = [
+        Recipe.plan(name, rate=min(rate, method.max_rate or rate), trim=trim, takes=takes)
+        for method in methods
+        for name in method.features
+        # A window depends on every recording's length, and an encoder is too slow to run on a guess.
+        if not (method.function or name.startswith(ENCODER) or feature_set(name).windowed)
+    ]
+    jobs: list[Job] = [Extract(recipe) for recipe in recipes]
+    if len(paths) <= _COPIED_RECORDINGS and any(COPIES in method.fitting_only for method in methods):
+        jobs += [ExtractCopies()] * (None in _copied(recipes))
+    return [*jobs, Extract(Recipe.plan(TASKS["vowel"].measures, rate=rate))] if described else jobs
+
+
+def inspected(cohort: Cohort, batch: Batch, ahead: Mapping[str, Sequence[Job]] | None = None) -> Cohort:
+    """The cohort less what the quality gate refuses and less shared audio, with each recording's `FACTS`.
+
+    `ahead` holds, for each kind of task, the jobs that will probably follow.
+    """
     if "fingerprint" in cohort.recordings:
         return cohort
     kinds, paths = kinds_of(cohort), cohort.recordings["path"]
     checked = {
-        kind: iter(list(batch.run(paths[kinds == kind].tolist(), [Inspect(kind)], "Checking")))
+        kind: iter(
+            list(
+                batch.run(
+                    paths[kinds == kind].tolist(),
+                    [Inspect(kind)],
+                    "Checking",
+                    ahead=(ahead or {}).get(kind, ()),
+                )
+            )
+        )
         for kind in dict.fromkeys(kinds)
     }
     outcomes = [next(checked[kind])[0] for kind in kinds]

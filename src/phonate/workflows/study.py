@@ -38,7 +38,7 @@ from phonate.report.command import command
 from phonate.report.findings import worded
 from phonate.report.verdict import with_verdict
 from phonate.workflows.checks import require_cohort, require_honest_predictors, require_people
-from phonate.workflows.clinical import measures_by_group
+from phonate.workflows.clinical import measures_by_group, sampled
 from phonate.workflows.cohort_inputs import measure_cohort
 from phonate.workflows.condition import condition_of
 from phonate.workflows.covariates import (
@@ -128,7 +128,8 @@ def run_study(
     if by_visit:
         measured, chosen = measure_visits(cohort, chosen, trim=trim, rate=rate, batch=batch)
     else:
-        measured = measure_cohort(cohort, chosen, trim=trim, rate=rate, batch=batch)
+        described = cohort.has_audio and len(sampled(cohort).recordings) == len(cohort.recordings)
+        measured = measure_cohort(cohort, chosen, trim=trim, rate=rate, batch=batch, described=described)
     cohort = measured.cohort
     require_people(cohort, folds)
 

@@ -7,10 +7,11 @@ import zlib
 import numpy as np
 
 from phonate.audio import utterances
-from phonate.audio.gate import analyse
+from phonate.audio.gate import graph_band
 from phonate.audio.signal import Audio
 from phonate.audio.surroundings import in_room, through_microphone, with_noise
 from phonate.graph.limits import FRAME_RATE_HZ, RATE_HZ
+from phonate.graph.run import voice_features
 
 # The direct sound over the echo in each copy: from a phone at the mouth to one at arm's length.
 DIRECT_DB = (16.0, 11.0, 7.0, 3.0, -1.0)
@@ -21,9 +22,9 @@ def features_of_copies(audio: Audio, task: str = "vowel") -> np.ndarray:
     narrow = audio.resampled(RATE_HZ)
     random = np.random.default_rng(zlib.crc32(narrow.samples.data))
     copies = (copy_of(narrow, random, direct_db) for direct_db in DIRECT_DB)
-    return np.array(
-        [(analyse(one) if task == "vowel" else utterances.analyse(task, one)).features for one in copies]
-    )
+    if task == "vowel":
+        return np.array([voice_features(graph_band(one)) for one in copies])
+    return np.array([utterances.analyse(task, one).features for one in copies])
 
 
 def copy_of(audio: Audio, random: np.random.Generator, direct_db: float) -> Audio:

@@ -13,7 +13,7 @@ from phonate.graph.source.measures import measures
 from phonate.graph.source.room import room
 from phonate.graph.source.utterances.speech import speech
 from phonate.graph.source.utterances.syllables import syllables
-from phonate.graph.source.voice import voice
+from phonate.graph.source.voice import voice, voice_features
 
 _INPUTS: dict[str, tuple[tuple[str, ...], Any]] = {
     "samples": (("samples",), ndx.float32),
@@ -27,6 +27,7 @@ _INPUTS: dict[str, tuple[tuple[str, ...], Any]] = {
 }
 GRAPHS: dict[str, Callable[..., dict[str, Array]]] = {
     "voice": voice,
+    "voice_features": voice_features,
     "room": room,
     "microphone": microphone,
     "measures": measures,

@@ -132,6 +132,12 @@ def voice(
     }
 
 
+def voice_features(band: Array) -> dict[str, Array]:
+    """The features alone, for a study's copies of its recordings. What only the gate needs is left out of the graph."""
+    no_room = constant(np.float32("nan")), constant(np.float32(0))
+    return {"features": voice(band, ndx.asarray(RATE_HZ), band, *no_room)["features"]}
+
+
 def _spread_over(weights: Array) -> Array:
     """A few frames that stand for all those with weight."""
     so_far = ndx.cumulative_sum(weights)

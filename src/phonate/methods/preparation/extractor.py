@@ -1,21 +1,23 @@
 """Feature extraction as a scikit-learn step."""
 
 import os
-from collections.abc import Callable, Sequence
-from typing import Any, Literal, Self, TypeVar
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, Self
 
 import numpy as np
+from joblib.parallel import get_active_backend
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from phonate.audio.decode import load_audio
 from phonate.core.errors import AudioError, UsageError
+from phonate.core.parallel import Workers
 from phonate.core.progress import log
-from phonate.features.analysis import Analysis
+from phonate.features.batch import Batch
+from phonate.features.cache import JobResult
+from phonate.features.jobs import Extract, Job, Probe, Recording, attempt
 from phonate.features.recipe import Recipe, common_rate, feature_names
-
-T = TypeVar("T")
 
 
 class FeatureExtractor(TransformerMixin, BaseEstimator):
@@ -24,6 +26,7 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
     `fit` learns the common sample rate, unless `rate` is given, and the window of the fixed-length sets.
     An unusable recording gives a row of NaN and a warning that names it, so that one bad file does not fail
     every fold. `AudioError` is raised if no recording is usable, or for the first one with `on_error="raise"`.
+    Files are measured on `jobs` processes, by default one for each core, and through the feature `cache`.
     """
 
     def __init__(
@@ -32,17 +35,21 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
         trim: str | None = None,
         rate: int | None = None,
         on_error: Literal["nan", "raise"] = "nan",
+        jobs: int | None = None,
+        cache: bool = True,
     ) -> None:
         self.features = features
         self.trim = trim
         self.rate = rate
         self.on_error = on_error
+        self.jobs = jobs
+        self.cache = cache
 
     def fit(self, X: Any, y: object = None) -> Self:
         if self.on_error not in ("nan", "raise"):
             raise UsageError(f'on_error must be "nan" or "raise", not {self.on_error!r}.')
-        lengths = [one for one in self._each(X, _length) if not isinstance(one, AudioError)]
-        rates, durations = zip(*lengths, strict=True)
+        probed = [one[0].facts for one in self._each(X, [Probe()], "Opening") if isinstance(one, list)]
+        rates, durations = ([facts[name] for facts in probed if facts] for name in ("rate", "duration_s"))
         sets = [self.features] if isinstance(self.features, str) else self.features
         rate = self.rate or common_rate(rates)
         self.recipes_ = [Recipe.plan(name, rate=rate, durations=durations, trim=self.trim) for name in sets]
@@ -50,38 +57,39 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        rows = self._each(X, self._row)
+        rows = self._each(X, [Extract(recipe) for recipe in self.recipes_], "Measuring")
         matrix = np.full((len(rows), len(feature_names(self.recipes_))), np.nan, np.float32)
         for position, row in enumerate(rows):
             if isinstance(row, AudioError):
                 log.warning(f"{row} Its features are NaN.")
             else:
-                matrix[position] = row
+                matrix[position] = np.concatenate([np.asarray(part.values) for part in row])
         return matrix
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         check_is_fitted(self)
         return np.array(feature_names(self.recipes_), object)
 
-    def _row(self, source: Any) -> np.ndarray:
-        analysis = Analysis(load_audio(source))
-        return np.concatenate([recipe.compute(analysis) for recipe in self.recipes_])
-
-    def _each(self, X: Any, read: Callable[[Any], T]) -> list[T | AudioError]:
-        """What `read` makes of each recording, or an error that names it."""
+    def _each(self, X: Any, jobs: Sequence[Job], description: str) -> list[list[JobResult] | AudioError]:
+        """What the jobs make of each recording, or an error that names it."""
         sources = np.asarray(X, object)
         if not sources.size or sources.shape[1:] not in ((), (1,)):
             raise UsageError("Give a list, or one column, of recordings: paths, bytes or phonate.Audio.")
-        results: list[T | AudioError] = []
-        for position, source in enumerate(sources.ravel()):
-            try:
-                results.append(read(source))
-            except AudioError as error:
-                name = source if isinstance(source, str | os.PathLike) else f"Recording {position}"
-                named = AudioError(error.reason, f"{name}: {error}")
-                if self.on_error == "raise":
-                    raise named from error
-                results.append(named)
+        # A search that already runs its folds side by side leaves each of them one core.
+        batch = Batch(Workers(1 if get_active_backend()[0].nesting_level else self.jobs), self.cache)
+        paths = [Path(source) for source in sources.flat if _is_path(source)]
+        from_files = iter(list(batch.run(paths, jobs, description)))
+        results: list[list[JobResult] | AudioError] = []
+        for position, source in enumerate(sources.flat):
+            if _is_path(source):
+                name, found = os.fspath(source), next(from_files)
+            else:
+                name, recording = f"Recording {position}", Recording(source)
+                found = [attempt(job, recording) for job in jobs]
+            problems = [AudioError(one.reason, f"{name}: {one.message}") for one in found if one.reason]
+            if problems and self.on_error == "raise":
+                raise problems[0]
+            results.append(problems[0] if problems else found)
         errors = [one for one in results if isinstance(one, AudioError)]
         if len(errors) == len(results):
             raise errors[0]
@@ -94,6 +102,5 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
         return tags
 
 
-def _length(source: Any) -> tuple[int, float]:
-    audio = load_audio(source)
-    return audio.rate, audio.duration
+def _is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
