@@ -218,3 +218,11 @@ def test_one_unusable_recording_does_not_fail_every_fold(voices_table, caplog):
     assert "Recording 0: No voice" in caplog.text
     with pytest.raises(phonate.AudioError, match="No voice"):
         pipeline.fit(recordings, cohort.labels).predict([silence])
+
+
+def test_the_extractor_keeps_what_it_measured_in_the_cache(voices_table, monkeypatch):
+    paths = sorted((voices_table.parent / "audio").iterdir())[:3]
+    extractor = phonate.FeatureExtractor("pitch-swings")
+    first = extractor.fit_transform(paths)
+    monkeypatch.setattr("phonate.features.jobs.load_audio", lambda *_, **__: pytest.fail("decoded again"))
+    np.testing.assert_array_equal(extractor.transform(paths), first)

@@ -4,6 +4,8 @@ import gc
 import sys
 from pathlib import Path
 
+from phonate.core.garbage import collect_rarely
+
 _FEW_FILES = 8  # with more, the work outweighs the start
 
 
@@ -13,6 +15,8 @@ def start() -> None:
     paths = [word for word in arguments[1:] if word != "--json"]
     is_plain = arguments[:1] == ["screen"] and not any(path.startswith("-") for path in paths)
     if not (is_plain and 1 < len(paths) <= 1 + _FEW_FILES):
+        if arguments[:1] not in (["serve"], ["collect"]):
+            collect_rarely()
         from phonate.cli.main import main
 
         return main()

@@ -72,7 +72,7 @@ def study(
     channel: Channel = None,
 ) -> None:
     """Cross-validate by person, audit the result, and write a report and a model."""
-    from phonate.core.parallel import Workers
+    from phonate.core.parallel import LARGE_BYTES, Workers
     from phonate.workflows.report_folder import REPORT
 
     cohort = cohort.auditing(hold_out, *(adjust or ()))
@@ -80,10 +80,11 @@ def study(
     REPORT.require_room(output, inputs=[existing_path(table)])
     names = method or ["auto"]
     ready_features = any(name.lower().startswith("table-") for name in names) and not cohort.audio
-    with Workers(work.jobs, work.scheduler).starting("phonate.evaluation.crossvalidation"):
+    # The table comes first, so that a mistake in the call need not wait for the libraries to load.
+    rows = cohort.read(table, ready_features=ready_features or None)
+    on_threads = rows.features is not None and rows.features.nbytes > LARGE_BYTES
+    with Workers(1 if on_threads else work.jobs, work.scheduler).starting("phonate.methods.fitted"):
         from phonate.workflows.study import run_study
-
-        rows = cohort.read(table, ready_features=ready_features or None)
     done = run_study(
         rows,
         names,
@@ -131,9 +132,8 @@ def validate(
     channel: Channel = None,
 ) -> None:
     """Score a saved model on another cohort with no refit, and offer it recalibrated."""
+    from phonate.core.parallel import Workers
     from phonate.model.model import load_model
-    from phonate.report.numbers import interval
-    from phonate.workflows import validate as workflow
     from phonate.workflows.report_folder import REPORT, require_no_model
 
     cohort = cohort.auditing(hold_out)
@@ -144,6 +144,9 @@ def validate(
     if screener.card.outcome != "binary" and not (cohort.outcome or cohort.positive or cohort.negative):
         cohort = replace(cohort, outcome=screener.card.outcome)
     rows = cohort.read(table, ready_features=None if screener.card.input_limits else screener.card.predictors)
+    with Workers(work.jobs, work.scheduler).starting("phonate.features.jobs"):
+        from phonate.report.numbers import interval
+        from phonate.workflows import validate as workflow
     done = workflow.validate(
         screener,
         rows,

@@ -9,18 +9,21 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError
+from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
+from phonate.core.garbage import collect_rarely
 from phonate.core.options import require_within
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+LARGE_BYTES = 20_000_000
+"""Larger inputs are better shared among threads than sent to worker processes."""
 _CONNECT_TIMEOUT_S = 10
 # Starting workers takes longer than this many recordings do.
 _FEW_ITEMS = 8
@@ -46,6 +49,23 @@ class Workers:
                 raise UsageError(
                     f"A worker died, most likely for lack of memory. Try fewer {argument('jobs')}."
                 ) from error
+
+    def map_sharing(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Like `map`, but on threads where the work is local, so that large inputs are not copied.
+
+        The task must spend its time in compiled code, which other threads need not wait for.
+        """
+        if self.scheduler:
+            yield from self.map(task, items)
+            return
+        import joblib
+
+        threads = ThreadPoolExecutor(self.jobs or joblib.cpu_count())
+        try:
+            with _thread_pools(len(sys.modules)).limit(limits=1):
+                yield from threads.map(task, items)
+        finally:
+            threads.shutdown(cancel_futures=True)
 
     def map_guarded(
         self,
@@ -110,7 +130,7 @@ class Workers:
                 stack.enter_context(joblib.parallel_config(backend="dask"))
                 options = {"n_jobs": -1, "pre_dispatch": "3*n_jobs"}
             else:
-                local = joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_end_with_parent)
+                local = joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_start_worker)
                 stack.enter_context(local)
                 if isolated and jobs == 1:
                     # joblib would run a single job in this process; feed a pool one task at a time instead.
@@ -144,6 +164,11 @@ def _thread_pools(modules_loaded: int) -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+def _start_worker() -> None:
+    collect_rarely()
+    _end_with_parent()
 
 
 def _end_with_parent() -> None:

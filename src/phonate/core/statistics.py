@@ -21,7 +21,7 @@ def weighted_auc(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) ->
     `weights` may have leading axes, for many weightings of the same scores.
     """
     cases, controls = np.flatnonzero(labels == 1), np.flatnonzero(labels == 0)
-    controls = controls[np.argsort(scores[controls])]
+    cases, controls = cases[np.argsort(scores[cases])], controls[np.argsort(scores[controls])]
     below = np.zeros((*weights.shape[:-1], len(controls) + 1))
     np.cumsum(weights[..., controls], axis=-1, out=below[..., 1:])
     first, last = (np.searchsorted(scores[controls], scores[cases], side) for side in ("left", "right"))

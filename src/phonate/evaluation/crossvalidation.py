@@ -12,8 +12,9 @@ from phonate.core.statistics import person_weights
 from phonate.evaluation.folds import Fold, Trial, fit_in_folds, folds_of
 from phonate.evaluation.splits import Split
 from phonate.evaluation.tasks import fold_margins_by_task, gather_by_task
+from phonate.methods.fitted import Fitted
 from phonate.methods.fitting.base import margins
-from phonate.methods.method import Choices, Fitted
+from phonate.methods.method import Choices
 from phonate.methods.preparation.scaling import Scale
 from phonate.model.calibrations import Calibration
 
@@ -87,12 +88,12 @@ def _fit_family(family: Sequence[Trial], fold: Fold, sensitivity: float | None) 
     results = []
     voice: Fitted | None = None
     for trial in family:
-        training, test = fold.sides(trial.inputs)
+        training = trial.inputs.take(~fold.test)
         fitted = trial.method.fit(
             training, fold.targets, fold.people, seed=fold.seed, sensitivity=sensitivity, voice=voice
         )
         assert isinstance(fitted.calibration, Calibration)
-        voice = fitted
+        voice, test = fitted, trial.inputs.matrix[fold.test]
         tested, every = margins(fitted.estimator, test), np.empty(len(fold.test))
         every[fold.test], every[~fold.test] = tested, fitted.held_out_margins
         scores, flagged = fitted.calibration.scores(tested), tested > fitted.calibration.cutoff

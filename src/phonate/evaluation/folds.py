@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from phonate.cohort.outcome import Outcome
-from phonate.core.parallel import Workers
+from phonate.core.parallel import LARGE_BYTES, Workers
 from phonate.core.progress import track
 from phonate.evaluation.splits import Split
 from phonate.methods.inputs import Inputs
@@ -69,12 +69,19 @@ def fit_in_folds(
     for trial in sorted(trials, key=lambda trial: trial.method.severity == "rule"):
         families.setdefault(shared_work(trial), []).append(trial)
     tasks = list(itertools.product(families.values(), folds))
-    done: Iterable[Sequence[Result]] = track(workers.map(partial(_run, fit), tasks), activity, len(tasks))
+    run = workers.map_sharing if all(map(_is_large, trials)) else workers.map
+    done: Iterable[Sequence[Result]] = track(run(partial(_run, fit), tasks), activity, len(tasks))
     results: dict[str, list[Result]] = {trial.method.name: [] for trial in trials}
     for found, (family, _) in zip(done, tasks, strict=True):
         for trial, result in zip(family, found, strict=True):
             results[trial.method.name].append(result)
     return results
+
+
+def _is_large(trial: Trial) -> bool:
+    """The methods that take any number of rows are those written as kernels."""
+    method = trial.method
+    return trial.inputs.matrix.nbytes > LARGE_BYTES and not (method.max_rows or method.is_own)
 
 
 def _run(fit: Callable[..., Sequence[Result]], task: tuple[Sequence[Trial], Fold]) -> Sequence[Result]:

@@ -4,27 +4,27 @@ A room changes the pitch least, so the pitch has models of its own, and half the
 everything, less what rooms change. Regularisation is fixed, since tuning on a hundred people fits noise.
 """
 
-from sklearn.base import BaseEstimator
-from sklearn.pipeline import make_pipeline
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from phonate.graph.limits import RATE_HZ
-from phonate.methods.classifiers.logistic import ShrunkLogistic
-from phonate.methods.classifiers.trees import BoostedTrees, ExtraTrees
-from phonate.methods.fusion.blend import Blend
+from phonate.methods import parts
 from phonate.methods.inputs import COPIES, SEVERITY, TABLE
 from phonate.methods.method import Method
-from phonate.methods.preparation.rooms import RoomWhitening
-from phonate.methods.preparation.scaling import Scale
+
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
 
 
 def for_utterances() -> list[BaseEstimator]:
     """For syllables or speech, which have a few measures each."""
-    return [RoomWhitening(), Blend([(ShrunkLogistic(), ()), (ExtraTrees(), ())])]
+    return [parts.RoomWhitening(), parts.Blend([(parts.ShrunkLogistic(), ()), (parts.ExtraTrees(), ())])]
 
 
 def _for_recordings() -> list[BaseEstimator]:
-    member = make_pipeline(*for_utterances())
-    return [Blend([(member, ["pitch-swings", SEVERITY]), (member, ())])]
+    member = parts.make_pipeline(*for_utterances())
+    return [parts.Blend([(member, ["pitch-swings", SEVERITY]), (member, ())])]
 
 
 FOR_RECORDINGS = Method(
@@ -39,6 +39,6 @@ FOR_RECORDINGS = Method(
 FOR_TABLES = Method(
     "auto",
     (TABLE,),
-    lambda: [Scale("robust"), Blend([(ShrunkLogistic(), ()), (BoostedTrees(), ())])],
+    lambda: [parts.Scale("robust"), parts.Blend([(parts.ShrunkLogistic(), ()), (parts.BoostedTrees(), ())])],
     "a blend of logistic regression and boosted trees on ready features, robustly scaled",
 )

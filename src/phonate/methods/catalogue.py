@@ -1,25 +1,20 @@
 """Every method, one entry each. A name is features[-selection]-classifier."""
 
+from __future__ import annotations
+
 import difflib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from importlib import import_module
-
-from sklearn.base import BaseEstimator
-from sklearn.ensemble import RandomForestClassifier
+from typing import TYPE_CHECKING
 
 from phonate.core.errors import UsageError
 from phonate.features.sets import ENCODER
-from phonate.methods import auto, encoders
-from phonate.methods.classifiers.logistic import ShrunkLogistic
-from phonate.methods.classifiers.mlp import OversampledMLP
-from phonate.methods.classifiers.svm import KernelSVM
-from phonate.methods.fusion.severity import SeverityThreshold
+from phonate.methods import auto, encoders, parts
 from phonate.methods.inputs import TABLE
 from phonate.methods.method import Method
-from phonate.methods.preparation.mrmr import MRMR
-from phonate.methods.preparation.scaling import Scale
-from phonate.methods.preparation.selection import l1_selection, l2_selection, tree_selection
+
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
 
 # Kernel matrices grow with the square of the rows, and an image takes 0.9 MB while it is fitted.
 SVM_ROWS, IMAGE_ROWS, FOREST_ROWS = 2_000, 1_000, 6_000
@@ -40,8 +35,8 @@ def mfcc_svm(name: str, selection: Callable[[], BaseEstimator] | None, how: str)
         ("mfcc",),
         lambda: [
             *([selection()] if selection else []),
-            Scale("min-max"),
-            KernelSVM(C=SINGH_XU_COST, gamma=SINGH_XU_GAMMAS[0]),
+            parts.Scale("min-max"),
+            parts.KernelSVM(C=SINGH_XU_COST, gamma=SINGH_XU_GAMMAS[0]),
         ],
         f"MFCC frames, {how}, min–max scaling, RBF SVM",
         grid={"gamma": SINGH_XU_GAMMAS},
@@ -56,10 +51,6 @@ def _image(name: str, steps: Callable[[], list[BaseEstimator]], how: str, *, dee
     )
 
 
-def _network(name: str) -> BaseEstimator:
-    return getattr(import_module("phonate.methods.classifiers.networks"), name)()
-
-
 def _classifiers(features: str, title: str, *, mrmr: bool = False) -> Iterator[Method]:
     """Ozkanca's three classifiers and a logistic regression, on one set."""
 
@@ -67,51 +58,58 @@ def _classifiers(features: str, title: str, *, mrmr: bool = False) -> Iterator[M
         return Method(
             f"{features}{'-mrmr' * mrmr}-{name}",
             (features,),
-            lambda: [Scale("standard"), *([MRMR()] if mrmr else []), classifier()],
+            lambda: [parts.Scale("standard"), *([parts.MRMR()] if mrmr else []), classifier()],
             f"{title}, standardised, {'mRMR selection, ' * mrmr}{how}",
             counts=MRMR_COUNTS if mrmr else (),
             max_rows=FOREST_ROWS,
         )
 
-    yield replace(method("svm", KernelSVM, "grid-searched RBF SVM"), grid=OZKANCA_GRID, max_rows=SVM_ROWS)
-    yield method("forest", lambda: RandomForestClassifier(500), "random forest of 500 trees")
-    yield method("mlp", OversampledMLP, "network of 64 units")
+    yield replace(
+        method("svm", lambda: parts.KernelSVM(), "grid-searched RBF SVM"),
+        grid=OZKANCA_GRID,
+        max_rows=SVM_ROWS,
+    )
+    yield method("forest", lambda: parts.RandomForestClassifier(500), "random forest of 500 trees")
+    yield method("mlp", lambda: parts.OversampledMLP(), "network of 64 units")
     if not mrmr:
-        yield replace(method("logistic", ShrunkLogistic, "regularised logistic regression"), max_rows=None)
+        yield replace(
+            method("logistic", lambda: parts.ShrunkLogistic(), "regularised logistic regression"),
+            max_rows=None,
+        )
 
 
 SINGH_XU = (
-    mfcc_svm("mfcc-l1-svm", l1_selection, "L1 selection"),
-    mfcc_svm("mfcc-l2-svm", l2_selection, "L2 selection"),
+    mfcc_svm("mfcc-l1-svm", lambda: parts.l1_selection(), "L1 selection"),
+    mfcc_svm("mfcc-l2-svm", lambda: parts.l2_selection(), "L2 selection"),
     mfcc_svm("mfcc-svm", None, "no selection"),
-    mfcc_svm("mfcc-tree-svm", tree_selection, "tree-based selection"),
+    mfcc_svm("mfcc-tree-svm", lambda: parts.tree_selection(), "tree-based selection"),
     Method(
         "mfcc-linear-svm",
         ("mfcc",),
-        lambda: [Scale("min-max"), KernelSVM("linear")],
+        lambda: [parts.Scale("min-max"), parts.KernelSVM("linear")],
         "MFCC frames, min–max scaling, linear SVM",
         max_rows=SVM_ROWS,
     ),
-    _image("svm", lambda: [KernelSVM(C=SINGH_XU_COST)], "RBF SVM"),
-    _image("linear-svm", lambda: [KernelSVM("linear")], "linear SVM"),
-    _image("logistic", lambda: [ShrunkLogistic()], "logistic regression"),
-    _image("cnn", lambda: [_network("ConvolutionalClassifier")], "convolutional network", deep=True),
+    _image("svm", lambda: [parts.KernelSVM(C=SINGH_XU_COST)], "RBF SVM"),
+    _image("linear-svm", lambda: [parts.KernelSVM("linear")], "linear SVM"),
+    _image("logistic", lambda: [parts.ShrunkLogistic()], "logistic regression"),
+    _image("cnn", lambda: [parts.ConvolutionalClassifier()], "convolutional network", deep=True),
     _image(
         "autoencoder-svm",
-        lambda: [_network("AutoencoderCode"), KernelSVM(C=SINGH_XU_COST)],
+        lambda: [parts.AutoencoderCode(), parts.KernelSVM(C=SINGH_XU_COST)],
         "convolutional autoencoder, RBF SVM",
         deep=True,
     ),
     _image(
         "autoencoder-linear-svm",
-        lambda: [_network("AutoencoderCode"), KernelSVM("linear")],
+        lambda: [parts.AutoencoderCode(), parts.KernelSVM("linear")],
         "convolutional autoencoder, linear SVM",
         deep=True,
     ),
     Method(
         "samples-l1-svm",
         ("samples",),
-        lambda: [l1_selection(), Scale("min-max"), KernelSVM(C=SINGH_XU_COST)],
+        lambda: [parts.l1_selection(), parts.Scale("min-max"), parts.KernelSVM(C=SINGH_XU_COST)],
         "raw samples at no more than 8 kHz, L1 selection, min–max scaling, RBF SVM",
         max_rate=SAMPLES_RATE_HZ,
         max_rows=IMAGE_ROWS,
@@ -127,7 +125,7 @@ CATALOGUE = {
         Method(
             "mfcc-logistic",
             ("mfcc",),
-            lambda: [Scale("standard"), ShrunkLogistic()],
+            lambda: [parts.Scale("standard"), parts.ShrunkLogistic()],
             "MFCC frames, standardised, regularised logistic regression",
             max_rows=FOREST_ROWS,
         ),
@@ -141,7 +139,7 @@ CATALOGUE = {
         Method(
             "severity",
             (),
-            lambda: [SeverityThreshold()],
+            lambda: [parts.SeverityThreshold()],
             "one threshold on severity; no voice",
             severity="alone",
         ),

@@ -1,16 +1,18 @@
 """The methods that use a pretrained encoder: one on its own, and `auto-large`."""
 
-from dataclasses import replace
+from __future__ import annotations
 
-from sklearn.base import BaseEstimator
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from phonate.features.pretrained.weights import WHISPER_TINY, shared_name
 from phonate.features.sets import ENCODER
-from phonate.methods import auto
-from phonate.methods.classifiers.room_logistic import RoomLogistic
-from phonate.methods.fusion.blend import Blend
+from phonate.methods import auto, parts
 from phonate.methods.inputs import COPIES, SEVERITY
 from phonate.methods.method import Method
+
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
 
 _WHISPER = ENCODER + WHISPER_TINY
 
@@ -21,7 +23,7 @@ def on_encoder(source: str) -> Method:
     return Method(
         ENCODER + name,
         (ENCODER + source,),
-        lambda: [RoomLogistic()],
+        lambda: [parts.RoomLogistic()],
         f"logistic regression on the hidden states of the pretrained encoder {name}, scaled so as to ignore what "
         "simulated rooms and microphones change",
         fitting_only=(COPIES,),
@@ -34,7 +36,7 @@ def _auto_large() -> list[BaseEstimator]:
         (member, blocks or [*auto.FOR_RECORDINGS.features, SEVERITY]) for member, blocks in blend.members
     ]
     weights = list(blend.weights or [1] * len(members))
-    return [Blend([*members, (RoomLogistic(), [_WHISPER])], [*weights, sum(weights) / 2])]
+    return [parts.Blend([*members, (parts.RoomLogistic(), [_WHISPER])], [*weights, sum(weights) / 2])]
 
 
 AUTO_LARGE = replace(

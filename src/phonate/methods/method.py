@@ -1,66 +1,30 @@
 """A method: which blocks of inputs, which steps, and how they are fitted as a whole."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
-from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline, make_pipeline
-
-from phonate.audio.signal import Audio
 from phonate.core.errors import UsageError
-from phonate.core.statistics import person_weights
 from phonate.features.pretrained.weights import require_libraries
 from phonate.features.sets import ENCODER
-from phonate.methods.classifiers.svm import KernelMachine
-from phonate.methods.fitting.base import seeded, set_throughout
-from phonate.methods.fitting.calibration import fit_calibration, for_sensitivity
-from phonate.methods.fitting.tuning import Tuned
-from phonate.methods.fusion.severity import SeverityRule, SeverityThreshold
-from phonate.methods.heads import Head
+from phonate.methods import parts
 from phonate.methods.inputs import SEVERITY, Inputs, Layout
-from phonate.methods.preparation.adjustment import RemoveCovariates
-from phonate.methods.regression.composites import TunedRegression
-from phonate.model.calibrations import AnyCalibration
+
+# Whatever needs scikit-learn is imported only to fit, so that listing the methods and reading results are quick.
+if TYPE_CHECKING:
+    import numpy as np
+    from sklearn.base import BaseEstimator
+    from sklearn.pipeline import Pipeline
+
+    from phonate.audio.signal import Audio
+    from phonate.methods.fitted import Fitted
+    from phonate.methods.heads import Head
 
 Choices = dict[str, object]
 """What fitting decided, by the name of the setting."""
-
-
-@dataclass(frozen=True)
-class Fitted:
-    """A fitted estimator, with the margins that its training rows got while they were held out."""
-
-    estimator: Tuned | SeverityRule | TunedRegression
-    calibration: AnyCalibration
-    held_out_margins: np.ndarray
-
-    def choices(self) -> Choices:
-        """What fitting decided: the tuned settings, any severity thresholds, and the threshold on the score."""
-        return choices_of(self.estimator) | self.calibration.headline
-
-
-def choices_of(estimator: Tuned | SeverityRule | TunedRegression) -> Choices:
-    """The tuned settings, the number of features kept, and any severity thresholds."""
-    rule = estimator if isinstance(estimator, SeverityRule) else None
-    tuned = rule.voice_ if rule else estimator
-    chosen = dict(tuned.best_params_)
-    for _, step in tuned.best_estimator_.steps if hasattr(tuned, "best_estimator_") else ():
-        if isinstance(step, SelectorMixin):
-            chosen["features_kept"] = int(step.get_support().sum())
-        elif isinstance(step, SeverityThreshold):
-            chosen["severity_threshold"] = step.threshold_
-    if rule:
-        chosen |= {
-            "severity_threshold": rule.rule_.threshold_,
-            "severity_low": rule.low_,
-            "severity_high": rule.high_,
-        }
-    return chosen
 
 
 @dataclass(frozen=True)
@@ -97,7 +61,7 @@ class Method:
         return (*self.features, SEVERITY) if self.severity else self.features
 
     @property
-    def voice_only(self) -> "Method":
+    def voice_only(self) -> Method:
         """The voice method inside a severity rule."""
         return (
             replace(self, name=self.name.removesuffix("+severity"), severity=None)
@@ -114,17 +78,22 @@ class Method:
     def would_hold_audio(self) -> bool:
         """Whether a fitted model would contain participants' waveforms, as support vectors."""
         last = self.steps()[-1]
-        keeps_rows = isinstance(last, KernelMachine) and last.kernel == "rbf"
+        keeps_rows = isinstance(last, parts.KernelMachine) and last.kernel == "rbf"
         return keeps_rows and not {"samples", "waveform-image"}.isdisjoint(self.features)
 
     def pipeline(self, layout: Layout, seed: int = 0) -> Pipeline:
         """The steps, unfitted and untuned. Those with the parameter `layout` are told where each block lies."""
+        from phonate.methods.fitting.base import seeded, set_throughout
+
         own = {name: layout[name] for name in self.voice_only.blocks}
-        steps = [RemoveCovariates(), *self.steps()] if self.adjusted else self.steps()
-        return set_throughout(seeded(make_pipeline(*steps), seed), "layout", own)
+        steps = [parts.RemoveCovariates(), *self.steps()] if self.adjusted else self.steps()
+        return set_throughout(seeded(parts.make_pipeline(*steps), seed), "layout", own)
 
     def tuned(self, layout: Layout, seed: int) -> BaseEstimator:
         """The unfitted estimator that also gives its training rows' `held_out_margins_`."""
+        from phonate.methods.fitting.tuning import Tuned
+        from phonate.methods.regression.composites import TunedRegression
+
         tuner = TunedRegression if self.head else Tuned
         return tuner(self.pipeline(layout, seed), self.grid, self.counts, random_state=seed)
 
@@ -142,19 +111,6 @@ class Method:
 
         `voice` is `voice_only` already fitted on the same rows, which spares a severity rule fitting it again.
         """
-        estimator = self.tuned(inputs.layout, seed)
-        if self.head:
-            estimator.fit(inputs.matrix, self.head.targets(labels), people, inputs.fitting_only)
-            margins = estimator.held_out_margins_
-            return Fitted(estimator, self.head.calibrate(margins, labels, people), margins)
-        if self.severity == "rule":
-            estimator = SeverityRule(FrozenEstimator(voice.estimator) if voice else estimator, inputs.layout)
-        estimator.fit(inputs.matrix, labels, people, inputs.fitting_only)
-        weights = person_weights(people)
-        held_out = estimator.held_out_margins_
-        calibration = fit_calibration(held_out, labels, weights)
-        if sensitivity is not None:
-            calibration = for_sensitivity(calibration, held_out, labels, weights, sensitivity)
-        elif self.severity in ("alone", "rule"):
-            calibration = replace(calibration, cutoff=0.0)  # a severity rule keeps its own thresholds
-        return Fitted(estimator, calibration, held_out)
+        from phonate.methods.fitted import fit_method
+
+        return fit_method(self, inputs, labels, people, seed, sensitivity, voice)

@@ -26,9 +26,9 @@ from phonate.evaluation.bootstrap import Bootstrap
 from phonate.evaluation.crossvalidation import HeldOut
 from phonate.evaluation.folds import Fold, Trial, fit_in_folds, folds_of
 from phonate.evaluation.splits import Split, by_person, fitted_elsewhere, held_out_once
+from phonate.methods.fitted import choices_of
 from phonate.methods.fitting.tuning import Tuned
 from phonate.methods.fusion.severity import SeverityRule
-from phonate.methods.method import choices_of
 
 FOLDS = 5
 _MEMORY_POLL_S = 0.02

@@ -21,8 +21,9 @@ from phonate.features.recipe import Recipe
 from phonate.graph.limits import MAX_ECHO
 from phonate.methods.export.converters import holds_training_rows, to_onnx
 from phonate.methods.export.operations import NoOnnxForm
+from phonate.methods.fitted import Fitted
 from phonate.methods.fitting.base import margins
-from phonate.methods.method import Fitted, Method
+from phonate.methods.method import Method
 from phonate.methods.timbre_range import fit_timbre_range
 from phonate.model.card import Card, InputLimits, ModelTask, Severity
 from phonate.model.model import Model

@@ -60,14 +60,17 @@ def _auc_by_draw(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) ->
     if len(np.unique(labels)) < 2:
         return np.full(len(scores), np.nan)
     scores = np.nan_to_num(scores, posinf=0, neginf=0)
-    halves = []
-    for tie_break in (labels, 1 - labels):  # cases win every tie, then lose it
-        first = np.argsort(tie_break, kind="stable")
-        order = first[np.argsort(scores[:, first], axis=1, kind="stable")]
-        ordered, is_case = np.take_along_axis(weights, order, axis=1), labels[order]
-        halves.append((ordered * is_case * np.cumsum(ordered * (1 - is_case), axis=1)).sum(axis=1))
+    order = np.argsort(scores, axis=1)
+    ordered, is_case = np.take_along_axis(weights, order, axis=1), labels[order]
+    so_far = np.cumsum(ordered * (1 - is_case), axis=1)
+    # A case beats the controls before its run of equal scores, and half of those in the run.
+    ends_run = np.diff(np.take_along_axis(scores, order, axis=1), axis=1, append=np.inf) > 0
+    through_run = np.minimum.accumulate(np.where(ends_run, so_far, np.inf)[:, ::-1], axis=1)[:, ::-1]
+    before_run = np.zeros_like(through_run)
+    np.maximum.accumulate((ends_run * so_far)[:, :-1], axis=1, out=before_run[:, 1:])
+    wins = np.einsum("ij,ij->i", ordered * is_case, before_run + through_run) / 2
     with np.errstate(invalid="ignore"):
-        return np.mean(halves, axis=0) / ((weights @ labels) * (weights @ (1 - labels)))
+        return wins / ((weights @ labels) * (weights @ (1 - labels)))
 
 
 def matched_rows(

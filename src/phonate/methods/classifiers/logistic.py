@@ -1,10 +1,14 @@
 """Logistic regression for few people and many features."""
 
+import math
+
 import numpy as np
 from scipy.optimize import minimize
 
-from phonate.core.statistics import person_weights, sigmoid
+from phonate.core.statistics import person_weights
+from phonate.dsp.jit import kernel
 from phonate.methods.fitting.base import BinaryClassifier
+from phonate.methods.preparation.moments import moments
 
 
 class ShrunkLogistic(BinaryClassifier):
@@ -19,21 +23,18 @@ class ShrunkLogistic(BinaryClassifier):
 
     def _fit(self, X: np.ndarray, labels: np.ndarray, people: np.ndarray) -> None:
         weights = balanced_weights(labels, people)
-        centre = X.mean(axis=0, dtype=np.float64)
+        centre, deviations = moments(X)
+        # The unit of a coefficient, in which its prior is standard normal.
+        unit = self.prior_sd / np.sqrt(deviations @ deviations or 1)
         # Float32 halves the memory that each step reads, and the search stops far above its rounding.
-        centred = np.subtract(X, centre, dtype=np.float32)
-        total_variance = float(np.einsum("ij,ij->i", centred, centred).mean())
-        unit = self.prior_sd / np.sqrt(
-            total_variance or 1
-        )  # of a coefficient, so that its prior is standard normal
-        signs = 2 * labels - 1
+        rows, origin = np.require(X, np.float32, ["C", "W"]), centre.astype(np.float32)
+        signs = 2.0 * labels - 1
 
         def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-            slopes = parameters[1:]
-            agreement = signs * (parameters[0] + centred @ (unit * slopes).astype(np.float32))
-            pull = -weights * signs * sigmoid(-agreement)
-            value = weights @ np.logaddexp(0, -agreement) + slopes @ slopes / 2
-            return value, np.r_[pull.sum(), unit * (pull.astype(np.float32) @ centred) + slopes]
+            slopes, gradient = parameters[1:], np.zeros(X.shape[1], np.float32)
+            coefficients = (unit * slopes).astype(np.float32)
+            value, pull = _log_loss(rows, origin, coefficients, parameters[0], signs, weights, gradient)
+            return value + slopes @ slopes / 2, np.concatenate([[pull], unit * gradient + slopes])
 
         start = np.zeros(X.shape[1] + 1)
         best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-7, "maxiter": 200}).x
@@ -42,6 +43,32 @@ class ShrunkLogistic(BinaryClassifier):
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
         return np.einsum("ij,j->i", X, self.coef_) + self.intercept_  # `@` would copy X as float64
+
+
+@kernel
+def _log_loss(
+    X: np.ndarray,
+    centre: np.ndarray,
+    coefficients: np.ndarray,
+    intercept: float,
+    signs: np.ndarray,
+    weights: np.ndarray,
+    gradient: np.ndarray,
+) -> tuple[float, float]:
+    """The loss and its slope in the intercept; `gradient` gets the others. It reads each row once, and copies none."""
+    loss = total_pull = 0.0
+    for row in range(len(X)):
+        values, margin = X[row], np.float32(0)
+        for column in range(len(values)):
+            margin += (values[column] - centre[column]) * coefficients[column]
+        agreement = signs[row] * (intercept + margin)
+        odds = math.exp(-abs(agreement))
+        loss += weights[row] * (math.log1p(odds) - (agreement if agreement < 0 else 0))
+        pull = np.float32(-weights[row] * signs[row] * (odds if agreement > 0 else 1) / (1 + odds))
+        total_pull += np.float64(pull)
+        for column in range(len(values)):
+            gradient[column] += (values[column] - centre[column]) * pull
+    return loss, total_pull
 
 
 def balanced_weights(labels: np.ndarray, people: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ work in float32, and most of these estimators would need converters of their own
 """
 
 from functools import reduce
+from types import SimpleNamespace
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -15,7 +16,7 @@ from phonate.methods.classifiers.logistic import ShrunkLogistic
 from phonate.methods.classifiers.mlp import OversampledMLP
 from phonate.methods.classifiers.room_logistic import RoomLinear
 from phonate.methods.classifiers.svm import KernelMachine
-from phonate.methods.classifiers.trees import VOTE_LOG_ODDS, BoostedTrees, ExtraTrees
+from phonate.methods.classifiers.trees import TreeClassifier
 from phonate.methods.export.graph import Graph
 from phonate.methods.export.operations import affine, columns, emit, filled, sum_of_trees
 from phonate.methods.fitting.tuning import Search
@@ -27,12 +28,12 @@ from phonate.methods.preparation.adjustment import RemoveCovariates
 from phonate.methods.preparation.rooms import RoomWhitening
 from phonate.methods.preparation.scaling import Scale
 from phonate.methods.regression.estimators import (
-    BOOSTING_RATE,
     BoostedRegression,
     RegressionForest,
     RegressionMLP,
     ShrunkRidge,
 )
+from phonate.methods.trees.growing import Trees
 from phonate.model.model import GRAPH_INPUT, GRAPH_OUTPUT
 
 
@@ -120,25 +121,29 @@ def _mlp(estimator: OversampledMLP | RegressionMLP, graph: Graph, x: str) -> str
 
 
 @emit.register
-def _extra_trees(estimator: ExtraTrees, graph: Graph, x: str) -> str:
-    return graph.add("Mul", emit(estimator.ensemble_, graph, x), VOTE_LOG_ODDS)
-
-
-@emit.register
-def _boosted_trees(estimator: BoostedTrees, graph: Graph, x: str) -> str:
-    steps = sum_of_trees(graph, x, [member.tree_ for member in estimator.ensemble_.estimators_[:, 0]])
-    return graph.add("Mul", steps, estimator.ensemble_.learning_rate)
-
-
-@emit.register
-def _regression_forest(estimator: RegressionForest, graph: Graph, x: str) -> str:
-    return emit(estimator.ensemble_, graph, x)
+def _trees(estimator: TreeClassifier | RegressionForest, graph: Graph, x: str) -> str:
+    return sum_of_trees(graph, x, _one_by_one(estimator.trees_))
 
 
 @emit.register
 def _boosted_regression(estimator: BoostedRegression, graph: Graph, x: str) -> str:
-    steps = graph.add("Mul", sum_of_trees(graph, x, estimator.trees_), BOOSTING_RATE)
-    return graph.add("Add", steps, estimator.intercept_)
+    return graph.add("Add", sum_of_trees(graph, x, _one_by_one(estimator.trees_)), estimator.intercept_)
+
+
+def _one_by_one(trees: Trees) -> list[SimpleNamespace]:
+    """In the layout of scikit-learn's trees, without the unused nodes."""
+    counts = 1 + 2 * np.count_nonzero(trees.left, axis=1)
+    return [
+        SimpleNamespace(
+            node_count=count,
+            children_left=np.where(left, left, -1)[:count],
+            children_right=np.where(left, left + 1, -1)[:count],
+            feature=feature[:count],
+            threshold=threshold[:count],
+            value=value[:count, :, np.newaxis],
+        )
+        for count, left, feature, threshold, value in zip(counts, *trees, strict=True)
+    ]
 
 
 @emit.register

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ from phonate.methods.fitting.base import (
 )
 from phonate.methods.inputs import Blocks, take_rows
 from phonate.methods.preparation.mrmr import MRMR
+from phonate.methods.preparation.scaling import Scale
 
 INNER_FOLDS = 3
 _ANCHOR_ROWS = 200  # of each class
@@ -101,7 +103,9 @@ class Search(BaseEstimator):
             if isinstance(step, MRMR) and self.counts:  # its first picks are the same whatever its k
                 subsets = [np.sort(step.ranking_[:count]) for count in counts]
             else:
-                training, test = replace(training, X=step.transform(training.X)), step.transform(test)
+                # These rows are the fold's own copies, and a second copy would be a third of a large study's memory.
+                transform = partial(step.transform, copy=False) if isinstance(step, Scale) else step.transform
+                training, test = replace(training, X=transform(training.X)), transform(test)
         return np.concatenate(
             [
                 _grid_margins(classifier, settings, replace(training, X=training.X[:, kept]), test[:, kept])

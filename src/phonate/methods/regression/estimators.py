@@ -5,20 +5,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn import config_context
-from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Ridge
 from sklearn.neural_network import MLPRegressor
-from sklearn.tree import DecisionTreeRegressor
 
 from phonate.core.statistics import turns
 from phonate.methods.classifiers.svm import KernelMachine, gamma_value
-from phonate.methods.classifiers.trees import TREE_ROWS
+from phonate.methods.preparation.moments import moments
 from phonate.methods.preparation.scaling import Scale
 from phonate.methods.regression.base import Regressor, row_weights
+from phonate.methods.trees.ensembles import TREE_ROWS, boosted, forest
 
-BOOSTING_RATE = 0.03
+_BOOSTING_RATE = 0.03
 _MOST_SOLVED_FEATURES = 400  # with more, iterating is quicker
 
 
@@ -30,8 +28,8 @@ class ShrunkRidge(Regressor):
     """
 
     def _fit(self, X: np.ndarray, targets: np.ndarray, people: np.ndarray) -> None:
-        weights, penalty = row_weights(targets, people), float(X.var(axis=0, dtype=np.float64).sum()) or 1
-        centre, mean = (np.average(part, axis=0, weights=weights) for part in (X, targets))
+        weights, penalty = row_weights(targets, people), float((moments(X)[1] ** 2).sum()) or 1
+        centre, mean = (np.einsum("i,ij->j", weights, part) / weights.sum() for part in (X, targets))
         if X.shape[1] <= _MOST_SOLVED_FEATURES:
             centred = X - centre
             weighted = centred.T * weights
@@ -103,7 +101,7 @@ def _tree_rows(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """At most `TREE_ROWS` rows, drawn evenly over people, with their targets and weights."""
     rows = np.sort(turns(people, seed).argsort()[:TREE_ROWS])
-    return X[rows].astype(np.float32), targets[rows], row_weights(targets[rows], people[rows])
+    return X[rows], targets[rows], row_weights(targets[rows], people[rows])
 
 
 class RegressionForest(Regressor):
@@ -116,18 +114,14 @@ class RegressionForest(Regressor):
 
     def _fit(self, X: np.ndarray, targets: np.ndarray, people: np.ndarray) -> None:
         X, targets, weights = _tree_rows(X, targets, people, self.random_state)
-        forest = (ExtraTreesRegressor if self.extreme else RandomForestRegressor)(
-            self.trees, min_samples_leaf=3, max_features="sqrt", random_state=self.random_state
-        )
-        with config_context(skip_parameter_validation=True):
-            self.ensemble_ = forest.fit(X, targets if targets.shape[1] > 1 else targets[:, 0], weights)
+        self.trees_ = forest(X, targets, weights, self.trees, self.random_state, extreme=self.extreme)
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
-        return self.ensemble_.predict(X)
+        return self.trees_.total(X)
 
 
 class BoostedRegression(Regressor):
-    """Shallow boosted trees on random halves of the rows. scikit-learn's would grow a tree for each group."""
+    """Shallow boosted trees on random halves of the rows. Each tree serves all groups."""
 
     def __init__(self, trees: int = 150, random_state: int = 0) -> None:
         self.trees = trees
@@ -135,22 +129,19 @@ class BoostedRegression(Regressor):
 
     def _fit(self, X: np.ndarray, targets: np.ndarray, people: np.ndarray) -> None:
         X, targets, weights = _tree_rows(X, targets, people, self.random_state)
-        random = np.random.RandomState(self.random_state)
         self.intercept_ = np.average(targets, axis=0, weights=weights)
-        errors, self.trees_ = targets - self.intercept_, []
-        with config_context(skip_parameter_validation=True):
-            for _ in range(self.trees):
-                tree = DecisionTreeRegressor(
-                    max_depth=3, max_features="sqrt", min_samples_leaf=5, random_state=random
-                )
-                drawn = random.permutation(len(X)) < len(X) / 2
-                self.trees_.append(tree.fit(X, errors, weights * drawn, check_input=False).tree_)
-                errors = errors - BOOSTING_RATE * self.trees_[-1].predict(X).reshape(errors.shape)
+        centred, outputs = targets - self.intercept_, targets.shape[1]
+        self.trees_ = boosted(
+            X,
+            lambda total: (centred - total, weights),
+            outputs,
+            self.trees,
+            _BOOSTING_RATE,
+            self.random_state,
+        )
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
-        rows = np.ascontiguousarray(X, np.float32)
-        total = sum(tree.predict(rows).reshape(len(X), -1) for tree in self.trees_)
-        return self.intercept_ + BOOSTING_RATE * total
+        return self.intercept_ + self.trees_.total(X)
 
 
 class RegressionMLP(Regressor):

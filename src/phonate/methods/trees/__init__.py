@@ -1,0 +1,1 @@
+"""Decision trees, and the two ways of combining them that `auto` uses."""
