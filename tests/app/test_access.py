@@ -9,7 +9,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from phonate.app.certificate import self_signed
-from phonate.app.kept import kept_certificate
+from phonate.app.credentials import kept_certificate
 from phonate.app.listening import Listening
 from phonate.app.server import create_app
 from tests.app.driving import served, wav

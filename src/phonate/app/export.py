@@ -11,6 +11,7 @@ from phonate.app import site
 from phonate.app.advice_names import NAMED_NOTES, NAMED_REFUSALS
 from phonate.app.catalogue import Catalogue, load_catalogue
 from phonate.app.check_page import EXPORTED, check_settings, describe
+from phonate.app.passages import checked_passages
 from phonate.app.phone_graphs import INPUT_RATES_HZ, graph_columns, mfcc_recipe, phone_graphs
 from phonate.app.runtime import runtime_files
 from phonate.app.self_test import self_test_files
@@ -33,12 +34,15 @@ def export_site(
     runtime: PathLike | None = None,
     publish_training_rows: bool = False,
     catalogue: Catalogue | None = None,
+    passages: Mapping[str, str] | None = None,
 ) -> Path:
     """Write the site into `directory`, and return the path of its page.
 
-    `runtime` is a folder with onnxruntime-web; by default that is downloaded.
+    `runtime` is a folder with onnxruntime-web; by default that is downloaded. `passages` has, for each speech
+    task, the text to read or the topic to speak on.
     """
     graphs = phone_graphs(model)
+    settings = check_settings() | {"passages": checked_passages(model, passages)}
     if model.card.holds_training_rows and not publish_training_rows:
         raise UsageError(
             f"The graph of {model.card.method} holds the feature values of training participants' recordings, "
@@ -49,7 +53,7 @@ def export_site(
     files = site.assemble(
         EXPORTED,
         catalogue or load_catalogue(),
-        check_settings() | _settings(model, checked),
+        settings | _settings(model, checked),
         extra=checked | runtime_files(runtime),
         policy=_POLICY,
         offline=True,

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from phonate.app.access import Access, address_of, is_loopback, origin_of
-from phonate.app.kept import kept_token
+from phonate.app.credentials import kept_token
 from phonate.core.errors import UsageError
 
 _TOKEN = re.compile(r"[\w.~-]{16,256}", re.ASCII)

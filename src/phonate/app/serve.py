@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -13,7 +13,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from phonate.app.catalogue import Catalogue
 from phonate.app.certificate import fingerprint
-from phonate.app.kept import kept_certificate
+from phonate.app.credentials import kept_certificate
 from phonate.app.listening import Listening
 from phonate.app.server import create_app
 from phonate.core.errors import UsageError
@@ -30,12 +30,13 @@ def serve(
     listening: Listening,
     ready: Callable[[list[str]], None],
     catalogue: Catalogue | None = None,
+    passages: Mapping[str, str] | None = None,
 ) -> None:
     """`ready` is given the links to the page once the server answers."""
     with bind(listening) as bound:
         port = bound.getsockname()[1]
         access = listening.access(port)
-        app = create_app(model, access, catalogue)
+        app = create_app(model, access, catalogue, passages)
         run(app, listening, bound, lambda: ready(listening.links(port, access.token)))
 
 
@@ -49,7 +50,7 @@ def run(app: ASGIApp, listening: Listening, bound: socket.socket, ready: Callabl
         )
     config = uvicorn.Config(
         app,
-        http=_Impatient,
+        http=_HeaderTimeout,
         ws="none",
         lifespan="on",
         ssl_certfile=cert,
@@ -99,7 +100,7 @@ class _Server(uvicorn.Server):
         self._ready()
 
 
-class _Impatient(H11Protocol):
+class _HeaderTimeout(H11Protocol):
     """Closes a connection that starts no request. uvicorn would wait for its headers for ever."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -113,7 +114,7 @@ class _Impatient(H11Protocol):
     def shutdown(self) -> None:
         super().shutdown()
         if self.transport.is_closing():
-            self.transport.abort()  # an idle browser never answers the farewell of TLS
+            self.transport.abort()  # an idle browser never answers the message that closes TLS
 
     def _await_request(self) -> None:
         self.loop.call_later(MAX_HEADERS_S, self._close_if_still_at, self.cycle)

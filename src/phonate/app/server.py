@@ -1,7 +1,7 @@
 """The page and the API, as an ASGI application."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -17,6 +17,7 @@ from phonate.app.access import TOKEN_COOKIE, Access, Guard, refusal
 from phonate.app.answers import Answers, VisitAnswers
 from phonate.app.catalogue import Catalogue, load_catalogue
 from phonate.app.check_page import SERVED, check_settings, describe
+from phonate.app.passages import checked_passages
 from phonate.app.upload import RequestError, Upload, read_upload
 from phonate.audio.encode import encode
 from phonate.audio.signal import Audio
@@ -104,11 +105,15 @@ class UploadQueue:
 
 
 def create_app(
-    model: Model | None, access: Access | None = None, catalogue: Catalogue | None = None
+    model: Model | None,
+    access: Access | None = None,
+    catalogue: Catalogue | None = None,
+    passages: Mapping[str, str] | None = None,
 ) -> FastAPI:
     """With no `model`, it only measures. Raises `UsageError` for a model that cannot screen audio."""
     if model:
         model.require_audio()
+    settings = check_settings() | {"passages": checked_passages(model, passages)}
     uploads, access, catalogue = UploadQueue(model), access or Access(), catalogue or load_catalogue()
     app = FastAPI(
         title="phonate",
@@ -159,7 +164,7 @@ def create_app(
         return {"status": "ok"}
 
     _add_session(app, access, catalogue)
-    add_page(app, site.assemble(SERVED, catalogue, check_settings()))
+    add_page(app, site.assemble(SERVED, catalogue, settings))
     return app
 
 

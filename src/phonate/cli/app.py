@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from phonate.cli import options
 from phonate.cli.printing import say
+from phonate.core.errors import UsageError
 from phonate.core.progress import log
 
 if TYPE_CHECKING:
@@ -31,6 +32,10 @@ Url = Annotated[str | None, _network("The https address that people will open.",
 Language = Annotated[str, Option(help="The page's language: en, es, or a TOML file of words.", metavar="L")]
 Questionnaire = Annotated[
     str | None, Option(help="The name of the questionnaire whose total the model needs.", metavar="NAME")
+]
+Passage = Annotated[
+    list[str] | None,
+    Option(help="For each speech task, the text that its study had read, or the topic.", metavar="TASK=TEXT"),
 ]
 
 
@@ -56,6 +61,7 @@ def serve(
     ] = False,
     language: Language = "en",
     questionnaire: Questionnaire = None,
+    passage: Passage = None,
 ) -> None:
     """Serve the phone app and its API."""
     import segno
@@ -78,7 +84,7 @@ def serve(
             segno.make_qr(links[0]).terminal(sys.stderr, compact=True)
         log.info("Press Ctrl-C to stop.")
 
-    server.serve(loaded, listening, ready, _catalogue(loaded, language, questionnaire))
+    server.serve(loaded, listening, ready, _catalogue(loaded, language, questionnaire), _passages(passage))
 
 
 def export(
@@ -95,6 +101,7 @@ def export(
     ] = False,
     language: Language = "en",
     questionnaire: Questionnaire = None,
+    passage: Passage = None,
 ) -> None:
     """Write a static web app that scores on the phone and works offline."""
     from phonate.app.export import export_site
@@ -103,12 +110,27 @@ def export(
     loaded = load_model(model)
     catalogue = _catalogue(loaded, language, questionnaire)
     page = export_site(
-        loaded, output, runtime=runtime, publish_training_rows=publish_training_rows, catalogue=catalogue
+        loaded,
+        output,
+        runtime=runtime,
+        publish_training_rows=publish_training_rows,
+        catalogue=catalogue,
+        passages=_passages(passage),
     )
     say(str(page))
     log.info(
         "Put that folder on any HTTPS host. To try it here, run in it: python -m http.server -b 127.0.0.1"
     )
+
+
+def _passages(entries: list[str] | None) -> dict[str, str]:
+    passages = {}
+    for entry in entries or ():
+        task, equals, text = entry.partition("=")
+        if not equals:
+            raise UsageError('Name the task before its text, as in --passage "reading=TEXT".')
+        passages[task] = text
+    return passages
 
 
 def _catalogue(model: "Model | None", language: str, questionnaire: str | None) -> "Catalogue":

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 
 from phonate.cohort.table import Table, name_key, name_words
@@ -24,6 +24,8 @@ FILE_NAMES = (
     *("file", "filename", "filepath", "path", "audio", "audiofile", "audiopath"),
     *("recording", "recordingfile", "wav", "wavfile"),
 )
+COLLECTED_COLUMNS = ("person", "visit", "time", "task", "take", "file", "room_file", "device")
+"""Those of every table that `collect` writes."""
 ROOM_NAMES = ("room", "location")
 """Visits in different rooms are not compared."""
 _RECOGNISED = {
@@ -106,7 +108,7 @@ def assign_columns(
                 f"{argument('person')}.",
                 [("person", SOME_COLUMN)],
             )
-        best = min(candidates, key=lambda header: keys.index(name_key(header)))
+        best = str(usual_header(candidates, role))
         with checklist.item():
             found[role] = table.column(best, argument(role))
     if "person" not in (*named, *found):
@@ -142,6 +144,18 @@ def counts_takes(table: Table, column: str, person: str | None) -> bool:
 def is_usual_name(header: str) -> bool:
     """Whether a column of this name is recognised without an option."""
     return name_key(header) in _USUAL_NAMES
+
+
+def is_collected(table: Table, columns: Columns) -> bool:
+    """Whether `collect` wrote the table, or one that it extends. Each id is then one invited person."""
+    return columns.person == COLLECTED_COLUMNS[0] and set(COLLECTED_COLUMNS) <= set(table.columns)
+
+
+def usual_header(headers: Iterable[str], role: str) -> str | None:
+    """The one that would be taken for this role without an option."""
+    keys = _RECOGNISED[role]
+    fitting = [header for header in headers if name_key(header) in keys]
+    return min(fitting, key=lambda header: keys.index(name_key(header)), default=None)
 
 
 def usual_role(header: str) -> str | None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from phonate.cohort import fields, people, recordings
 from phonate.cohort.cohort import Cohort
-from phonate.cohort.columns import Columns, why_not_voice
+from phonate.cohort.columns import Columns, is_collected, why_not_voice
 from phonate.cohort.covariate import STANDARD
 from phonate.cohort.further import as_further, audited_unasked, read_column, read_levels, unnamed_columns
 from phonate.cohort.locate import AudioFolder
@@ -71,7 +71,7 @@ class Reader:
         if column and len(lines):
             with self.checklist.item():
                 ids = people.read_people(table, column, lines, pattern)
-                if pattern is None:
+                if pattern is None and not is_collected(table, self.columns):
                     with self.checklist.item():
                         people.require_not_numbered_takes(ids[ids != ""], cohort.labels[ids != ""])
                 if site:
@@ -100,7 +100,8 @@ class Reader:
             with self.checklist.item():
                 read["age"] = ages = fields.read_ages(table, columns.age, lines)
                 among_adults = (ages >= 18).sum() > (ages < 18).sum() - (ages == 0).sum()
-                self.codes.check(columns.age, lines, ages, also=[0] * bool(among_adults))
+                if not is_collected(table, columns):  # where each age was typed within the protocol's range
+                    self.codes.check(columns.age, lines, ages, also=[0] * bool(among_adults))
         if columns.sex:
             read["sex"] = fields.read_sexes(table, columns.sex, lines).to_numpy(object)
         for name, column in (("device", columns.device), ("site", columns.site)):

@@ -10,6 +10,8 @@ import soundfile
 import phonate
 from phonate.app.catalogue import load_catalogue
 from phonate.app.collection.database import stamp
+from phonate.app.collection.progress import progress_of
+from phonate.app.collection.roster import Roster
 from phonate.audio.encode import encode
 from phonate.features.tasks import TASKS
 from tests.app.collection.studies import ROOM, SILENCE, Study, voice, wav
@@ -156,6 +158,29 @@ def test_the_cohort_reader_finds_every_column_unasked(study):
     visits = phonate.read_cohort(study.folder / "cohort.csv", labelled=False).visits
     assert visits.sort_values(["person", "order"])["visit"].tolist() == ["baseline", "week 1"] * 2
     assert visits.groupby("person")["time"].agg(np.ptp).tolist() == pytest.approx([8, 8])
+
+
+def test_ids_numbered_within_sites_and_an_age_of_99_stop_no_study(study):
+    """In another table, these could be eight people's numbered takes and a code for a missing age."""
+    study.phone().begin().send(voice())
+    ids = [f"S{site:02}-{number:03}" for site in range(8) for number in (1, 2)]
+    rows = study.table().loc[[0] * len(ids)]
+    rows = rows.assign(person=ids, age=[99, *range(50, 65)], parkinsons=["yes", "yes", "no", "no"] * 4)
+    rows.to_csv(study.folder / "copy.csv", index=False)
+    cohort = phonate.read_cohort(study.folder / "copy.csv", target="parkinsons")
+    assert len(set(cohort.people)) == 16 and cohort.covariates["age"].values.max() == 99
+    rows.drop(columns="take").to_csv(study.folder / "other.csv", index=False)
+    with pytest.raises(phonate.UsageError, match=r"(?s)two recordings of one person.*missing value"):
+        phonate.read_cohort(study.folder / "other.csv", target="parkinsons")
+
+
+def test_age_and_sex_are_asked_once_and_compared_under_any_name_that_a_study_knows(tmp_path):
+    study = Study(tmp_path, ('name = "age"', 'name = "Age_years"'), ('name = "sex"', 'name = "gender"'))
+    phone = study.phone().visit(Age_years=70, gender="male")
+    study.wait(days=7)
+    assert {"Age_years", "gender"}.isdisjoint(prompt["name"] for prompt in phone.state["visit"]["prompts"])
+    (group,) = progress_of(Roster(study.store)).balance.groups
+    assert (group.mean_age, group.shares["sex"]) == (70, {"male": 1})
 
 
 def test_visits_of_one_day_follow_each_other_and_keep_their_order(tmp_path):

@@ -11,7 +11,7 @@ from phonate.core.errors import UsageError
 FORMAT = 1
 """Every later version must open each earlier format: tests/fixtures holds a store of each."""
 _APPLICATION_ID = 0x50484F4E  # "PHON"
-_PATIENCE_S = 60
+_LOCK_TIMEOUT_S = 60
 
 _SCHEMA = f"""
 BEGIN;
@@ -77,7 +77,7 @@ def connected(path: Path) -> Iterator[sqlite3.Connection]:
 
     The journal is SQLite's default. A write-ahead log would keep copies of erased rows.
     """
-    with closing(sqlite3.connect(path, timeout=_PATIENCE_S, isolation_level=None)) as database:
+    with closing(sqlite3.connect(path, timeout=_LOCK_TIMEOUT_S, isolation_level=None)) as database:
         database.row_factory = sqlite3.Row
         for setting in ("foreign_keys=ON", "secure_delete=ON", "synchronous=EXTRA", "temp_store=MEMORY"):
             database.execute(f"PRAGMA {setting}")

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from phonate.app.collection.questions import Part, Prompt, Question, Text
+from phonate.cohort.columns import usual_header
 
 MAX_TAKE_S = 60
 
@@ -54,6 +55,12 @@ class Protocol(Part):
     @cached_property
     def prompts(self) -> dict[str, Prompt]:
         return {prompt.name: prompt for question in self.questions for prompt in question.prompts()}
+
+    @cached_property
+    def demographics(self) -> list[str | None]:
+        """The questions that a study will take for age and for sex."""
+        names = [question.name for question in self.questions]
+        return [usual_header(names, role) for role in ("age", "sex")]
 
     @cached_property
     def takes(self) -> list[tuple[TaskPlan, int]]:

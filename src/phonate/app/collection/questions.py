@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, StringConstraints
 
+from phonate.cohort.columns import usual_role
+
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Answer = str | float | None
 """A choice's value or a number. None if the participant chose not to answer."""
@@ -49,7 +51,7 @@ class _Question(Part):
 
     def _prompt(self, **details: Any) -> Prompt:
         # Asking these again invites a slip, which a study would take for two people under one id.
-        once = self.once or self.name in ("age", "sex")
+        once = self.once or usual_role(self.name) in ("age", "sex")
         return replace(Prompt(self.name, self.text, self.optional, once), **details)
 
     def value(self, answers: Answers) -> Answer:

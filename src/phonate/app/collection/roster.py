@@ -101,9 +101,8 @@ def _read(
         group = person.group_label or None
     first = None
     if attempts:
-        first = FirstRecording(
-            group, answers.get("age"), answers.get("sex"), attempts[0]["device"] or "unknown"
-        )
+        age, sex = map(answers.get, protocol.demographics)
+        first = FirstRecording(group, age, sex, attempts[0]["device"] or "unknown")
     finished = frozenset(row["name"] for row in attempts if row["finished_at"])
     return Participant(
         person=person,

@@ -8,11 +8,11 @@ from typing import Any
 
 from phonate.app.collection.protocol import Protocol
 from phonate.app.collection.questions import Scale
+from phonate.cohort.columns import COLLECTED_COLUMNS
 
 COHORT, ATTEMPTS, CONSENTS = NAMES = ("cohort.csv", "attempts.csv", "consents.csv")
-_OF_TAKE = ("person", "visit", "time", "task", "take", "file", "room_file", "device")
 _OF_ATTEMPT = ("attempt", "verdict", "in_cohort", "browser", "gain_control")
-OWN_COLUMNS = (*_OF_TAKE, *_OF_ATTEMPT, "group")
+OWN_COLUMNS = (*COLLECTED_COLUMNS, *_OF_ATTEMPT, "group")
 
 _ATTEMPTS = """
     SELECT attempts.id AS _id, people.name AS person, visits.name AS visit, time, task, take, file, room_file, device,
@@ -34,7 +34,11 @@ class TableRows:
         if name == CONSENTS:
             return ["person", "version", "time"]
         questions = [one for protocol in self.protocols.values() for one in protocol.questions]
-        columns = [*_OF_TAKE, *["group"] * has_groups(self.database), *(one.name for one in questions)]
+        columns = [
+            *COLLECTED_COLUMNS,
+            *["group"] * has_groups(self.database),
+            *(one.name for one in questions),
+        ]
         if name == ATTEMPTS:
             # Not in the cohort: a study would audit each item as a rival of its own total.
             items = [item for one in questions if isinstance(one, Scale) for item in one.item_scores({})]

@@ -1,12 +1,12 @@
 // Calling the server that sent this page.
 import { Problem } from "./problems.js";
 
-const PATIENCE_MS = 200_000; // a little over the server's own limit
+const TIMEOUT_MS = 200_000; // a little over the server's own limit
 
 /** Resolves to `{ ok, body }`, where an error's body has a `reason`. `options` are those of `fetch`. */
 export async function call(address, { signal, ...options } = {}) {
   const request = new AbortController();
-  const timer = setTimeout(() => request.abort(), PATIENCE_MS);
+  const timer = setTimeout(() => request.abort(), TIMEOUT_MS);
   signal?.addEventListener("abort", () => request.abort());
   try {
     const response = await fetch(address, { ...options, signal: request.signal });

@@ -63,11 +63,11 @@ export function whileWorking(key, work) {
 // Browsers skip an entry that was added without a tap.
 document.addEventListener("click", () => {
   if (history.state === "inside") return;
-  history.replaceState("door", "");
+  history.replaceState("entrance", "");
   history.pushState("inside", "");
 });
 window.addEventListener("popstate", ({ state }) => {
-  if (state !== "door") return;
+  if (state !== "entrance") return;
   if (!goBack) return history.back();
   history.forward();
   goBack();

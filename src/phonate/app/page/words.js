@@ -19,6 +19,13 @@ export const numeral = (value, options) => value.toLocaleString(language, option
 
 export const fixed = (value, decimals) => numeral(value, { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 
+/** What a person typed, with a decimal point or comma. "1,200" could be thousands, so it is NaN wherever that much is allowed. */
+export function typedNumber(typed, max) {
+  const text = typed.normalize("NFKC").trim().replace("−", "-");
+  if (/^[1-9]\d{0,2}[.,]\d{3}$/.test(text) && Number(text.replace(/[.,]/, "")) <= max) return NaN;
+  return /^-?(\d+[.,]?\d*|[.,]\d+)$/.test(text) ? Number(text.replace(",", ".")) : NaN;
+}
+
 /** One of the gate's notes, as `named_advice` gives it. */
 export function sayNote({ name, number }) {
   return say(`note.${name}`, { number: number == null ? "" : fixed(number, settings.noteDecimals[name]) });

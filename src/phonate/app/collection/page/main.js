@@ -1,14 +1,14 @@
 // The way through a study. The server knows how far the person has come, so each step begins from its `state`.
 import * as outbox from "./outbox.js";
-import { explain, offerToLeave, patiently } from "./patience.js";
+import { explain, offerToLeave, withRetries } from "./retries.js";
 import { ask, BACK } from "./questions.js";
 import { button, html, show } from "./screens.js";
 import * as server from "./server.js";
 import * as takes from "./takes.js";
 import { language, say, sayRichly } from "./words.js";
 
-const save = (work) => patiently("collect.saving", work);
-const load = () => patiently("loading", server.state);
+const save = (work) => withRetries("collect.saving", work);
+const load = () => withRetries("loading", server.state);
 
 function showConsent({ title, contact, consent, consented, has_taken_part }) {
   // Within a paragraph, a line break is kept only before an item of a list.

@@ -1,6 +1,6 @@
 // One question to a screen.
 import { fill, html, show } from "./screens.js";
-import { say } from "./words.js";
+import { say, typedNumber } from "./words.js";
 
 export const BACK = Symbol("back");
 
@@ -31,11 +31,4 @@ export function ask(prompt, given, step) {
       (isChoice ? field[0] : field).focus();
     });
   });
-}
-
-/** With a decimal point or comma. "1,200" could be thousands, so it is NaN wherever that much is allowed. */
-function typedNumber(typed, max) {
-  const text = typed.normalize("NFKC").trim().replace("−", "-");
-  if (/^[1-9]\d{0,2}[.,]\d{3}$/.test(text) && Number(text.replace(/[.,]/, "")) <= max) return NaN;
-  return /^-?(\d+[.,]?\d*|[.,]\d+)$/.test(text) ? Number(text.replace(",", ".")) : NaN;
 }

@@ -6,10 +6,14 @@ import { call } from "./requests.js";
 export const link = location.hash.match(/^#link=([\w-]+)/)?.[1] ?? "";
 window.addEventListener("hashchange", () => location.reload());
 
+/** Whom to ask, once the server has said. */
+export let contact;
+
 async function request(method, path, signal, body) {
   const headers = { Authorization: `Bearer ${link}` };
   const answer = await call(`participant${path}`, { method, headers, body, signal });
   if (!answer.ok) throw new Problem(answer.body.reason);
+  contact = answer.body.contact ?? contact;
   return answer.body;
 }
 

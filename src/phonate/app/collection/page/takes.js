@@ -1,7 +1,7 @@
 // Recording a take, and seeing it safely to the server.
 import { browser, device } from "./device.js";
 import * as outbox from "./outbox.js";
-import { patiently } from "./patience.js";
+import { withRetries } from "./retries.js";
 import { Problem, wordsFor } from "./problems.js";
 import { guidedRecording } from "./recording.js";
 import { button, show } from "./screens.js";
@@ -47,7 +47,7 @@ export async function deliver(handle) {
   let receipt;
   for (const attempt of await outbox.waiting((one) => one.handle === handle)) {
     try {
-      receipt = await patiently("collect.sending", (signal) => server.send(attempt, signal));
+      receipt = await withRetries("collect.sending", (signal) => server.send(attempt, signal));
       await outbox.remove(attempt);
     } catch (problem) {
       if (!NEVER_ACCEPTED.includes(problem.code)) throw problem;

@@ -1,13 +1,22 @@
 // The result's two pictures.
-import { svg } from "./screens.js";
-import { fixed, say } from "./words.js";
+import { html, svg } from "./screens.js";
+import { fixed, say, sayRichly } from "./words.js";
 
 const PLOT = { width: 320, height: 190, left: 66, right: 8, top: 10, bottom: 30 };
 // A steady voice should look steady, so the axis always spans this much either way.
 const LEAST_REACH = 0.12;
 
-/** A hundred people, with those it got `right` filled in. The sentence beside it says the same. */
-export function tally(right) {
+export const inHundred = (share) => Math.round(100 * share);
+
+/** The catalogue's sentence `key` on how many of a hundred people the model got right, and a picture of them. */
+export function tally(key, { value, low, high }, values) {
+  const right = inHundred(value);
+  const sentence = sayRichly(key, { ...values, right, wrong: 100 - right });
+  const range = low == null || high == null ? "" : say("record.range", { low: inHundred(low), high: inHundred(high) });
+  return html("div", { class: "tally" }, html("p", {}, sentence), hundredDots(right), html("p", { class: "hint" }, range));
+}
+
+function hundredDots(right) {
   const dots = Array.from({ length: 100 }, (_, n) =>
     svg("circle", { cx: 5 + 10 * Math.floor(n / 5), cy: 5 + 10 * (n % 5), r: 3.6, class: n < right ? "right" : "" }),
   );

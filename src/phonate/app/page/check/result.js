@@ -3,7 +3,7 @@ import { pitchTrace, tally } from "./drawings.js";
 import { outcomeOf } from "./outcomes.js";
 import { html, part, show } from "./screens.js";
 import settings from "./settings.js";
-import { fixed, knows, language, numeral, say, sayNote, sayRichly } from "./words.js";
+import { fixed, knows, language, numeral, say, sayNote } from "./words.js";
 
 const MAIN_MEASURES = ["f0_hz", "jitter_local_pct", "shimmer_local_pct", "hnr_db", "pitch_tremor_st"];
 const METRICS = ["sensitivity", "specificity", "auc"];
@@ -83,10 +83,7 @@ function record(model) {
   const card = (metric) => {
     const estimate = model.validated[metric];
     if (estimate?.value == null) return html("p", {}, say(`record.no-${metric}`, { condition }));
-    const [right, low, high] = [estimate.value, estimate.low, estimate.high].map((share) => Math.round(100 * share));
-    const sentence = sayRichly(`record.${metric}`, { condition, right, wrong: 100 - right });
-    const range = estimate.low == null ? "" : say("record.range", { low, high });
-    return html("div", { class: "tally" }, html("p", {}, sentence), tally(right), html("p", { class: "hint" }, range));
+    return tally(`record.${metric}`, estimate, { condition });
   };
   return {
     tested: say(model.simulated ? "record.simulated" : "record.tested", { people: model.people ?? "?" }),

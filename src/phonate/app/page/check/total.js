@@ -1,7 +1,7 @@
 // Asking for the questionnaire total that some models need.
 import { help } from "./result.js";
 import { show } from "./screens.js";
-import { say } from "./words.js";
+import { say, typedNumber } from "./words.js";
 
 /** Resolves to the total, or to nothing if the person goes back. One that the study never saw is queried. */
 export async function askTotal(model, total) {
@@ -26,7 +26,7 @@ function typedTotal({ name: column, low, high, admitted: [least, most] }, earlie
     wentBack.then(() => resolve(undefined));
     input.form.addEventListener("submit", (event) => {
       event.preventDefault();
-      const total = Number(input.value.trim().replace(",", ".") || NaN);
+      const total = typedNumber(input.value, most);
       if (total >= least && total <= most) return resolve(total);
       document.getElementById("total-error").textContent = say(Number.isNaN(total) ? "total.not-a-number" : "total.far-outside");
       input.ariaInvalid = "true";

@@ -21,20 +21,20 @@ export async function prepare() {
 export async function score({ takes, ...only }, { severity }) {
   await new Promise((resolve) => setTimeout(resolve, 20)); // lets the waiting screen be drawn
   const usesVoice = await voiceCounts(severity);
-  const heard = [];
-  for (const take of takes ?? [only]) heard.push(await hear(take, usesVoice));
-  const used = heard.filter(({ values }) => values);
-  const refusal = used.length ? undefined : heard.find((one) => one.refusal)?.refusal;
-  const advice = { refusal, notes: (used.length ? used : heard).flatMap(({ voice }) => (voice.fault ? [] : voice.notes)) };
+  const every = [];
+  for (const take of takes ?? [only]) every.push(await measuredTake(take, usesVoice));
+  const used = every.filter(({ values }) => values);
+  const refusal = used.length ? undefined : every.find((one) => one.refusal)?.refusal;
+  const advice = { refusal, notes: (used.length ? used : every).flatMap(({ voice }) => (voice.fault ? [] : voice.notes)) };
   if (refusal) return { model, advice, screening: { result: "refused", score: null, reason: settings.reasons[refusal] } };
   if (used.length && used.length < settings.tasks.length) advice.notes.unshift({ name: "fewer-tasks" });
   const screening = screen(used.length ? await marginsOf(rowOf(used, severity)) : [NaN]);
-  const vowel = (used.length ? used : heard).find(({ task }) => task.kind === "vowel");
+  const vowel = (used.length ? used : every).find(({ task }) => task.kind === "vowel");
   return { model, advice, screening, uses_voice: usesVoice, ...(vowel && (await measure(vowel.sound, vowel.voice))) };
 }
 
 /** As Python's `take_of`. A take with neither `values` nor a `refusal` is unfamiliar. */
-async function hear({ task: name, file, take, room }, usesVoice) {
+async function measuredTake({ task: name, file, take, room }, usesVoice) {
   const task = settings.tasks.find((one) => one.name === name) ?? settings.tasks[0];
   const sound = file ? await microphoneOf(await decode(file)) : take;
   const voice = await analyse(task, sound, room);

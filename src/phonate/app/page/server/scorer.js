@@ -20,8 +20,9 @@ export async function score({ takes, ...only }, { model, severity, signal }) {
   const form = new FormData();
   // A file's own name may say whose voice it is.
   for (const { task, file, take } of takes ?? [only]) form.append(task ?? "audio", file ?? wav(take), "voice");
-  const room = only.room ?? takes?.findLast((one) => one.room)?.room;
-  if (room) form.append("room", wav(room), "room");
+  // The server takes one room for all. Where a visit has several, each take has already passed in its own.
+  const [room, ...otherRooms] = new Set((takes ?? [only]).map((one) => one.room));
+  if (room && !otherRooms.length) form.append("room", wav(room), "room");
   if (severity !== undefined) form.append("severity", severity);
   form.append("model", model?.id ?? "none");
   if (token) await signIn(signal);
