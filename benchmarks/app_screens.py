@@ -4,15 +4,13 @@ python -m benchmarks.app_screens
 """
 
 import io
-import shutil
 import tempfile
 from pathlib import Path
 
 from PIL import Image, ImageDraw
-from playwright.sync_api import sync_playwright
 
 from benchmarks.api import simulated_model, simulated_visits
-from tests.app.driving import Visit, room_noise, served, with_microphone
+from tests.app.driving import Visit, chromium_in_a_quiet_room, served
 
 PICTURE = Path(__file__).parents[1] / "docs/images/app.png"
 SCREEN = (390, 780)
@@ -58,13 +56,12 @@ def side_by_side(shots):
 
 def main():
     [(vowel, _)] = simulated_visits(1)
-    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as name, chromium_in_a_quiet_room(Path(name)) as phone:
         folder = Path(name)
         simulated_model(folder).save(folder / "model.phonate")
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        phone = with_microphone(browser, folder / "microphone.wav", room_noise())
         with served(folder / "model.phonate") as server:
-            visit = Visit(phone, server.link, viewport=dict(zip(("width", "height"), SCREEN, strict=True)))
+            viewport = dict(zip(("width", "height"), SCREEN, strict=True))
+            visit = Visit(phone, server.link, real_time=True, viewport=viewport, device_scale_factor=2)
             visit.speaks(vowel, 0.5)
             sheet = side_by_side(list(screens(visit)))
     sheet.quantize(48, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(PICTURE, optimize=True)

@@ -1,8 +1,9 @@
 import os
-import shutil
 from pathlib import Path
 
 import pytest
+
+from tests.chromium import chromium
 
 # Tests already run one to a core, where idle threads that spin only take time from the others.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -18,13 +19,8 @@ def data():
 
 @pytest.fixture(scope="module")
 def browser():
-    """The Chromium on PATH. Playwright holds the thread's event loop, so it is let go after each module."""
-    from playwright.sync_api import sync_playwright
-
-    path = shutil.which("chromium")
-    assert path, "The browser tests need chromium on PATH."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.hookimpl(wrapper=True)

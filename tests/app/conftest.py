@@ -15,9 +15,15 @@ from phonate.methods.export.converters import to_onnx
 from phonate.methods.fusion.severity import SeverityRule
 from phonate.model.card import Severity
 from phonate.model.model import Model
-from tests.app.driving import hosted, served
+from tests.app.driving import chromium_in_a_quiet_room, hosted, served
 
 AXE_VERSION = "4.14.1"
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with chromium_in_a_quiet_room(tmp_path_factory.mktemp("microphone")) as launched:
+        yield launched
 
 
 @pytest.fixture(scope="session")

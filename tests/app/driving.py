@@ -2,7 +2,6 @@
 
 import base64
 import io
-import shutil
 import signal
 import subprocess
 import sys
@@ -14,15 +13,17 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 from scipy.io import wavfile
 
-from phonate.audio.signal import Audio
+from tests.chromium import chromium
 
 PHONE = {
     "viewport": {"width": 390, "height": 750},
-    "device_scale_factor": 2,
+    "device_scale_factor": 1,
+    "reduced_motion": "reduce",
     "is_mobile": True,
     "has_touch": True,
 }
-PATIENCE_MS = 90_000
+TIMEOUT_MS = 90_000
+ROOM_DBFS = -65
 
 
 def wav(audio):
@@ -73,23 +74,25 @@ def hosted(folder):
             host.shutdown()
 
 
-def with_microphone(browser, path, sound):
-    """Another Chromium, whose microphone plays `sound` from the moment that it is opened."""
-    wavfile.write(path, sound.rate, np.int16(32767 * sound.samples.clip(-1, 1)))
-    flags = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={path}"]
-    return browser.browser_type.launch(executable_path=shutil.which("chromium"), args=flags)
-
-
-def room_noise(level_dbfs=-65):
-    return Audio(np.random.default_rng(0).normal(0, 10 ** (level_dbfs / 20), 10 * 48_000), 48_000)
+def chromium_in_a_quiet_room(folder):
+    """A browser whose microphone hears faint noise, from a file that is written to `folder`."""
+    noise = np.random.default_rng(0).normal(0, 10 ** (ROOM_DBFS / 20), 10 * 48_000)
+    wavfile.write(folder / "room.wav", 48_000, np.int16(32767 * noise))
+    return chromium(
+        "--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={folder / 'room.wav'}"
+    )
 
 
 class Visit:
-    """One phone on the page. It notes every request, and every error in the console."""
+    """One phone on the page. It notes every request, and every error in the console.
 
-    def __init__(self, browser, link, *, microphone=True, **options):
+    Unless it is in `real_time`, countdowns pass quickly while nobody speaks, and a new screen takes taps at once.
+    """
+
+    def __init__(self, browser, link, *, microphone=True, real_time=False, **options):
         self.context = browser.new_context(permissions=["microphone"] * microphone, **PHONE | options)
-        self.context.set_default_timeout(PATIENCE_MS)
+        self.context.set_default_timeout(TIMEOUT_MS)
+        self.context.add_init_script("window.pace = {}" if real_time else f"({_HURRY})({ROOM_DBFS})")
         self.requests, self.errors = [], []
         self.context.on("request", lambda request: self.requests.append(request))
         self.page = self.context.new_page()
@@ -111,10 +114,15 @@ class Visit:
     def hears(self, heading):
         self.page.get_by_role("heading", name=heading).wait_for()
 
-    def speaks(self, voice, after_s=1.0):
+    def speaks(self, voice, after_s=0.5):
         """From now on, `voice` joins the microphone's sound `after_s` after each beep that starts a recording."""
         rate = self.page.evaluate("new AudioContext().sampleRate")
         self.page.evaluate(SPEAK, [base64.b64encode(voice.resampled(rate).samples).decode(), rate, after_s])
+        self.paces(holdS=after_s + voice.duration)
+
+    def paces(self, **settings):
+        """Change the settings of `_HURRY`."""
+        self.page.evaluate("settings => Object.assign(pace, settings)", settings)
 
     def upload(self, content):
         """Choose a file, and return the heading of the outcome."""
@@ -163,6 +171,32 @@ SPEAK = """([text, rate, after]) => {
         speaker.connect(mixer);
         speaker.start(when + after);
     };
+}"""
+# The recorder tells time by its samples. So `extra` blocks of a room at `roomDbfs` follow each quiet block from the
+# microphone, except for `holdS` after the beep that starts a take.
+_HURRY = """(roomDbfs) => {
+    const pace = (window.pace = { extra: 15, holdS: 0, roomDbfs });
+    const noise = () => Math.sqrt(12) * (Math.random() - 0.5) * 10 ** (pace.roomDbfs / 20);
+    const start = OscillatorNode.prototype.start;
+    let beeps, held;
+    OscillatorNode.prototype.start = function (when) {
+        start.call(this, when);
+        held = beeps++ % 2 ? 0 : pace.holdS * this.context.sampleRate;
+    };
+    if (window.AudioWorkletNode) window.AudioWorkletNode = class extends AudioWorkletNode {
+        constructor(...details) {
+            super(...details);
+            beeps = held = 0;
+            this.port.addEventListener("message", ({ data, isTrusted }) => {
+                if (!isTrusted || (held -= data.length) > 0 || data.some((sample) => sample > 0.005)) return;
+                for (let n = 0; n < pace.extra; n++) {
+                    this.port.dispatchEvent(new MessageEvent("message", { data: data.map(noise) }));
+                }
+            });
+        }
+    };
+    new MutationObserver(() => document.querySelector("main.settling")?.classList.remove("settling"))
+        .observe(document, { subtree: true, attributeFilter: ["class"] });
 }"""
 _BACK = """() => new Promise((resolve) => {
     addEventListener("popstate", ({ state }) => state === "inside" && resolve());

@@ -9,7 +9,7 @@ import phonate
 from phonate.app.server import create_app
 from tests.app.driving import Visit, wav
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("outcomes")]
 
 TARGETS = {"score": "severity", "groups": "diagnosis"}
 

@@ -1,4 +1,4 @@
-"""Both forms of the page in Chromium at a phone's size, with a recording as the microphone."""
+"""Both forms of the page in Chromium at a phone's size, with a simulated voice at the microphone."""
 
 import re
 from dataclasses import replace
@@ -11,79 +11,39 @@ from phonate.audio.signal import Audio
 from phonate.dsp.voice.synthesis import FORMANTS_HZ
 from phonate.model.card import Condition
 from phonate.model.model import Model
-from tests.app.driving import Visit, room_noise, served, wav, with_microphone
+from tests.app.driving import ROOM_DBFS, Visit, served, wav
 from tests.voices import RATE, mixed, noise, vowel
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("page")]
 SMALL = {"viewport": {"width": 320, "height": 568}}
 FORMS = ("server", "export")
 
 
-@pytest.fixture(scope="module")
-def visits(browser, server_link, export_link, voice, tmp_path_factory):
-    """Recording takes real time, so all six visits go through it side by side."""
-    folder = tmp_path_factory.mktemp("microphones")
-    browsers = {
-        "vowel": (quiet := with_microphone(browser, folder / "quiet.wav", room_noise())),
-        "silence": quiet,
-        "loud room": with_microphone(browser, folder / "loud.wav", room_noise(-20)),
-    }
-    links = dict(zip(FORMS, (server_link, export_link), strict=True))
-    visits = {(sound, form): Visit(browsers[sound], links[form]) for sound in browsers for form in FORMS}
-    for form in FORMS:
-        visits["vowel", form].speaks(voice)
-    for button in ("I agree", "Turn on the microphone"):
-        for visit in visits.values():
-            visit.press(button)
-    for (sound, _), visit in visits.items():
-        if sound != "loud room":
-            visit.press("Start")
-    for form in FORMS:
-        visits["silence", form].press("I am out of breath")
-    yield visits
-    for one in browsers.values():
-        one.close()
-
-
 @pytest.mark.parametrize("form", FORMS)
-def test_a_vowel_gets_a_result(visits, form, violations):
-    visit = visits["vowel", form]
-    assert visit.reaches("result", "problem") in ("Flagged", "Not flagged")
-    for words in ("not a diagnosis", "What it does not mean", "Of 100 people", "few people", "simulated"):
-        assert words in visit.text
-    assert "chance" not in visit.text
-    assert "Your pitch over time" in visit.text
-    assert violations(visit) == visit.errors == []
-    assert all(request.url.startswith((visit.page.url, "blob:")) for request in visit.requests)
+def test_from_a_loud_room_and_a_silence_to_a_result(form, browser, request, voice, violations):
+    """One page takes every step, since an exported one needs seconds to start."""
+    visit = Visit(browser, request.getfixturevalue(f"{form}_link"))
+    visit.press("I agree")
+    check_that_a_loud_room_is_caught_first(visit)
+    check_that_silence_is_refused_with_advice(visit)
+    visit.speaks(voice)
+    visit.press("Try again")
+    visit.press("Start")
+    check_the_result(visit, violations)
     assert [request.url.rpartition("/")[2] for request in visit.requests if request.method != "GET"] == (
-        ["session", "report"] if form == "server" else []
+        ["session", "report", "report"] if form == "server" else []
     )
-    assert not any("?" in request.url for request in visit.requests)
+    if form == "server":
+        check_that_the_whole_vowel_arrived_unfaded(visit, voice)
+    check_that_back_stays_in_the_app_and_drops_no_result(visit, violations)
+    visit.context.close()
 
 
-def test_the_server_is_sent_the_whole_unfaded_vowel(visits, voice):
-    page = visits["vowel", "server"].page
-    page.get_by_text("Details for your doctor").first.click()
-
-    def shown(label):
-        return float(page.locator(f"dt:text-is('{label}') + dd").inner_text().split()[0].replace("−", "-"))
-
-    spoken = phonate.measure(voice)
-    assert shown("Recording") == pytest.approx(spoken.recording["voice_s"], abs=0.2)
-    assert shown("Loudness decay") == pytest.approx(spoken.measures["loudness_decay_db_per_s"], abs=0.3)
-
-
-@pytest.mark.parametrize("form", FORMS)
-def test_silence_is_refused_with_advice(visits, form):
-    visit = visits["silence", form]
-    assert visit.reaches("result", "problem") == "No voice was heard"
-    assert "says nothing about your health" in visit.text
-
-
-@pytest.mark.parametrize("form", FORMS)
-def test_a_loud_room_is_caught_first_and_can_be_retried(visits, form):
-    visit = visits["loud room", form]
+def check_that_a_loud_room_is_caught_first(visit):
+    visit.paces(roomDbfs=-20)
+    visit.press("Turn on the microphone")
     assert visit.reaches("ready", "problem") == "The room is too noisy"
+    visit.paces(roomDbfs=ROOM_DBFS, extra=0)
     visit.press("Try again")
     assert visit.reaches("listening") == "Stay quiet"
     visit.press("Cancel")
@@ -91,8 +51,63 @@ def test_a_loud_room_is_caught_first_and_can_be_retried(visits, form):
     assert not any(request.url.endswith("report") for request in visit.requests)
 
 
-def test_an_interruption_frees_the_microphone_and_offers_another_try(visits, violations):
-    visit = visits["silence", "server"]
+def check_that_silence_is_refused_with_advice(visit):
+    visit.paces(extra=15, holdS=10)
+    visit.press("Turn on the microphone")
+    visit.press("Start")
+    visit.press("I am out of breath")
+    assert visit.reaches("result", "problem") == "No voice was heard"
+    assert "says nothing about your health" in visit.text
+
+
+def check_the_result(visit, violations):
+    assert visit.reaches("result", "problem") in ("Flagged", "Not flagged")
+    for words in ("not a diagnosis", "What it does not mean", "Of 100 people", "few people", "simulated"):
+        assert words in visit.text
+    assert "chance" not in visit.text
+    assert "Your pitch over time" in visit.text
+    assert violations(visit) == visit.errors == []
+    assert all(request.url.startswith((visit.page.url, "blob:")) for request in visit.requests)
+    assert not any("?" in request.url for request in visit.requests)
+
+
+def check_that_the_whole_vowel_arrived_unfaded(visit, voice):
+    visit.page.get_by_text("Details for your doctor").first.click()
+
+    def shown(label):
+        return float(
+            visit.page.locator(f"dt:text-is('{label}') + dd").inner_text().split()[0].replace("−", "-")
+        )
+
+    spoken = phonate.measure(voice)
+    assert shown("Recording") == pytest.approx(spoken.recording["voice_s"], abs=0.2)
+    assert shown("Loudness decay") == pytest.approx(spoken.measures["loudness_decay_db_per_s"], abs=0.3)
+
+
+def check_that_back_stays_in_the_app_and_drops_no_result(visit, violations):
+    heading = visit.reaches("result")
+    assert visit.page.title() == "Voice check"
+    for _ in range(2):
+        visit.goes_back()
+        visit.reaches("discard")
+        visit.goes_back()
+        assert visit.reaches("result") == heading
+        visit.page.reload()
+        assert visit.reaches("result", "welcome") == heading
+    visit.press("Start again")
+    assert violations(visit) == []
+    visit.press("Delete it")
+    visit.press("I agree")
+    visit.reaches("microphone")
+    visit.goes_back()
+    visit.reaches("welcome")
+    visit.page.reload()
+    assert visit.reaches("result", "working", "welcome") != heading
+
+
+def test_an_interruption_frees_the_microphone_and_offers_another_try(browser, server_link, violations):
+    visit = Visit(browser, server_link)
+    visit.press("I agree")
     visit.page.evaluate(
         """() => {
             const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
@@ -101,9 +116,11 @@ def test_an_interruption_frees_the_microphone_and_offers_another_try(visits, vio
         }"""
     )
     visit.context.set_offline(True)  # the recorder needs no connection
-    visit.press("Try again")
+    visit.paces(extra=0, holdS=10)
+    visit.press("Turn on the microphone")
     visit.reaches("listening")
     assert violations(visit) == []
+    visit.paces(extra=15)
     visit.reaches("ready")
     assert violations(visit) == []
     visit.press("Start")
@@ -117,9 +134,9 @@ def test_an_interruption_frees_the_microphone_and_offers_another_try(visits, vio
 
 
 def test_denied_permission_and_a_lost_connection_each_have_a_way_forward(
-    visits, server_link, model, voice, violations
+    browser, server_link, model, voice, violations
 ):
-    visit = Visit(visits["silence", "server"].context.browser, server_link, microphone=False)
+    visit = Visit(browser, server_link, microphone=False)
     visit.press("I agree")
     visit.press("Turn on the microphone")
     assert visit.reaches("problem") == "The microphone is blocked"
@@ -188,29 +205,6 @@ def test_spanish_is_spoken_throughout_and_marked_as_unchecked(browser, model_fil
     assert not {"the", "and", "of", "undefined", "NaN"} & set(visit.text.split())
     assert "Ningún hablante nativo" in visit.page.locator("footer").inner_text()
     assert (visit.page.locator("html").get_attribute("lang"), violations(visit)) == ("es", [])
-
-
-@pytest.mark.parametrize("form", FORMS)
-def test_back_stays_in_the_app_and_a_result_is_never_dropped_unasked(visits, form, violations):
-    visit = visits["vowel", form]
-    heading = visit.reaches("result")
-    assert visit.page.title() == "Voice check"
-    for _ in range(2):
-        visit.goes_back()
-        visit.reaches("discard")
-        visit.goes_back()
-        assert visit.reaches("result") == heading
-        visit.page.reload()
-        assert visit.reaches("result", "welcome") == heading
-    visit.press("Start again")
-    assert violations(visit) == []
-    visit.press("Delete it")
-    visit.press("I agree")
-    visit.reaches("microphone")
-    visit.goes_back()
-    visit.reaches("welcome")
-    visit.page.reload()
-    assert visit.reaches("result", "welcome") != heading
 
 
 def test_a_measuring_server_opens_only_with_its_link_and_prints_everything(browser, violations):

@@ -20,7 +20,7 @@ from phonate.model.model import Model
 from tests.app.driving import Visit, wav
 from tests.voices import RATE, between_silences, buzz, mixed, noise, vowel
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("page")]
 
 
 def opened(browser, link):

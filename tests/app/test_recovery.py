@@ -14,7 +14,7 @@ from phonate.app.export import export_site
 from phonate.model.model import Model
 from tests.app.driving import Visit, hosted, served, wav
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("page")]
 # With a public address the server makes up a token. It still listens on loopback alone.
 TRIAL = ("--self-signed", "--url", "https://localhost")
 

@@ -8,7 +8,8 @@ import phonate
 from phonate.app.server import create_app
 from tests.app.driving import Visit, served, wav
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("visits")]
+PASSAGES = {"Rainbow": "The **sun** rose = the {day} began."}
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,7 @@ def takes(visit_study):
 
 
 def test_the_server_takes_a_visit(visit_model, takes):
-    with TestClient(create_app(visit_model), base_url="http://localhost") as client:
+    with TestClient(create_app(visit_model, passages=PASSAGES), base_url="http://localhost") as client:
         answer = client.post("/api/screen", files=takes).json()
         assert answer["score"] == visit_model.screen_visit(takes).score
         assert [take["reason"] for take in answer["takes"]] == [None] * 3
@@ -38,13 +39,26 @@ def test_the_server_takes_a_visit(visit_model, takes):
         assert measured.json()["measures"]["syllable_count"] > 5
 
 
+def test_the_app_never_guesses_what_a_speech_task_asked(visit_study, cli, tmp_path):
+    model_file = visit_study[0] / "out" / "model.phonate"
+    for options, named in [
+        ((), '--passage "rainbow=TEXT"'),
+        (("--passage", "vowel=aaah"), "'vowel' is none"),
+    ]:
+        status, _, said = cli("export", model_file, "-o", tmp_path / "site", *options)
+        assert status == 2 and named in " ".join(said.split())
+    with pytest.raises(phonate.UsageError, match="as the study did"):
+        create_app(visit_study[1].model)
+
+
 @pytest.mark.parametrize("scorer", ["phone", "server"])
 def test_the_page_guides_each_task_and_gives_pythons_answer(scorer, browser, visit_study, takes, request):
     folder, study = visit_study
     if scorer == "phone":
-        check_visit(Visit(browser, request.getfixturevalue("publish")(study.model)), study.model, takes)
+        link = request.getfixturevalue("publish")(study.model, passages=PASSAGES)
+        check_visit(Visit(browser, link), study.model, takes)
     else:
-        with served(folder / "out" / "model.phonate") as server:
+        with served(folder / "out" / "model.phonate", "--passage", f"speech={PASSAGES['Rainbow']}") as server:
             check_visit(Visit(browser, server.link), study.model, takes)
 
 
@@ -57,6 +71,10 @@ def check_visit(visit, model, takes):
     visit.hears("Say “pa-ta-ka”")
     visit.press("Skip this task")
     visit.hears("Speak now")
+    visit.press("Continue")
+    visit.reaches("ready")
+    assert PASSAGES["Rainbow"] in visit.text
+    visit.press("Go back")
     visit.choose(takes["rainbow"])
     assert visit.reaches("result", "problem") == "Flagged"
     assert "Some tasks were left out" in visit.text

@@ -1,6 +1,7 @@
 """The participant's page and the researcher's, in Chromium at 320 px. Set PHONATE_SCREENS to keep each screen."""
 
 import os
+import re
 from pathlib import Path
 
 import httpx
@@ -10,22 +11,13 @@ import pytest
 
 import phonate
 from tests.app.collection.studies import Phone, collecting, protocol_file, voice
-from tests.app.driving import Visit, room_noise, with_microphone
+from tests.app.driving import Visit
 from tests.voices import vowel
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("collection")]
 
-SMALLEST = {"viewport": {"width": 320, "height": 568}, "device_scale_factor": 1, "ignore_https_errors": True}
+SMALLEST = {"viewport": {"width": 320, "height": 568}, "ignore_https_errors": True}
 ATTEMPTS = "**/participant/attempts?*"
-
-
-@pytest.fixture(scope="module")
-def quiet_browser(browser, tmp_path_factory):
-    """Its microphone hears a quiet room."""
-    with with_microphone(
-        browser, tmp_path_factory.mktemp("microphone") / "room.wav", room_noise()
-    ) as launched:
-        yield launched
 
 
 @pytest.fixture
@@ -52,7 +44,7 @@ def table(folder, name):
     return pd.read_csv(folder / f"{name}.csv")
 
 
-def test_from_an_invitation_through_restarts_to_a_study(quiet_browser, sees, cli, tmp_path):
+def test_from_an_invitation_through_restarts_to_a_study(browser, sees, cli, tmp_path):
     same_day = ('name = "week 1"\nday = 7', 'name = "after the dose"\nday = 0')
     protocol, folder = protocol_file(tmp_path, ("seconds = 10", "seconds = 4"), same_day), tmp_path / "study"
     with collecting(protocol, folder, "--self-signed") as server:
@@ -60,7 +52,7 @@ def test_from_an_invitation_through_restarts_to_a_study(quiet_browser, sees, cli
             "invite", folder, *(f"P{number}" for number in range(10)), "-o", tmp_path / "sheet.html"
         )[1]
         first, *others = [line.split("\t")[1] for line in printed.splitlines()]
-        visit = Visit(quiet_browser, first, **SMALLEST)
+        visit = Visit(browser, first, **SMALLEST)
         sees(visit, "Voice study")
         visit.press("I do not agree")
         sees(visit, "That is fine")
@@ -99,7 +91,7 @@ def test_from_an_invitation_through_restarts_to_a_study(quiet_browser, sees, cli
         sees(visit, "No voice was heard")
 
         # The server dies with the take stored but unanswered.
-        visit.speaks(vowel(2.8, f0_hz=150), after_s=0.8)
+        visit.speaks(vowel(2.2, f0_hz=150))
         visit.page.evaluate(_LOSE_THE_NEXT_ANSWER)
         visit.press("Try again")
         visit.press("Start")
@@ -140,16 +132,19 @@ def test_from_an_invitation_through_restarts_to_a_study(quiet_browser, sees, cli
         pitches = [phonate.measure(folder / file).measures["f0_hz"] for file in rows["file"]]
         assert pitches == pytest.approx([150, 150], abs=0.5)
 
+        check_recordings_that_cannot_be_saved(visit, sees)
+        assert table(folder, "attempts")["visit"].tolist() == ["baseline"] * 3 + ["after the dose"]
+
         client = httpx.Client(base_url=server.address, verify=False, trust_env=False, timeout=60)
         for number, link in enumerate(others, 1):
             answers = {"parkinsons": ["yes", "no"][number % 2], "age": 60 + number - 12 * (number % 2)}
             sounds = [voice(4 * number + take, f0_hz=110 + 9 * number + take) for take in range(3)]
             Phone(client, link).visit(sounds[:2], **answers).begin().send(sounds[2])
-        researcher = Visit(quiet_browser, server.link, **SMALLEST)
+        researcher = Visit(browser, server.link, **SMALLEST)
         researcher.page.get_by_text("Every participant").click()
         sees(researcher, "Balance between groups")
         assert "years older" in researcher.text and "token" not in researcher.page.url
-    assert [error for error in visit.errors if "ERR_" not in error and "certificate" not in error] == []
+    assert [error for error in visit.errors if not re.search("Failed to load|certificate", error)] == []
 
     small = ["--folds", 2, "--repeats", 1, "--jobs", 1]
     status, _, said = cli(
@@ -163,7 +158,33 @@ def test_from_an_invitation_through_restarts_to_a_study(quiet_browser, sees, cli
     assert len(changes) == 9 and np.allclose(changes["change"], 1.5, atol=0.7)
 
 
-def test_in_spanish_a_passage_an_unsent_take_and_leaving(quiet_browser, sees, tmp_path):
+def check_recordings_that_cannot_be_saved(visit, sees):
+    visit.press("Begin")
+    choose(visit, "Someone asked me", "Never")
+    choose(visit, "Talking made me tired", "Never")
+    visit.context.route(ATTEMPTS, lambda route: route.fulfill(status=413, body="A proxy's own page"))
+    visit.press("Turn on the microphone")
+    visit.press("Start")
+    sees(visit, "This could not be saved")
+    assert all(words in visit.text for words in ("too large", "kept on this phone", "voice@example.org"))
+
+    visit.context.route(ATTEMPTS, lambda route: route.fulfill(status=409, json={"reason": "out-of-step"}))
+    visit.press("Try again")
+    sees(visit, "That recording was not saved")
+    visit.press("Continue")
+
+    visit.page.evaluate("indexedDB.open = () => { throw new DOMException('', 'SecurityError') }; 0")
+    visit.context.route(ATTEMPTS, lambda route: route.abort())
+    for button in ("Go on where I stopped", "Turn on the microphone", "Start"):
+        visit.press(button)
+    sees(visit, "The connection was lost")
+    assert "keep this page open" in visit.text
+    visit.context.unroute(ATTEMPTS)
+    visit.press("Try again")
+    visit.hears("No voice was heard")
+
+
+def test_in_spanish_a_passage_an_unsent_take_and_leaving(browser, sees, tmp_path):
     passage = "Ayer fuimos al mercado <b>temprano</b>. Compramos pan, queso y naranjas, y volvimos a casa por el río."
     protocol = tmp_path / "protocol.toml"
     protocol.write_text(
@@ -179,7 +200,7 @@ def test_in_spanish_a_passage_an_unsent_take_and_leaving(quiet_browser, sees, tm
     folder = tmp_path / "study"
     with collecting(protocol, folder, "--language", "es") as server:
         (invitation,) = phonate.invite(folder, "P1", sheet=tmp_path / "sheet.html")
-        visit = Visit(quiet_browser, (tmp_path / "sheet.html").as_uri(), **SMALLEST)
+        visit = Visit(browser, (tmp_path / "sheet.html").as_uri(), **SMALLEST)
         visit.page.get_by_text("Para el participante P1").wait_for()
         sees(visit, "Estudio <i>piloto</i>")
         visit.page.goto(server.address)
@@ -187,7 +208,7 @@ def test_in_spanish_a_passage_an_unsent_take_and_leaving(quiet_browser, sees, tm
         visit.page.goto(invitation.link)
         visit.press("Acepto participar")
         visit.press("Empezar")
-        visit.speaks(vowel(3), after_s=0.5)
+        visit.speaks(vowel(2.5))
         visit.press("micrófono")
         visit.page.locator("[data-screen=ready]").get_by_text(passage).wait_for()
         sees(visit, visit.reaches("ready"))
