@@ -17,7 +17,8 @@ from phonate.core.parallel import Workers
 from phonate.simulation.voices import draw_person, record
 
 SETS = ["--set", "mfcc", "--set", "gemaps", "--set", "avec2013"]
-PEER_FILES = 100
+PEER_FILES = 40
+WORKERS = 2
 
 
 def make(path):
@@ -29,63 +30,63 @@ def make(path):
     )
 
 
-def by_peers(paths):
+def seconds_by_peers(paths):
+    """Warm, from decoded audio and with nothing written: the comparison favours the peers."""
     import librosa
     import opensmile
 
     extractors = [opensmile.Smile(opensmile.FeatureSet[name]) for name in ("GeMAPSv01b", "ComParE_2016")]
-    for path in paths:
-        samples = load_audio(path).samples
+    recordings = [load_audio(path).samples for path in paths]
+    start = time.perf_counter()
+    for samples in recordings:
         librosa.feature.mfcc(
             y=samples, sr=44_100, n_mfcc=13, n_fft=1024, win_length=882, hop_length=441, n_mels=40
         )
         for extractor in extractors:
             extractor.process_signal(samples, 44_100)
+    return time.perf_counter() - start
 
 
 def peers_per_second(paths):
-    """Warm, and with nothing written: the comparison favours the peers."""
-    list(Workers(2).map(by_peers, [paths[:4]] * 2))
-    start = time.perf_counter()
-    list(Workers(2).map(by_peers, [paths[::2], paths[1::2]]))
-    return len(paths) / (time.perf_counter() - start)
+    workers, shares = Workers(WORKERS), [paths[first::WORKERS] for first in range(WORKERS)]
+    list(workers.map(seconds_by_peers, [paths[:2]] * WORKERS))
+    seconds = workers.map(seconds_by_peers, shares)
+    return sum(len(share) / taken for share, taken in zip(shares, seconds, strict=True))
 
 
-def main(folder, files=6500):
-    audio, few = Path(folder) / "audio", int(files) // 10
-    paths = [
-        audio / ("few" if number < few else "rest") / f"{number:06d}.m4a" for number in range(int(files))
-    ]
+def main(folder, files=650):
+    audio = Path(folder) / f"audio-{files}"
+    paths = [audio / f"{number:06d}.m4a" for number in range(int(files))]
     list(Workers().map(make, [path for path in paths if not path.exists()]))
     environment = {"PHONATE_CACHE": str(Path(folder) / "cache")}
 
-    def run(source, count, jobs, suffix, *, cached=False):
+    def run(source, jobs, suffix, *, cached=False):
         if not cached:
             shutil.rmtree(environment["PHONATE_CACHE"], ignore_errors=True)
         output = Path(folder) / f"features.{suffix}"
-        seconds, peak = run_phonate(
+        seconds_and_peak = run_phonate(
             "features", source, *SETS, "-o", output, "--jobs", jobs, environment=environment
         )
         output.unlink()
-        return [
-            f"{count:,}",
-            jobs,
-            suffix,
-            "full" if cached else "empty",
-            f"{seconds:.1f}",
-            f"{count / seconds:.1f}",
-            f"{peak:.2f}",
-        ]
+        return seconds_and_peak
 
-    run(paths[0], 1, 1, "csv")  # compiles the kernels if need be
-    rows = [run(audio / "few", few, jobs, "parquet") for jobs in (1, 2)]
-    rows += [run(audio / "few", few, 2, "parquet", cached=True), run(audio, len(paths), 2, "parquet")]
-    rows += [run(audio, len(paths), 2, suffix, cached=True) for suffix in ("parquet", "csv")]
-    print_table(["files", "workers", "output", "cache", "seconds", "files a second", "peak memory, GB"], rows)
+    def row(jobs, suffix, cache, seconds, peak):
+        return [jobs, suffix, cache, f"{seconds:.2f}", f"{len(paths) / seconds:.1f}", f"{peak:.2f}"]
+
+    run(paths[0], 1, "csv")  # compiles the kernels if need be
+    rows, ratios = [row(1, "parquet", "empty", *run(audio, 1, "parquet"))], []
+    peers = peers_per_second(paths[:PEER_FILES])
+    for suffix in ("parquet", "csv"):
+        first = run(audio, WORKERS, suffix)
+        _, again, _ = sorted(run(audio, WORKERS, suffix, cached=True) for _ in range(3))
+        rows += [row(WORKERS, suffix, "empty", *first), row(WORKERS, suffix, "full", *again)]
+        ratios.append([suffix, f"{len(paths) / first[0] / peers:.1f}×", f"{first[0] / again[0]:.1f}×"])
+    print(f"{len(paths):,} files. A run with a full cache is the median of three.\n")
+    print_table(["workers", "output", "cache", "seconds", "files a second", "peak memory, GB"], rows)
     print(
-        f"\nopenSMILE and librosa, 2 workers, {PEER_FILES} of the files: "
-        f"{peers_per_second(paths[:PEER_FILES]):.2f} a second"
+        f"\nopenSMILE and librosa on {WORKERS} workers, decoding not counted: {peers:.2f} files a second.\n"
     )
+    print_table(["output", "first run against the peers", "cached run against the first"], ratios)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@ import numpy as np
 import scipy.linalg
 import scipy.signal
 
+from phonate.dsp.lanes import LANES
 from phonate.dsp.spectra import lpc
 
 
@@ -29,3 +30,13 @@ def test_known_resonances_are_recovered_and_silence_has_none():
     found = np.array(lpc.resonances(lpc.polynomial_roots(predictors), rate, 50, 4950))
     np.testing.assert_allclose(found[:, 0], [hertz, bandwidths], rtol=1e-6)
     assert np.isnan(found[:, 1]).all()
+
+
+def test_roots_do_not_depend_on_the_frames_before():
+    polynomials = np.random.default_rng(2).normal(size=(LANES, 12))
+    polynomials[:, 0] = 1
+    silent, loud = np.tile(np.eye(1, 12), (LANES, 1)), polynomials * [1, *[1000] * 11]
+    for before in (silent, loud):
+        found = lpc.polynomial_roots(np.vstack([before, polynomials]))[LANES:]
+        for polynomial, roots in zip(polynomials, found, strict=True):
+            assert np.abs(np.roots(polynomial)[:, None] - roots).min(axis=1).max() < 1e-9

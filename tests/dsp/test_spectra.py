@@ -48,6 +48,6 @@ def test_spectrogram_reads_the_same_however_much_it_keeps(kept_blocks):
     fft = BlockFft(NOISE, Framing(480, 80), short_time.gaussian(480))
     expected = [block.copy() for block in fft]
     spectrogram = Spectrogram(fft, kept_blocks * new_block(fft.bins).nbytes)
-    next(iter(spectrogram))  # a reader that stops early
-    for _ in range(2):
-        np.testing.assert_array_equal([block.copy() for block in spectrogram], expected)
+    next(spectrogram.read(keeping=True))  # a reader that stops early
+    for keeping in (False, True, True, False):
+        np.testing.assert_array_equal([block.copy() for block in spectrogram.read(keeping=keeping)], expected)

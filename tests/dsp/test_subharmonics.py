@@ -78,3 +78,10 @@ def test_hnr_matches_the_inverse_fft_of_the_power_spectrum():
         peaks = 1 + np.flatnonzero((r[1:-1] > r[:-2]) & (r[1:-1] > r[2:]))
         height = r[peaks[np.abs(peaks - lag).argmin()]]
         assert found == pytest.approx(10 * np.log10(height / (r[0] - height)), abs=1e-3)
+
+
+def test_a_strong_high_tone_outranks_the_low_peaks_found_before_it():
+    """The search up the axis ends early only where nothing higher can follow."""
+    spectra = BlockFft(tone(100, 0.01 * np.ones(5)) + tone(6000, [1]), FRAMING, WINDOW)
+    hertz, _ = pitch_candidates(spectra, FRAMES, HERTZ, 25, (25, 8000))
+    np.testing.assert_allclose(hertz, np.tile(6000 / np.arange(1, CANDIDATES + 1), (FRAMES, 1)), rtol=0.02)

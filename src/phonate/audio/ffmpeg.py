@@ -21,6 +21,7 @@ _OPEN_OPTIONS = {"format_whitelist": _DEMUXERS, "protocol_whitelist": "none"}
 # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless told otherwise. From 19 it has no such option.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 _FRAME_OVERHEAD_VALUES = 256  # however small a frame is, it costs about this much to decode and hold
+_SAMPLE_TYPES = {"s16": np.int16, "s32": np.int32, "flt": np.float32}
 _LOSSLESS = ("alac", "flac", "wavpack")
 _ALAC_PACKET = 4096
 _LARGEST_GAP_S = 0.005  # containers round their timestamps to the millisecond
@@ -97,7 +98,7 @@ def _gather(frames: Iterator[av.AudioFrame], codec: str, max_duration_s: int) ->
     to_float = av.AudioResampler(format="flt")
     blocks: list[np.ndarray] = []
     count = rate = values = 0
-    due_s = math.inf
+    due_s, forms = math.inf, set()
     for frame in frames:
         rate = checked_rate(frame.sample_rate)
         # Several readers step over what they cannot parse, and only the frames' times show the hole.
@@ -109,9 +110,16 @@ def _gather(frames: Iterator[av.AudioFrame], codec: str, max_duration_s: int) ->
         channels = frame.layout.nb_channels
         values += max(frame.samples * channels, _FRAME_OVERHEAD_VALUES)
         check_size(values, max_duration_s)
-        for block in to_float.resample(frame):
-            samples = np.frombuffer(cast(bytes, block.planes[0]), np.float32, block.samples * channels)
-            blocks.append(samples.reshape(-1, channels))
+        sample_type = frame.format.packed.name
+        forms.add((rate, channels, sample_type))
+        if len(forms) > 1:
+            raise ValueError("the form of the samples changes")
+        # The converter takes a fifth of the time of decoding, and most recordings can do without it.
+        is_plain = channels == 1 and sample_type in _SAMPLE_TYPES
+        for block in [frame] if is_plain else to_float.resample(frame):
+            dtype = _SAMPLE_TYPES[sample_type] if is_plain else np.float32
+            samples = np.frombuffer(cast(bytes, block.planes[0]), dtype, block.samples * channels)
+            blocks.append(samples.reshape(-1, channels).copy())
     return Decoded(np.concatenate(blocks or [np.empty((0, 1), np.float32)]), rate, codec)
 
 

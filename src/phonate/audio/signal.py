@@ -85,7 +85,8 @@ def _full_scale(samples: np.ndarray) -> np.ndarray:
         if samples.dtype.itemsize > 4:
             raise AudioError("not-audio", "64-bit integers have no full scale. Pass int16, int32 or floats.")
         half_range = np.float32(2 ** (8 * samples.dtype.itemsize - 1))
-        return samples.astype(np.float32) / half_range - (samples.dtype.kind == "u")
+        scaled = np.divide(samples, half_range, dtype=np.float32)
+        return scaled - 1 if samples.dtype.kind == "u" else scaled
     peak = max(samples.max(), -samples.min())
     if not np.isfinite(peak):
         raise AudioError("damaged", "The recording holds samples that are not numbers. Export it again.")

@@ -63,32 +63,29 @@ def _cross_products(y: np.ndarray, lag: int) -> Lanes:
 
 @formula
 def _normalise(y: np.ndarray, shortest: int, sums: np.ndarray, products: np.ndarray) -> None:
-    """Turn cross products into correlations, with running sums over the first stretch and over both.
+    """Turn cross products into correlations, with running sums over the first stretch and the second.
 
     The sums are all stored first, so that the square roots can be taken several at a time.
     """
     lags = len(products)
-    firsts, firsts_squares, boths, boths_squares = (
-        sums[:lags],
-        sums[lags:],
-        sums[2 * lags :],
-        sums[3 * lags :],
-    )
+    firsts, firsts_squares, seconds, seconds_squares = sums, sums[lags:], sums[2 * lags :], sums[3 * lags :]
     first, first_squares = _sums(y[:shortest])
-    both, both_squares = _sums(y[: 2 * shortest])
-    after_first, after_both = y[shortest:], y[2 * shortest :]
+    second, second_squares = _sums(y[shortest : 2 * shortest])
+    after_first, after_second = y[shortest:], y[2 * shortest :]
     for i in range(lags):
-        firsts[i], firsts_squares[i], boths[i], boths_squares[i] = first, first_squares, both, both_squares
-        a = np.float64(after_first[i])
-        b, c = np.float64(after_both[np.uintp(2 * i)]), np.float64(after_both[np.uintp(2 * i + 1)])
-        first, first_squares = first + a, first_squares + a * a
-        both, both_squares = both + (b + c), both_squares + (b * b + c * c)
-    for i in range(lags):
-        second, second_squares = boths[i] - firsts[i], boths_squares[i] - firsts_squares[i]
-        lag = np.float64(np.int32(shortest + i))
-        products[i] = pearson(
-            lag, firsts[i], firsts_squares[i], second, second_squares, np.float64(products[i])
+        firsts[i], firsts_squares[i], seconds[i], seconds_squares[i] = (
+            first,
+            first_squares,
+            second,
+            second_squares,
         )
+        a = np.float64(after_first[i])
+        b, c = np.float64(after_second[np.uintp(2 * i)]), np.float64(after_second[np.uintp(2 * i + 1)])
+        first, first_squares = first + a, first_squares + a * a
+        second, second_squares = second + (b + c - a), second_squares + (b * b + c * c - a * a)
+    for i in range(lags):
+        lag, product = np.float64(np.int32(shortest + i)), np.float64(products[i])
+        products[i] = pearson(lag, firsts[i], firsts_squares[i], seconds[i], seconds_squares[i], product)
 
 
 @formula

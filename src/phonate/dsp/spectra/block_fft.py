@@ -64,10 +64,11 @@ class Spectrogram:
         self._kept = new_block(kept * fft.bins, cleared=False).reshape(kept, fft.bins, LANES)
         self._ready = 0
 
-    def __iter__(self) -> Iterator[np.ndarray]:
+    def read(self, *, keeping: bool) -> Iterator[np.ndarray]:
+        """Each block in turn. Keeping them takes time too, so a reader that expects to be the last keeps none."""
         spare = new_block(self._fft.bins, cleared=False)
         for block in range(self._fft.blocks):
-            is_kept = block < len(self._kept)
+            is_kept = block < (len(self._kept) if keeping else self._ready)
             magnitudes = self._kept[block] if is_kept else spare
             if block >= self._ready:
                 self._fft.transform(block, magnitudes)

@@ -53,15 +53,6 @@ def _weighted_sums(groups: np.ndarray, spans: np.ndarray, block: np.ndarray, out
 
 
 @kernel
-def strongest_bin(power: np.ndarray, out: np.ndarray) -> None:
-    """Its power; 0 if there are no bins."""
-    strongest = single(0)
-    for k in range(len(power)):
-        strongest = max(strongest, load(power, k))
-    store(out, 0, strongest)
-
-
-@kernel
 def spectral_flux(magnitudes: np.ndarray, previous: np.ndarray, out: np.ndarray) -> None:
     """The RMS change since the frame before. `previous` carries the last frame on to the next block."""
     total = single(0)

@@ -18,7 +18,7 @@ _CYCLE = np.dtype(
 
 
 class Perturbation(NamedTuple):
-    """Float32 contours. In unvoiced frames the ratios are 0 and `log_hnr` is at its floor."""
+    """Float32 contours. In unvoiced frames the ratios are 0 and `log_hnr` is at its floor, if it is measured."""
 
     jitter: np.ndarray
     jitter_ddp: np.ndarray
@@ -27,14 +27,14 @@ class Perturbation(NamedTuple):
 
 
 def frame_perturbation(
-    samples: np.ndarray, rate: int, hop: int, f0: np.ndarray, search_width: float
+    samples: np.ndarray, rate: int, hop: int, f0: np.ndarray, search_width: float, *, with_hnr: bool = True
 ) -> Perturbation:
     """Measure the cycles whose length is within `search_width` (a share) of each frame's pitch period."""
     periods = np.divide(rate, f0, out=np.zeros(len(f0)), where=f0 > 0, dtype=np.float64)
     shortest = max(1, int((1 - search_width) * periods.min(initial=hop, where=f0 > 0)))
     # Each step of the walk moves on by at least `shortest`, and a frame repeats at most one.
     cycles = np.empty(len(f0) * (hop // shortest + 2), _CYCLE)
-    log_hnr = np.full(len(f0), LOG_HNR_FLOOR_DB, np.float32)
+    log_hnr = np.full(len(f0) if with_hnr else 0, LOG_HNR_FLOOR_DB, np.float32)
     starts = np.empty(math.ceil(hop + 3 * periods.max() + 8), np.int64)
     template = np.empty(math.ceil(periods.max()), np.float32)
     count = _walk(samples, rate, hop, periods, search_width, cycles, log_hnr, starts, template)
@@ -116,8 +116,9 @@ def _walk(
             position += step
             if position < frame_end - 1:
                 resume = position
-        starts[found], starts[found + 1] = position, position + step
-        log_hnr[t] = _log_hnr(samples, starts[: found + 2], template[:nominal])
+        if len(log_hnr):
+            starts[found], starts[found + 1] = position, position + step
+            log_hnr[t] = _log_hnr(samples, starts[: found + 2], template[:nominal])
     return count
 
 

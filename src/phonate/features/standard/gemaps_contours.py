@@ -9,7 +9,7 @@ from phonate.dsp.framing import Framing
 from phonate.dsp.lanes import LANES, from_blocks, new_block
 from phonate.dsp.spectra import filterbanks, lpc
 from phonate.dsp.spectra.block_fft import BlockFft
-from phonate.dsp.spectra.shape import BinWeights, spectral_flux, strongest_bin
+from phonate.dsp.spectra.shape import BinWeights, spectral_flux
 from phonate.dsp.spectra.short_time import hamming
 from phonate.dsp.voice.frame_perturbation import frame_perturbation
 from phonate.dsp.voice.harmonics import UNDEFINED_DB, autocorrelation_hnr, harmonic_levels
@@ -18,7 +18,9 @@ from phonate.features.standard import steps
 from phonate.features.standard.names.egemaps import FORMANTS, MFCCS
 
 SHORT_FRAME_MS = 20
-PITCH = steps.PitchSettings(axis_start_hz=25, range_hz=(55, 1000), decision_lag_frames=40, gate_rms=0.001)
+PITCH = steps.PitchSettings(
+    axis_start_hz=25, range_hz=(55, 1000), decision_lag_frames=40, gate_rms=0.001, keeps_spectra=True
+)
 
 _SEMITONE_BASE_HZ = 27.5
 _CYCLE_SEARCH_WIDTH = 0.10
@@ -76,31 +78,28 @@ def spectral_contours(analysis: Analysis) -> dict[str, np.ndarray]:
     hertz = steps.bin_frequencies(rate, SHORT_FRAME_MS)
     split, flux_bins = np.searchsorted(hertz, [_HAMMARBERG_SPLIT_HZ, _UPPER_LIMIT_HZ])
     peak_bins = np.count_nonzero(hertz <= _UPPER_LIMIT_HZ)
-    slope_bins, power_bins = weights.slopes.shape[1], max(weights.bands.bins, peak_bins)
 
     fft = BlockFft(samples, frame, hamming(frame.length))
-    power, resampled = new_block(power_bins), new_block(weights.resampling.outputs)
+    power, resampled = new_block(max(weights.bands.bins, peak_bins)), new_block(weights.resampling.outputs)
     precise, previous = new_block(len(resampled), np.float64), np.zeros(flux_bins, np.float32)
-    bands, lowest, peaks, flux = (
-        np.empty((fft.blocks, rows, LANES), np.float32) for rows in (weights.bands.outputs, slope_bins, 2, 1)
-    )
+    bands, flux = (np.empty((fft.blocks, rows, LANES), np.float32) for rows in (weights.bands.outputs, 1))
+    lowest = np.empty((peak_bins, fft.blocks, LANES), np.float32)
     correlations = np.empty((fft.blocks, _LPC_ORDER + 1, LANES))
     for block, magnitudes in enumerate(fft):
-        np.square(magnitudes[:power_bins], out=power)
+        np.square(magnitudes[: len(power)], out=power)
         weights.bands.apply(power, bands[block])
-        lowest[block] = power[:slope_bins]
-        strongest_bin(power[:split], peaks[block, 0])
-        strongest_bin(power[split:peak_bins], peaks[block, 1])
+        lowest[:, block] = power[:peak_bins]
         spectral_flux(magnitudes[:flux_bins], previous, flux[block])
         weights.resampling.apply(fft.spectrum, resampled)
         precise[:] = resampled
         lpc.lagged_products(precise, correlations[block])
 
-    bands, lowest, peaks, flux, correlations = (
-        from_blocks(blocks, frame.count(len(samples)))
-        for blocks in (bands, lowest, peaks, flux, correlations)
-    )
-    slopes = np.einsum("sk,kt->st", weights.slopes, _decibels(np.maximum(lowest, _POWER_FLOOR)))
+    count = frame.count(len(samples))
+    bands, flux, correlations = (from_blocks(blocks, count) for blocks in (bands, flux, correlations))
+    lowest = lowest.reshape(peak_bins, -1)[:, :count]
+    peaks = [part.max(axis=0, initial=0) for part in (lowest[:split], lowest[split:])]
+    levels = _decibels(np.maximum(lowest[: weights.slopes.shape[1]], _POWER_FLOOR))
+    slopes = np.einsum("sk,kt->st", weights.slopes, levels)
     flux[0, 0] = 0
     mel, (low, high) = bands[: steps.BANDS], bands[steps.BANDS :]
     return {
@@ -143,14 +142,14 @@ def voice_contours(analysis: Analysis) -> dict[str, np.ndarray]:
     frame = steps.framing(rate, steps.LONG_FRAME_MS)
     f0 = analysis.of(steps.pitch, PITCH).hertz
     voiced = f0 > 0
-    cycles = frame_perturbation(samples, rate, frame.hop, f0, _CYCLE_SEARCH_WIDTH)
+    cycles = frame_perturbation(samples, rate, frame.hop, f0, _CYCLE_SEARCH_WIDTH, with_hnr=False)
     lags = np.divide(rate, f0, out=np.zeros(len(f0)), where=voiced).astype(np.int64)
 
     spectral = analysis.of(spectral_contours)
     formants = np.column_stack([spectral[f"F{n + 1}frequency"][: len(f0)] for n in range(FORMANTS)])
     bin_hz = steps.bin_frequencies(rate, steps.LONG_FRAME_MS)[1]
     second, third, *near_formants = harmonic_levels(
-        analysis.of(steps.long_spectra), f0 / bin_hz, formants / bin_hz
+        analysis.of(steps.long_spectra).read(keeping=False), f0 / bin_hz, formants / bin_hz
     ).T
 
     def difference(level: np.ndarray) -> np.ndarray:

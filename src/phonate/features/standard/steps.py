@@ -64,6 +64,8 @@ class PitchSettings(NamedTuple):
     range_hz: tuple[float, float]
     decision_lag_frames: int
     gate_rms: float
+    keeps_spectra: bool
+    """Whether its set reads the long spectra again."""
 
 
 class PitchContours(NamedTuple):
@@ -80,8 +82,9 @@ def pitch(analysis: Analysis, settings: PitchSettings) -> PitchContours:
     frames = framing(audio.rate, LONG_FRAME_MS).count(len(audio.samples))
     if frames:
         frequencies = bin_frequencies(audio.rate, LONG_FRAME_MS)
+        spectra = analysis.of(long_spectra).read(keeping=settings.keeps_spectra)
         hertz, voicing = pitch_candidates(
-            analysis.of(long_spectra), frames, frequencies, settings.axis_start_hz, settings.range_hz
+            spectra, frames, frequencies, settings.axis_start_hz, settings.range_hz
         )
         path, decided = cheapest_path(hertz, voicing, settings.decision_lag_frames)
         if decided:
