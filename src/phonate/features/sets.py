@@ -33,6 +33,8 @@ class FeatureSet:
     in_graph: bool = False
     """Its task's graph computes it from the whole recording, at its own rate and with its own trimming."""
     task: str = "vowel"
+    named_in: str | None = None
+    """The module from which one with kernels takes its `NAMES`."""
 
     @property
     def module(self) -> ModuleType:
@@ -40,8 +42,8 @@ class FeatureSet:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The module's `NAMES`. Those of the standard sets are read without loading their kernels."""
-        home = self.home.replace("standard.", "standard.names.")
+        """The module's `NAMES`. They are read without loading any kernel."""
+        home = self.named_in or self.home
         return cast(tuple[str, ...], import_module(f"phonate.features.{home}").NAMES)
 
 
@@ -55,15 +57,26 @@ FEATURE_SETS = {
             "13 cepstral coefficients every 10 ms, as in Singh & Xu",
             windowed=True,
         ),
-        FeatureSet("gemaps", "standard.gemaps", 1, "GeMAPS v01b, 62 values"),
-        FeatureSet("egemaps", "standard.egemaps", 1, "eGeMAPS v02, 88 values"),
-        FeatureSet("avec2013", "standard.avec2013", 1, "the AVEC 2013 baseline set, 2,268 values"),
+        FeatureSet(
+            "gemaps", "standard.gemaps", 1, "GeMAPS v01b, 62 values", named_in="standard.names.gemaps"
+        ),
+        FeatureSet(
+            "egemaps", "standard.egemaps", 1, "eGeMAPS v02, 88 values", named_in="standard.names.egemaps"
+        ),
+        FeatureSet(
+            "avec2013",
+            "standard.avec2013",
+            1,
+            "the AVEC 2013 baseline set, 2,268 values",
+            named_in="standard.names.avec2013",
+        ),
         FeatureSet(
             "dysphonia",
             "clinical.dysphonia",
             2,
             "clinical measures: pitch, jitter, shimmer, HNR, CPPS, formants, tremor",
             of_vowel=True,
+            named_in="clinical.glossary",
         ),
         FeatureSet(
             "pitch-swings",

@@ -18,10 +18,8 @@ from phonate.dsp.voice.perturbation import (
 )
 from phonate.features.analysis import Analysis
 from phonate.features.clinical import phonation
-from phonate.features.clinical.glossary import FORMANTS, GLOSSARY, MODULATION_BANDS_HZ, TREMOR_BAND_HZ
+from phonate.features.clinical.glossary import FORMANTS, MODULATION_BANDS_HZ, NAMES, TREMOR_BAND_HZ
 from phonate.features.clinical.phonation import WAVE_HOP, WAVE_RATE_HZ, Phonation
-
-NAMES = tuple(GLOSSARY)
 
 # Frames beside a break, and at the onset and the ending, swing far more than any tremor.
 _BREAK_MARGIN = 3

@@ -117,3 +117,4 @@ GLOSSARY: dict[str, Measure] = {
         "1 / (1 + exp(−α)), where α is the waveform's scaling exponent from 2 to 4 ms. White noise has 0.62.",
     ),
 }
+NAMES = tuple(GLOSSARY)
