@@ -146,7 +146,10 @@ def calls(path, client, x):
         ),
         "simulate": (lambda: phonate.simulate(x.folder / "again", people=x.people), None),
         "import_mpower": (lambda: phonate.import_mpower(x.export, x.folder / "imported.csv"), None),
-        "FeatureExtractor egemaps": (lambda: phonate.FeatureExtractor().fit_transform(paths), None),
+        "FeatureExtractor egemaps": (
+            lambda: phonate.FeatureExtractor(cache=False).fit_transform(paths),
+            None,
+        ),
         "MRMR": (lambda: phonate.MRMR().fit(wide, labels), None),
         "SeverityThreshold": (lambda: phonate.SeverityThreshold().fit(wide[:, :1], labels), None),
         "SeverityRule": (lambda: phonate.SeverityRule(LogisticRegression()).fit(wide[:, :63], labels), None),

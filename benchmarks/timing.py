@@ -45,7 +45,7 @@ def peak_megabytes(call):
     return peak / 1e6
 
 
-def run_phonate(*arguments, environment=None):
+def run_phonate(*arguments, environment=None, status=0):
     """Wall seconds, and the peak resident memory in GB of the command and its workers together."""
     command = [sys.executable, "-m", "phonate", *map(str, arguments)]
     with tempfile.TemporaryFile() as output:
@@ -60,7 +60,7 @@ def run_phonate(*arguments, environment=None):
                 )
             waiter.join(0.2)
         seconds = time.perf_counter() - start
-        if process.returncode:
+        if process.returncode != status:
             output.seek(0)
             sys.exit(f"{command} failed:\n{output.read().decode()[-2000:]}")
     return seconds, peak / 1e9

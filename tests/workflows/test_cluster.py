@@ -45,6 +45,25 @@ def test_workers_that_cannot_see_the_audio(cluster, voices_table, tmp_path, monk
         )
 
 
+@pytest.mark.parametrize(
+    ("target", "kind"),
+    [
+        ("severity", {"outcome": "score", "people": 40}),
+        ("diagnosis", {"outcome": "groups", "people": 36}),
+        ("parkinsons", {"tasks": ["vowel", "syllables", "speech"], "people": 18}),
+    ],
+)
+def test_each_outcome_and_tasks_give_the_local_numbers(cluster, tmp_path, target, kind):
+    table = phonate.simulate(tmp_path, effect=3, seconds=3, rate=8000, jobs=1, **kind)
+    cohort = phonate.read_cohort(table, target=target, outcome=kind.get("outcome"))
+    remote, local = (
+        phonate.run_study(cohort, folds=2, repeats=1, cache=False, **where)
+        for where in ({"scheduler": cluster[0]}, {"jobs": 1})
+    )
+    assert (remote.results, remote.model.graph) == (local.results, local.model.graph)
+    assert remote.predictions.equals(local.predictions)
+
+
 def test_a_study_equals_the_local_one_though_a_worker_is_killed(cluster, voices_table, tmp_path, monkeypatch):
     address, workers = cluster
     monkeypatch.setenv("PHONATE_CACHE", str(tmp_path))
