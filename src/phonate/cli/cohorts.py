@@ -11,7 +11,8 @@ from phonate.cohort.mpower.schema import WINDOW_DAYS
 
 
 def dataset(
-    name: Annotated[str, Argument(help="uams", metavar="NAME")], output: options.OutputFolder
+    name: Annotated[str, Argument(help="The cohort. So far there is one: uams.", metavar="NAME")],
+    output: options.OutputFolder,
 ) -> None:
     """Download a public cohort, and write its table."""
     from phonate.cohort.datasets import download_dataset
@@ -27,14 +28,17 @@ def simulate(
             help="Cases and controls, three diagnoses, or a severity score.", metavar="binary|groups|score"
         ),
     ] = "binary",
-    people: Annotated[int, Option(help="How many people.")] = 60,
+    people: Annotated[int, Option(help="How many people.", metavar="N")] = 60,
     recordings: Annotated[
-        int, Option(help="Recordings of each person at each visit; for mpower, on average.")
+        int, Option(help="Recordings of each person at each visit; for mpower, on average.", metavar="N")
     ] = 1,
-    visits: Annotated[int, Option(help="Visits of each person, four weeks apart.")] = 1,
+    visits: Annotated[int, Option(help="Visits of each person, four weeks apart.", metavar="N")] = 1,
     drift: Annotated[
         float,
-        Option(help="How far cases' voices worsen by the last visit; 1 is as far as a typical illness."),
+        Option(
+            help="How far cases' voices worsen by the last visit; 1 is as far as a typical illness.",
+            metavar="SIZE",
+        ),
     ] = 0.0,
     task: Annotated[
         list[str] | None,
@@ -43,14 +47,16 @@ def simulate(
         ),
     ] = None,
     effect: Annotated[
-        float, Option(help="How much illness and mood change the voice; 0 is not at all.")
+        float, Option(help="How much illness and mood change the voice; 0 is not at all.", metavar="SIZE")
     ] = 1.0,
     confounding: Annotated[
-        float, Option(help="At 1, cases are 20 years older, and differ in sex and phone.")
+        float, Option(help="At 1, cases are 20 years older, and differ in sex and phone.", metavar="SIZE")
     ] = 0.0,
-    case_share: Annotated[float, Option(help="The share of people with Parkinson's.")] = 0.5,
-    seconds: Annotated[float, Option(help="Each recording's length.")] = 10.0,
-    rate: Annotated[int, Option(help="The sample rate in Hz.")] = 44_100,
+    case_share: Annotated[
+        float, Option(help="The share (0 to 1) of people with Parkinson's.", metavar="SHARE")
+    ] = 0.5,
+    seconds: Annotated[float, Option(help="Each recording's length.", metavar="SECONDS")] = 10.0,
+    rate: Annotated[int, Option(help="The sample rate.", metavar="HZ")] = 44_100,
     layout: Annotated[
         str, Option(help="A cohort table, or an export for `phonate import mpower`.", metavar="plain|mpower")
     ] = "plain",

@@ -16,13 +16,15 @@ if TYPE_CHECKING:
     from phonate.cohort.cohort import Cohort
     from phonate.features.batch import Batch
 
+TABLE_HEADING = "Reading the table"
+
 
 def _cohort(help: str, metavar: str = "COL") -> Any:
-    return Option(help=help, metavar=metavar, rich_help_panel="Cohort", show_default=False)
+    return Option(help=help, metavar=metavar, rich_help_panel=TABLE_HEADING, show_default=False)
 
 
 def _work(help: str, *names: str, metavar: str | None = None) -> Any:
-    return Option(*names, help=help, metavar=metavar, rich_help_panel="Work", show_default=False)
+    return Option(*names, help=help, metavar=metavar, rich_help_panel="Speed", show_default=False)
 
 
 TableFile = Annotated[
@@ -35,19 +37,21 @@ ResultsFolder = Annotated[
     Option("--output", "-o", help="The folder to write to. Required.", metavar="DIR", show_default=False),
 ]
 Json = Annotated[bool, Option("--json", help="Print one line of JSON per file.")]
-Seed = Annotated[int, Option(help="The seed of all random choices.")]
+Seed = Annotated[int, Option(help="The seed of all random choices.", metavar="N")]
 Methods = Annotated[
-    list[str] | None, Option("--method", help="See `phonate methods`. Repeatable.", metavar="NAME")
+    list[str] | None,
+    Option("--method", help="A method from `phonate methods`; by default auto. Repeatable.", metavar="NAME"),
 ]
 Trim = Annotated[
     str | None,
     Option(
-        help="What to keep. A study keeps the take; see the manual for each set's default.",
+        help="Which stretch is measured. In a study the default is take; otherwise it depends on the set.",
         metavar="take|ends|sohn|none",
     ),
 ]
 Rate = Annotated[
-    int | None, Option(help="The sample rate to analyse at. By default the cohort's own.", metavar="HZ")
+    int | None,
+    Option(help="The sample rate to analyse at. By default one that suits the recordings.", metavar="HZ"),
 ]
 PerPerson = Annotated[
     int | None, Option(help="Draw at most this many recordings of each person.", metavar="N")
@@ -63,7 +67,7 @@ HoldOut = Annotated[
 AudioFolder = Annotated[Path | None, _cohort("The recordings' folder. By default the table's.", "DIR")]
 FileColumn = Annotated[str | None, _cohort("The column with each recording's path, name or stem.")]
 Sheet = Annotated[str | None, _cohort("The workbook's sheet.", "NAME")]
-Jobs = Annotated[int | None, _work("Worker processes. By default one per core.", metavar="N")]
+Jobs = Annotated[int | None, _work("The number of worker processes. By default one per core.", metavar="N")]
 
 
 def filters(conditions: list[str] | None) -> dict[str, list[str]]:
@@ -83,10 +87,11 @@ class LabelOptions:
         str | None, _cohort("What the target holds, if that is not plain.", "binary|groups|score")
     ] = None
     positive: Annotated[
-        list[str] | None, _cohort("A case's label, unless 1, true or yes. Repeatable.", "VALUE")
+        list[str] | None, _cohort("The label of cases, unless it is 1, true or yes. Repeatable.", "VALUE")
     ] = None
     negative: Annotated[
-        list[str] | None, _cohort("A control's label, if there are others. Repeatable.", "VALUE")
+        list[str] | None,
+        _cohort("The label of controls, if the target has further labels. Repeatable.", "VALUE"),
     ] = None
 
 
@@ -96,9 +101,12 @@ class TableOptions:
 
     person: Annotated[str | None, _cohort("The column that says whose recording it is.")] = None
     person_pattern: Annotated[
-        str | None, _cohort("Its first group finds the person in that column.", "REGEX")
+        str | None,
+        _cohort("A regular expression whose first group finds the person in that column.", "REGEX"),
     ] = None
-    person_within: Annotated[str | None, _cohort("The column with the site, if each numbers from 1.")] = None
+    person_within: Annotated[
+        str | None, _cohort("The column with the site, if each site numbers its people from 1.")
+    ] = None
     similar_ids: Annotated[str | None, _cohort("Whether 007 and 7 are one person.", "same|different")] = None
     conflicting_ids: Annotated[
         str | None, _cohort("What to do with an id whose rows disagree on age or sex.", "same|exclude")
@@ -131,7 +139,9 @@ class TableOptions:
     real: Annotated[
         list[str] | None, _cohort("A value that only looks like such a code. Repeatable.", "[COL=]VALUE")
     ] = None
-    where: Annotated[list[str] | None, _cohort("Keep only such rows. Repeatable.", "COL=VALUE")] = None
+    where: Annotated[
+        list[str] | None, _cohort("Keep only the rows with this value. Repeatable.", "COL=VALUE")
+    ] = None
     sheet: Sheet = None
 
     def auditing(self, *columns: str | None) -> Self:

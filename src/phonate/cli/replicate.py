@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from phonate.cli import options
-from phonate.cli.options import CohortOptions, WorkOptions, with_groups
+from phonate.cli.options import CohortOptions, WorkOptions
 from phonate.cli.printing import print_cohort, print_table, say
 
 if TYPE_CHECKING:
     from phonate.papers.results import Replication
 
 Target = Annotated[
-    str, typer.Option(help="The column with the label.", metavar="COL", rich_help_panel="Cohort")
+    str, typer.Option(help="The column with the label.", metavar="COL", rich_help_panel=options.TABLE_HEADING)
 ]
 Methods = Annotated[
     list[str] | None,
@@ -63,7 +63,11 @@ def ozkanca(
     method: Methods = None,
     seed: options.Seed = 0,
     trim: Annotated[
-        str, typer.Option(help="What to cut; the paper used Sohn's detector.", metavar="ends|sohn|none")
+        str,
+        typer.Option(
+            help="Which stretch of a recording is measured. The paper used Sohn's detector.",
+            metavar="ends|sohn|none",
+        ),
     ] = "sohn",
     rate: options.Rate = None,
 ) -> None:
@@ -98,10 +102,3 @@ def _finish(done: "Replication", output: Path) -> None:
         say(paragraph)
     say()
     say(f"Report: {report}")
-
-
-app = typer.Typer(
-    help="Rerun a paper on a cohort, by its own protocol and by a leak-free one.", no_args_is_help=True
-)
-for command in (singh_xu, ozkanca):
-    app.command()(with_groups(command))

@@ -1,0 +1,1 @@
+"""Programs that keep the manual up to date. They are not part of the installed package."""
