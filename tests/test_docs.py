@@ -1,7 +1,8 @@
-"""The examples in the docs and the docstrings run, and the links lead somewhere."""
+"""The examples in the guides and the docstrings run, and the links lead somewhere."""
 
 import doctest
 import importlib
+import inspect
 import re
 import shlex
 import shutil
@@ -13,9 +14,11 @@ import pytest
 import phonate
 from phonate.audio.encode import encode
 from tests.cohorts import feature_table
+from tools.reference.contents import TOPICS, entries_of
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+GUIDES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "CHANGELOG.md", *GUIDES, *sorted((ROOT / "docs").glob("*/*.md"))]
 EXAMPLE = re.compile(r"(<!-- not run[^\n]*\n)?```(sh|python)\n(.*?)```", re.DOTALL)
 # The examples' own sizes would take an hour; the last value of an option wins.
 SMALLER = {
@@ -57,7 +60,7 @@ def users_folder(tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in GUIDES if examples(page)], ids=lambda page: page.name)
 def test_examples_run(page, users_folder, cli, tmp_path, monkeypatch):
     folder = shutil.copytree(users_folder, tmp_path / "user")
     monkeypatch.chdir(folder)
@@ -75,7 +78,7 @@ def test_examples_run(page, users_folder, cli, tmp_path, monkeypatch):
             assert (program, status) == ("phonate", 0), messages
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page
@@ -94,11 +97,12 @@ def test_docstring_examples_hold():
         if ">>>" in path.read_text("utf-8") and path.stem != "networks"
     ]
     modules = [".".join(path.relative_to(ROOT / "src").with_suffix("").parts) for path in sources]
-    failed, attempted = map(
-        sum, zip(*(doctest.testmod(importlib.import_module(name)) for name in modules), strict=True)
-    )
-    assert not failed and attempted >= len(modules)
-
-
-def test_every_public_name_exists_and_is_documented():
-    assert all(getattr(phonate, name).__doc__ for name in phonate.__all__)
+    # The reference's examples need files, and test_reference.py runs them.
+    listed = {inspect.getdoc(entry.thing) for topic in TOPICS for entry in entries_of(topic)}
+    found = [
+        example
+        for name in modules
+        for example in doctest.DocTestFinder().find(importlib.import_module(name))
+        if example.examples and inspect.cleandoc(example.docstring) not in listed
+    ]
+    assert found and not any(doctest.DocTestRunner().run(example).failed for example in found)

@@ -20,11 +20,33 @@ _INT16_SCALE = 32768
 def load_audio(
     source: AudioSource, *, max_duration_s: int = MAX_DURATION_S, channel: int | None = None
 ) -> Audio:
-    """Decode a recording from a path, a file's bytes or an open binary file, at its own rate.
+    """Decode a recording at its own sample rate.
 
-    Of several channels it keeps the microphone's, or number `channel`, counting from 1.
-    An open file is read from its start, and left open where it was.
-    Raises `AudioError` when the file is missing, empty, damaged, not audio or longer than `max_duration_s`.
+    Parameters
+    ----------
+    source : recording
+        A path, a file's bytes, an open binary file or an `Audio`. An open file is read from its start, and left
+        open where it was.
+    max_duration_s : int
+        The longest recording to accept, in seconds.
+    channel : int
+        The channel to use, counting from 1. By default it is the one that sounds most like a microphone.
+
+    Returns
+    -------
+    Audio
+        One channel of the recording.
+
+    Raises
+    ------
+    AudioError
+        If the file is missing, empty, damaged, not audio or too long.
+
+    Examples
+    --------
+    >>> audio = phonate.load_audio("aaah.wav")
+    >>> audio.rate, audio.duration
+    (16000, 2.5)
     """
     if isinstance(source, Audio):
         if channel not in (None, source.channel or 1):

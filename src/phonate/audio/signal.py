@@ -19,13 +19,38 @@ MAX_AMPLITUDE = 16.0
 
 
 class Audio:
-    """Mono float32 `samples`, full scale ±1, at `rate` Hz.
+    """One channel of sound, held in memory.
 
-    Integer samples are scaled by their type's range. Of several channels, along either axis, it keeps the one
-    that sounds most like a microphone, or number `channel`, counting from 1.
+    Use it to give phonate an array. For a file, use `load_audio`, or pass the file's path in its place.
 
-    >>> Audio(np.zeros((8000, 2), np.int16), 16000).duration
-    0.5
+    Parameters
+    ----------
+    samples : array
+        One value for each moment, with full scale at ±1. Integers are scaled by the range of their type. A second
+        axis, first or last, holds channels.
+    rate : float
+        Samples per second, in Hz.
+    codec : str
+        How the sound was stored, such as "aac".
+    channel : int
+        The channel to use, counting from 1. By default it is the one that sounds most like a microphone.
+
+    Attributes
+    ----------
+    samples : numpy.ndarray
+        The kept channel, as float32 with shape (samples,).
+    rate : int
+        In Hz.
+    duration : float
+        In seconds.
+    codec : str
+        As given.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> phonate.Audio(np.zeros((8000, 2), np.int16), 16000)
+    Audio(0.50 s at 16000 Hz, pcm)
     """
 
     __slots__ = ("channel", "codec", "rate", "samples")
@@ -44,10 +69,44 @@ class Audio:
         return len(self.samples) / self.rate
 
     def with_samples(self, samples: np.ndarray) -> "Audio":
-        """The same recording after an edit, such as a cut or a change of gain."""
+        """Make the same recording after an edit, such as a cut or a change of gain.
+
+        Parameters
+        ----------
+        samples : numpy.ndarray
+            The edited samples, at the same rate.
+
+        Returns
+        -------
+        Audio
+            With this one's rate and codec.
+
+        Examples
+        --------
+        >>> audio = phonate.load_audio("aaah.wav")
+        >>> audio.with_samples(audio.samples[: audio.rate]).duration
+        1.0
+        """
         return Audio(samples, self.rate, codec=self.codec)
 
     def resampled(self, rate: int) -> "Audio":
+        """Convert the sound to another sample rate.
+
+        Parameters
+        ----------
+        rate : int
+            The new rate, in Hz.
+
+        Returns
+        -------
+        Audio
+            The same sound at that rate.
+
+        Examples
+        --------
+        >>> phonate.load_audio("aaah.wav").resampled(8000).rate
+        8000
+        """
         if rate == self.rate:
             return self
         return Audio(soxr.resample(self.samples, self.rate, checked_rate(rate)), rate, codec=self.codec)

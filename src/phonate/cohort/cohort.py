@@ -37,11 +37,34 @@ class Exclusion:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Cohort(Shown):
-    """A visit is what gets predicted. `outcome`, `covariates`, `extra` and `features` have one entry per visit.
+    """The people, recordings and labels that `read_cohort` found in a table.
 
-    Each line of a table is one row of `visits` and one of `recordings`, so both have the same order and are
-    indexed by that line. `occasions` says which rows were recorded at one sitting.
-    Their columns are phonate's own; `rows` shows everything in one table.
+    Its tables are `rows`, `summary` and `excluded`. Its figures show each covariate by class, and the recordings
+    per person.
+
+    Attributes
+    ----------
+    rows : pandas.DataFrame
+        A copy with one row for each recording: `file`, `person`, `label`, the covariates, and any `visit` and `path`.
+    labels : numpy.ndarray
+        Each row's outcome. For cases and controls it is 1 or 0.
+    people : numpy.ndarray
+        A number for each row's person, to use as `groups` in scikit-learn.
+    people_count : int
+        How many people there are.
+    excluded : tuple
+        The rows that were left out, each with its `file`, `person`, `reason` and `message`.
+    predictors : tuple of str
+        For a table of ready features, the columns that measure the voice.
+    simulated : bool
+        Whether the table marks its voices as simulated.
+
+    Examples
+    --------
+    >>> cohort.rows[["person", "file"]].head(2)
+       person                 file
+    0  sim001  audio/sim001_1.flac
+    1  sim002  audio/sim002_1.flac
     """
 
     visits: pd.DataFrame

@@ -67,27 +67,97 @@ def read_cohort(
     labelled: bool = True,
     needs_visits: bool | None = None,
 ) -> Cohort:
-    """Read a cohort from a CSV, TSV, workbook, Parquet file or data frame with one row per recording.
+    """Read a cohort from a table with one row for each recording.
 
-    `target`, `person`, `file`, `severity`, `age`, `sex`, `device` and `site` name columns; all but the target
-    are recognised under their usual names. `covariate` names further columns to audit, and `device` and `site`
-    may name several. `positive` and `negative` are the labels of cases and controls.
-    `outcome` says whether the target is "binary", three or more "groups" or a "score", where that is not plain.
-    `audio` is the recordings' folder, by default the table's. `where` keeps the rows with given values.
+    Columns with usual headers are recognised, so most tables need only `target`. Whatever could be read in two ways
+    is an error, and one error names all of it.
 
-    `visit` names a column of labels, dates or numbers of days, and `time` one that dates such labels.
-    `visit_order` lists labels whose order is not plain, and `date_order` is "day-first" or "month-first".
-    With `labelled=False` the cohort is one for `track`: it needs no target, and by default it `needs_visits`.
+    Parameters
+    ----------
+    table : path or pandas.DataFrame
+        A CSV, TSV, workbook or Parquet file, or a data frame.
+    target : str
+        The column to predict. It is required unless `labelled` is false.
+    outcome : {"binary", "groups", "score"}
+        What the target holds, where that is not plain.
+    positive : value or list
+        The label of cases, unless it is 1, true or yes.
+    negative : value or list
+        The label of controls, if the target has further labels.
+    person : str
+        The column that says whose recording it is.
+    person_pattern : str
+        A regular expression whose first group finds the person within that column's cells.
+    person_within : str
+        The column with the site, if each site numbers its people from 1.
+    similar_ids : {"same", "different"}
+        Whether ids such as 007 and 7 are one person.
+    conflicting_ids : {"same", "exclude"}
+        What to do with an id whose rows disagree on age or sex.
+    audio : path
+        The recordings' folder; by default the table's.
+    file : str
+        The column with each recording's path, name or stem.
+    severity : str
+        The column with a rating of severity.
+    age : str
+        The column with age in years.
+    sex : str
+        The column with sex.
+    device : str or list of str
+        The columns with the phone or microphone.
+    site : str or list of str
+        The columns with the clinic or other site.
+    covariate : str or list of str
+        Further columns for the audit to test.
+    visit : str
+        The column with the visit, as a label, a date or a number of days.
+    time : str
+        The column with the date or day, if visits are labels.
+    task : str
+        The column that says which task was recorded.
+    visit_order : list
+        The visits' labels from first to last, if their order is not plain.
+    date_order : {"day-first", "month-first"}
+        How to read a date such as 03/04/2024.
+    predictors : str or list of str
+        In a table of ready features, the columns that measure the voice, each as a name, a glob or "FIRST:LAST".
+        Without it, the numeric columns must be recognisably acoustic.
+    ignore : str or list of str
+        Columns not to use.
+    missing : value or list
+        Codes for a missing value, such as 999, or "shimmer=999" for one column.
+    real : value or list
+        Values that only look like such codes, in the same form.
+    where : dict
+        For each column, the value or values of the rows to keep.
+    sheet : str
+        The sheet to read, if the table is a workbook.
+    ready_features : bool or list of str
+        Whether the table holds features instead of naming recordings; by default, if it names none. A list gives
+        the very predictors of a model.
+    extra : list of str
+        Numeric or yes/no columns to carry along in `Cohort.rows`, if the table has them.
+    labelled : bool
+        False reads a cohort for `track`, which needs no target.
+    needs_visits : bool
+        Whether the table must have a column of visits; by default, only if `labelled` is false.
 
-    What could be read in two ways is an error, and one error names all of it. `missing` and `real` settle
-    values such as 999 or "shimmer=999". `similar_ids` says whether 007 and 7 are the "same" person or
-    "different" ones. For an id whose age or sex shows two people, `person_within` names the column within which
-    ids hold, or `conflicting_ids` takes it for the "same" person or says to "exclude" it.
+    Returns
+    -------
+    Cohort
+        The rows that can be used, and the reason for each that cannot.
 
-    A table that names no recordings is read as ready features. Its numeric columns must be recognisably acoustic,
-    unless `predictors` names those that measure the voice, each by a name, a glob or "FIRST:LAST".
-    `ready_features` settles the kind of table, or lists the very predictors of a model.
-    Of the `extra` numeric or yes/no columns, those that exist become `Cohort.extra`.
+    Raises
+    ------
+    UsageError
+        If the table cannot be read, or leaves something in doubt. The message says which arguments to add.
+
+    Examples
+    --------
+    >>> cohort = phonate.read_cohort("sim/cohort.csv", target="parkinsons")
+    >>> cohort
+    Cohort(24 people, 24 recordings, 0 excluded)
     """
     _require_choice("outcome", outcome, KINDS)
     _require_choice("similar_ids", similar_ids, people.SIMILAR_IDS)

@@ -15,20 +15,78 @@ if TYPE_CHECKING:
 
 
 class Shown(ABC):
+    """The methods that a `Cohort`, a `Study` and a `Measurement` share.
+
+    Each also shows a summary when it ends a notebook's cell.
+
+    Examples
+    --------
+    >>> study.to_frame().columns.tolist()
+    ['method', 'is_baseline', 'metric', 'value', 'low', 'high']
+    """
+
     @abstractmethod
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Every table by name, the main one first."""
+        """Give every table.
+
+        Returns
+        -------
+        dict
+            Data frames by name, the main one first.
+
+        Examples
+        --------
+        >>> list(cohort.tables())
+        ['rows', 'summary', 'excluded']
+        """
 
     @abstractmethod
     def figures(self) -> dict[str, Figure]:
-        """Every figure by name, the main one first. Each call draws them anew."""
+        """Draw every figure anew.
+
+        Returns
+        -------
+        dict
+            Matplotlib figures by name, the main one first. They are not pyplot's, so they need no display or closing.
+
+        Examples
+        --------
+        >>> list(phonate.measure("aaah.wav").figures())
+        ['voice']
+        """
 
     def to_frame(self) -> pd.DataFrame:
-        """The main table."""
+        """Give the main table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The first of `tables`.
+
+        Examples
+        --------
+        >>> len(cohort.to_frame())
+        24
+        """
         return next(iter(self.tables().values()))
 
     def plot(self, name: str | None = None) -> Figure:
-        """One of `figures`; by default, the main one."""
+        """Draw one figure.
+
+        Parameters
+        ----------
+        name : str
+            Its name among `figures`; by default, the main one.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            Change it through its `axes`, and write it with `savefig`.
+
+        Examples
+        --------
+        >>> study.plot("roc").savefig("roc.pdf")
+        """
         figures = self.figures()
         chosen = name or next(iter(figures), None)
         if chosen not in figures:

@@ -15,14 +15,34 @@ from phonate.features.recipe import Recipe, feature_names
 def extract(
     audio: AudioSource, features: str | Sequence[str], *, trim: str | None = None, rate: int | None = None
 ) -> pd.Series:
-    """The values of one or more feature sets, indexed by feature name.
+    """Compute one or more feature sets for one recording. The quality gate is not applied.
 
-    `trim` is "ends", "sohn" or "none"; by default "ends", but "none" for the sets of fixed length.
-    Values depend on the sample rate: to compare recordings of different rates, give one `rate` in Hz.
+    Parameters
+    ----------
+    audio : recording
+        A path, a file's bytes, an open binary file or an `Audio`.
+    features : str or list of str
+        The names of feature sets, such as "egemaps" or "dysphonia". `phonate methods` lists them.
+    trim : {"take", "ends", "sohn", "none"}
+        Which stretch of the recording is measured. Each set has its own default.
+    rate : int
+        The sample rate to analyse at, in Hz; by default the recording's own. Values depend on it, so give the same
+        rate for all recordings that you will compare.
 
-    >>> tone = Audio(0.1 * np.sin(np.arange(16000) / 10), 16000)
-    >>> extract(tone, "mfcc").shape
-    (1300,)
+    Returns
+    -------
+    pandas.Series
+        The values by feature name. With several sets, each name starts with its set's.
+
+    Raises
+    ------
+    AudioError
+        If the recording cannot be read, or holds nothing to measure.
+
+    Examples
+    --------
+    >>> phonate.extract("aaah.wav", "egemaps").shape
+    (88,)
     """
     analysis = Analysis(load_audio(audio))
     sets = [features] if isinstance(features, str) else features
@@ -34,7 +54,30 @@ def extract(
 def contours(
     audio: AudioSource, features: str, *, trim: str | None = None, rate: int | None = None
 ) -> pd.DataFrame:
-    """A set's frame-level values, one row every 10 ms, indexed by seconds from the start of the kept audio."""
+    """Compute a feature set's values from moment to moment, before they are summarised.
+
+    Parameters
+    ----------
+    audio : recording
+        A path, a file's bytes, an open binary file or an `Audio`.
+    features : str
+        The name of one feature set, such as "dysphonia" or "egemaps".
+    trim : {"take", "ends", "sohn", "none"}
+        Which stretch of the recording is measured. Each set has its own default.
+    rate : int
+        The sample rate to analyse at, in Hz; by default the recording's own.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row for every 10 ms, indexed by seconds from the start of the kept audio.
+
+    Examples
+    --------
+    >>> pitch_hz = phonate.contours("aaah.wav", "dysphonia")["f0_hz"]
+    >>> pitch_hz.index[:3].tolist()
+    [0.0, 0.01, 0.02]
+    """
     analysis = Analysis(load_audio(audio))
     recipe = _recipe(analysis.audio, features, trim, rate)
     table = pd.DataFrame(recipe.contours(analysis))

@@ -25,10 +25,22 @@ from phonate.methods.preparation.extractor import FeatureExtractor
 class OwnMethod:
     """A method of your own, for `run_study`.
 
-    `estimator` is an unfitted scikit-learn classifier or pipeline; by default, that of `auto` for tables.
-    `features` is a feature set's name, several names, or a function from a `phonate.Audio` of one take to
-    numbers (an array, a dict or a Series); by default, a table's predictors or the features of `auto`.
-    `name` is what the results call the method.
+    Parameters
+    ----------
+    estimator : scikit-learn estimator
+        An unfitted classifier or pipeline, or a regressor for a score; by default, that of `auto` for tables.
+    features : str, list of str or function
+        The names of feature sets, or a function from the `Audio` of one take to an array, a dict or a Series. By
+        default they are a table's predictors, or the features of `auto`.
+    name : str
+        What the results call the method.
+
+    Examples
+    --------
+    >>> from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+    >>> method = phonate.OwnMethod(LinearDiscriminantAnalysis(), features="pitch-swings", name="lda")
+    >>> phonate.run_study(cohort, method, folds=2, repeats=1)
+    Study(lda; 24 people)
     """
 
     estimator: BaseEstimator | None = None

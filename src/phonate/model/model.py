@@ -35,7 +35,29 @@ _SEVERITY_STEP = 1e-4
 
 
 def load_model(path: PathLike) -> "Model":
-    """Open a model.phonate. Raises `ModelError` if it is damaged, foreign or from a newer phonate."""
+    """Open a saved model. Loading runs no code from the file.
+
+    Parameters
+    ----------
+    path : path
+        A model.phonate, as a study writes it.
+
+    Returns
+    -------
+    Model
+        Ready to screen.
+
+    Raises
+    ------
+    ModelError
+        If the file is damaged, is no model, or comes from a newer phonate.
+
+    Examples
+    --------
+    >>> model = phonate.load_model("out/model.phonate")
+    >>> model
+    Model(auto, for Parkinson's disease)
+    """
     file = existing_path(path)
     return Model(*read_archive(file), folder=file.absolute().parent)
 
@@ -83,7 +105,21 @@ def take_of(
 
 
 class Model:
-    """A `card` and the ONNX `graph` that turns features into a margin. Safe to share between threads."""
+    """A trained model, from `load_model` or a `Study`. One model can serve many threads.
+
+    Attributes
+    ----------
+    card : object
+        What the model is: its `method` and `condition`, any `severity` or `tasks` that it needs, its `validated`
+        figures, its audit's `findings`, and whether its voices were `simulated`.
+    graph : bytes
+        The ONNX graph that turns features into a margin.
+
+    Examples
+    --------
+    >>> list(model.card.validated["auc"])
+    ['value', 'low', 'high']
+    """
 
     def __init__(self, card: Card, graph: bytes, *, folder: Path | None = None) -> None:
         self.card = card
@@ -105,6 +141,17 @@ class Model:
             ) from error
 
     def save(self, path: PathLike) -> None:
+        """Write the model to one file, which holds no audio, name or id.
+
+        Parameters
+        ----------
+        path : path
+            The file to write.
+
+        Examples
+        --------
+        >>> model.save("copy.phonate")
+        """
         write_archive(Path(path), self.card, self.graph)
 
     def margins(self, features: np.ndarray) -> np.ndarray:
@@ -121,10 +168,36 @@ class Model:
         room: AudioSource | None = None,
         channel: int | None = None,
     ) -> Screening:
-        """Screen one recording: a path, a file's bytes or `Audio`. Unusable audio is a refusal, not an error.
+        """Screen one recording.
 
-        `severity` is required if `card.severity` is set. `room` is the same place with nobody speaking.
-        `channel` counts from 1; by default the microphone's is taken.
+        Parameters
+        ----------
+        audio : recording
+            A path, a file's bytes, an open binary file or an `Audio`.
+        severity : float
+            The person's severity, on the scale of the model's study. It is required if `card.severity` is set.
+        room : recording
+            The same place with nobody speaking, by which the background noise is judged.
+        channel : int
+            The channel to use, counting from 1. By default it is the one that sounds most like a microphone.
+
+        Returns
+        -------
+        Screening
+            The answer. Unusable audio gives a refusal, and raises no error.
+
+        Raises
+        ------
+        UsageError
+            If the model needs a severity that was not given, takes several tasks, or was fitted to a table of features.
+
+        Examples
+        --------
+        >>> answer = model.screen("aaah.wav")
+        >>> answer.result in ("flagged", "not-flagged", "inconclusive")
+        True
+        >>> model.screen(phonate.Audio([0.0] * 48000, 16000)).result
+        'refused'
         """
         self.check_severity(severity)
         recording = Recording(audio, room, channel)
@@ -145,9 +218,31 @@ class Model:
         room: AudioSource | None = None,
         channel: int | None = None,
     ) -> Screening:
-        """One answer from a recording, or a list of them, for each task. The other arguments are as for `screen`.
+        """Give one answer for all the recordings of a visit.
 
-        A task may be missing, and an unusable take is left out; the answer's `notes` and `takes` say so.
+        A task may be missing, and an unusable take is left out. The answer's `notes` and `takes` say so.
+
+        Parameters
+        ----------
+        takes : dict
+            For each task's name, a recording or a list of them.
+        severity : float
+            The person's severity, on the scale of the model's study. It is required if `card.severity` is set.
+        room : recording
+            The same place with nobody speaking, by which the background noise is judged.
+        channel : int
+            The channel to use, counting from 1. By default it is the one that sounds most like a microphone.
+
+        Returns
+        -------
+        Screening
+            The answer. It is a refusal only if no take is usable.
+
+        Examples
+        --------
+        >>> visit = model.screen_visit({"vowel": ["aaah.wav", "lost.wav"]})
+        >>> visit.takes[1].reason
+        'missing'
         """
         self.require_audio()
         self.check_severity(severity)

@@ -40,7 +40,43 @@ class TakeOutcome:
 
 @dataclass(frozen=True)
 class Screening:
-    """A screening result, never a diagnosis. Only "flagged" and "not-flagged" come with a `score`."""
+    """A model's answer for one recording or visit. It is a screening result, and never a diagnosis.
+
+    An answer from a model of a score also has an `estimate`, and a range from `low` to `high` that should hold the
+    true score for 90% of people. One from a model of groups also has the likeliest `group`, and the `chances` of
+    each.
+
+    Attributes
+    ----------
+    result : str
+        "flagged" or "not-flagged"; "estimated" for a score; "classified" for groups; or, where there is no answer,
+        "inconclusive" or "refused".
+    answered : bool
+        False if the result is inconclusive or refused.
+    score : float or None
+        From 0 to 1, for "flagged" and "not-flagged" only. It is not the person's risk.
+    reason : str or None
+        A stable code for why there is no answer.
+    message : str
+        The result in words.
+    notes : tuple of str
+        What was left out of the recording, and faults too slight to refuse it for.
+    takes : tuple
+        For a visit, each recording's `task` and `file`, and the `reason` if it was left out.
+    validated : dict
+        The model's main figures on held-out people, each with its `value`, `low` and `high`.
+    findings : tuple of dict
+        What the audit of the model's study found.
+    simulated : bool
+        Whether the model learnt from simulated voices.
+    file : str or None
+        The recording's path, if it came from one.
+
+    Examples
+    --------
+    >>> answer.file, answer.simulated
+    ('aaah.wav', True)
+    """
 
     file: str | None
     result: Result
@@ -63,6 +99,18 @@ class Screening:
         return self.reason is None
 
     def to_json(self) -> dict[str, Any]:
+        """Give the answer as the command line prints it in JSON.
+
+        Returns
+        -------
+        dict
+            The attributes as plain values.
+
+        Examples
+        --------
+        >>> answer.to_json()["result"] == answer.result
+        True
+        """
         return {name: value for name, value in asdict(self).items() if name != "margin"}
 
 

@@ -73,22 +73,52 @@ def simulate(
     seed: int = 0,
     jobs: int | None = None,
 ) -> Path:
-    """Write `recordings` synthetic vowels of each of `people` into `directory`, and return their table's path.
+    """Write a cohort of simulated voices, whose truth is known. Its table marks every row as simulated.
 
-    `effect` scales how much illness and mood change the voice: 0 is not at all. `confounding` makes cases
-    older (by 20 years at 1), and more often male and on one phone. The table marks every row as simulated.
+    Parameters
+    ----------
+    directory : path
+        The folder to write to.
+    outcome : {"binary", "groups", "score"}
+        "binary" gives cases and controls in the column `parkinsons`. "groups" gives three groups of one size in
+        `diagnosis`. With "score", everyone has Parkinson's and the voice follows `severity`.
+    people : int
+        How many people.
+    recordings : int
+        The takes of each person at each visit. For an mPower export it is the mean.
+    visits : int
+        The visits of each person, four weeks apart. The takes of one visit agree better than visits do.
+    drift : float
+        How far the cases' voices worsen by the last visit, where 1 is as far as a typical illness moves them. The
+        table's column `drift` holds that truth, and a simulated `severity` as outcome rises with it.
+    tasks : str or list of str
+        What everyone records, from "vowel", "a", "i", "u", "syllables" and "speech"; by default the vowel.
+    effect : float
+        How much illness and mood change the voice, where 0 is not at all.
+    confounding : float
+        At 1, cases are 20 years older, and more often male and on one phone.
+    case_share : float
+        The share of people with Parkinson's, from 0 to 1.
+    seconds : float
+        The length of each recording, in seconds.
+    rate : int
+        The sample rate, in Hz.
+    layout : {"plain", "mpower"}
+        "mpower" writes the same people as an mPower export, with its gaps, for `import_mpower`.
+    seed : int
+        The seed of all random choices.
+    jobs : int
+        The number of worker processes; by default one for each core.
 
-    With several `visits`, each has that many takes, which agree better than the visits do. The cases' voices
-    then `drift` steadily, by the last visit that many times as far as a typical illness moves them, while the
-    controls' stay as they are. The table's `drift` column holds that truth.
+    Returns
+    -------
+    pathlib.Path
+        The cohort's table, or the folder of an mPower export.
 
-    With `outcome="score"`, everyone has Parkinson's and the voice follows the column `severity`, which drifts
-    with it. With `outcome="groups"`, the column `diagnosis` holds three groups of one size, each with its voice.
-
-    With `tasks`, from "vowel", "a", "i", "u", "syllables" and "speech", each take is made of each of them.
-
-    `layout="mpower"` writes the same people as an mPower export, with its gaps and an uneven number of
-    recordings each, and returns the folder, for `import_mpower`.
+    Examples
+    --------
+    >>> phonate.simulate("few", people=2, seconds=2, rate=16000).name
+    'cohort.csv'
     """
     require_within(people=people, recordings=recordings, effect=effect, confounding=confounding)
     require_within(case_share=case_share, seconds=seconds, rate=rate, seed=seed)

@@ -35,11 +35,46 @@ def write_features(
     scheduler: str | None = None,
     cache: bool = True,
 ) -> Mapping[str, int]:
-    """Write one row per recording to a .csv or .parquet file: `file`, `problem`, then the features.
+    """Write the features of many recordings to a table with one row for each.
 
-    A source is an audio file, a folder or a cohort table, whose recordings are in the column `file` and the
-    folder `audio`. A table's own columns are kept as text, before the features. Returns the number of rows with
-    each problem, "" being none.
+    The columns are `file`, `problem`, any columns of a cohort table as text, and then the features.
+
+    Parameters
+    ----------
+    sources : path or list of paths
+        Audio files, folders of them, or cohort tables.
+    features : str or list of str
+        The names of feature sets, such as "egemaps" or "dysphonia". `phonate methods` lists them.
+    output : path
+        The .csv or .parquet file to write.
+    trim : {"take", "ends", "sohn", "none"}
+        Which stretch of the recording is measured. Each set has its own default.
+    rate : int
+        The sample rate to analyse at, in Hz. By default one is chosen that suits the recordings.
+    audio : path
+        The folder with a table's recordings; by default the table's own.
+    file : str
+        A table's column with each recording's path, name or stem; by default it is recognised.
+    sheet : str
+        The sheet to read, if the table is a workbook.
+    channel : int
+        The channel to use, counting from 1. By default it is the one that sounds most like a microphone.
+    jobs : int
+        The number of worker processes; by default one for each core.
+    scheduler : str
+        The address of a Dask cluster to run on.
+    cache : bool
+        Whether to read and write the feature cache.
+
+    Returns
+    -------
+    mapping
+        The number of rows with each problem. Those with none are counted under "".
+
+    Examples
+    --------
+    >>> dict(phonate.write_features(["aaah.wav", "eee.wav"], "dysphonia", "features.csv"))
+    {'': 2}
     """
     target = Path(output)
     if target.suffix.lower() not in (".csv", ".parquet") or target.is_dir():

@@ -15,7 +15,27 @@ from phonate.features.textgrid import textgrid
 
 
 def textgrid_of(audio: AudioSource, *, task: str = "vowel", channel: int | None = None) -> str:
-    """The text of a Praat TextGrid of the takes, and of any pauses, vowels and syllables."""
+    """Mark the takes of a recording, and any pauses, vowels and syllables, for viewing in Praat.
+
+    Parameters
+    ----------
+    audio : recording
+        A path, a file's bytes, an open binary file or an `Audio`.
+    task : {"vowel", "syllables", "speech"}
+        What was recorded.
+    channel : int
+        The channel to use, counting from 1. By default it is the one that sounds most like a microphone.
+
+    Returns
+    -------
+    str
+        The text of a TextGrid file, with times in seconds.
+
+    Examples
+    --------
+    >>> print(phonate.textgrid_of("aaah.wav").splitlines()[1])
+    Object class = "TextGrid"
+    """
     analysis = Analysis(load_audio(audio, channel=channel))
     return textgrid(task_named(task).marks(analysis).tiers, analysis.audio.duration)
 

@@ -32,7 +32,35 @@ _VERDICT_COLUMNS = ["file", "result", "reason", "message", "notes"]
 
 @dataclass(frozen=True)
 class Measurement(Shown):
-    """A refused recording has a `reason` and a `message` that says what to do, and no measures."""
+    """What `measure` found in one recording.
+
+    Its tables are `measures` and `recording`. Its figure is `voice`: the waveform, spectrogram and pitch.
+
+    Attributes
+    ----------
+    result : str
+        "usable" or "refused".
+    measures : dict
+        Each measure by name. A name ends in its unit, as in `f0_hz`, and what cannot be measured is NaN. A refused
+        recording has none.
+    reason : str or None
+        A stable code for why the recording was refused, such as "no-voice".
+    message : str or None
+        What to do about a refusal.
+    notes : tuple of str
+        What was left out of the recording, and faults too slight to refuse it for.
+    recording : dict
+        Its rate, duration and codec, and the quality gate's figures.
+    task : str
+        What it was measured as.
+    file : str or None
+        Its path, if it came from one.
+
+    Examples
+    --------
+    >>> phonate.measure("aaah.wav").to_frame().loc["hnr_db", "unit"]
+    'dB'
+    """
 
     file: str | None
     reason: str | None = None
@@ -51,6 +79,18 @@ class Measurement(Shown):
         return "refused" if self.reason else "usable"
 
     def to_json(self) -> dict[str, Any]:
+        """Give the measurement as the command line prints it in JSON.
+
+        Returns
+        -------
+        dict
+            Plain values, with None in place of NaN.
+
+        Examples
+        --------
+        >>> phonate.measure("aaah.wav").to_json()["task"]
+        'vowel'
+        """
         fields = {name: value for name, value in vars(self).items() if name != "source"}
         return plain({"file": self.file, "result": self.result} | fields)
 
@@ -95,9 +135,31 @@ JOBS = jobs_for("vowel")
 def measure(
     audio: AudioSource, *, task: str = "vowel", room: AudioSource | None = None, channel: int | None = None
 ) -> Measurement:
-    """Judge and measure one recording. `room` is the same place with nobody speaking.
+    """Judge the quality of one recording, and give its clinical measures.
 
-    `task` is "vowel", "syllables" or "speech". `channel` counts from 1; by default the microphone's is taken.
+    Parameters
+    ----------
+    audio : recording
+        A path, a file's bytes, an open binary file or an `Audio`.
+    task : {"vowel", "syllables", "speech"}
+        What was recorded.
+    room : recording
+        The same place with nobody speaking, by which the background noise is judged.
+    channel : int
+        The channel to use, counting from 1. By default it is the one that sounds most like a microphone.
+
+    Returns
+    -------
+    Measurement
+        The measures, or the reason why the recording was refused. Unusable audio raises no error.
+
+    Examples
+    --------
+    >>> measurement = phonate.measure("aaah.wav")
+    >>> measurement.result
+    'usable'
+    >>> 60 < measurement.measures["f0_hz"] < 300
+    True
     """
     recording, task = Recording(audio, room, channel), task_named(task).name
     found = measurement_of(recording.name, (attempt(job, recording) for job in jobs_for(task)), task)
@@ -112,7 +174,36 @@ def measure(
 def vowel_space(
     a: AudioSource, i: AudioSource, u: AudioSource, *, channel: int | None = None
 ) -> dict[str, float]:
-    """The vowel space area and the vowel articulation index, from one speaker's held /a/, /i/ and /u/."""
+    """Measure how far apart one speaker's three corner vowels lie.
+
+    Parameters
+    ----------
+    a : recording
+        A held /a/, as in "father".
+    i : recording
+        A held /i/, as in "see".
+    u : recording
+        A held /u/, as in "too".
+    channel : int
+        The channel to use, counting from 1. By default it is the one that sounds most like a microphone.
+
+    Returns
+    -------
+    dict
+        `vowel_space_area_hz2` in Hz², and `vowel_articulation_index`, which has no unit.
+
+    Raises
+    ------
+    AudioError
+        If one of the recordings is refused.
+    UsageError
+        If they do not sound like those vowels in that order.
+
+    Examples
+    --------
+    >>> list(phonate.vowel_space("aaah.wav", "eee.wav", "ooo.wav"))
+    ['vowel_space_area_hz2', 'vowel_articulation_index']
+    """
     corners = {name: measure(audio, channel=channel) for name, audio in zip("aiu", (a, i, u), strict=True)}
     for name, corner in corners.items():
         if corner.reason:
@@ -129,7 +220,33 @@ def write_measures(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> list[Measurement]:
-    """Judge and measure audio files and folders, write one row for each to a .csv file, and return them."""
+    """Judge and measure many recordings, and write a table with one row for each.
+
+    Parameters
+    ----------
+    sources : path or list of paths
+        Audio files, or folders of them.
+    output : path
+        The .csv file to write.
+    task : {"vowel", "syllables", "speech"}
+        What was recorded.
+    channel : int
+        The channel to use, counting from 1. By default it is the one that sounds most like a microphone.
+    jobs : int
+        The number of worker processes; by default one for each core.
+    scheduler : str
+        The address of a Dask cluster to run on.
+
+    Returns
+    -------
+    list of Measurement
+        One for each row, refused recordings included.
+
+    Examples
+    --------
+    >>> len(phonate.write_measures(["aaah.wav", "eee.wav"], "measures.csv"))
+    2
+    """
     import pandas as pd
 
     target, task = Path(output), task_named(task).name

@@ -37,7 +37,32 @@ _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "av", "onnxruntime")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study(Shown):
-    """A finished study or validation. `record` has its results as typed attributes."""
+    """A finished study or validation.
+
+    Its main table is `metrics`, and its figures are those of its report.
+
+    Attributes
+    ----------
+    record : object
+        The results as typed attributes, with the names that they have in results.json. What cannot be measured
+        is NaN.
+    results : dict
+        The content of results.json.
+    predictions : pandas.DataFrame
+        The content of predictions.csv, which has the held-out scores and names people.
+    model : Model or None
+        The first method, fitted to everyone. It is None after a validation, or if no model could be written.
+    recalibrated : Model or None
+        After a validation, the model with its score and threshold fitted to the new cohort.
+
+    Examples
+    --------
+    >>> auc = study.record.methods["auto"]["auc"]
+    >>> auc.low <= auc.value <= auc.high
+    True
+    >>> study.results["verdict"]["standing"]  # as for all simulated voices
+    'unsupported'
+    """
 
     record: AnyResults
     predictions: pd.DataFrame
@@ -51,9 +76,24 @@ class Study(Shown):
         return self.record.to_json()
 
     def save(self, directory: PathLike) -> Path:
-        """Write the report, its figures, the results, the predictions and the model. Returns the report's path.
+        """Write the report, its figures, the results, the predictions and the model.
 
-        They replace an earlier run's files, all together or not at all, and never a file of the user's.
+        They replace the files of an earlier run, all together or not at all, and never a file of your own.
+
+        Parameters
+        ----------
+        directory : path
+            The folder to write to.
+
+        Returns
+        -------
+        pathlib.Path
+            The report.
+
+        Examples
+        --------
+        >>> study.save("out").name
+        'report.html'
         """
         from phonate.report import study
         from phonate.report.multivalued import page

@@ -77,18 +77,64 @@ def run_study(
     scheduler: str | None = None,
     cache: bool = True,
 ) -> Study:
-    """Cross-validate `methods` by person, audit the result, and refit the first method on everyone.
+    """Cross-validate methods by person, audit the result, and fit the first method to everyone.
 
-    A method is a name, a scikit-learn classifier or pipeline, a function from audio to features, or an `OwnMethod`.
+    Parameters
+    ----------
+    cohort : Cohort
+        From `read_cohort`.
+    methods : method or list of methods
+        Each is a name that `phonate methods` lists, a scikit-learn estimator, a function from `Audio` to features,
+        or an `OwnMethod`. The audit, the verdict and the model are those of the first.
+    folds : int
+        The number of groups into which the people are divided.
+    repeats : int
+        How often they are divided anew.
+    seed : int
+        The seed of all random choices.
+    per_person : int
+        Draw at most this many recordings of each person, or visits if there are several tasks.
+    trim : {"take", "ends", "sohn", "none"}
+        Which stretch of each take is measured; by default, all of the take.
+    rate : int
+        The sample rate to analyse at, in Hz. By default one is chosen that suits the recordings.
+    sensitivity : float
+        The share of cases, from 0 to 1, that the threshold should flag. By default it balances the two errors.
+    prevalence : float
+        The share of cases, from 0 to 1, at which predictive values are given. The default depends on the condition.
+    condition : str
+        What a case has, in the words of the results.
+    permutations : int
+        The number of refits in each permutation test. With 0 there are no such tests.
+    hold_out : str
+        A column whose levels are also left out one at a time; by default the site, if there are several.
+    adjust : str or list of str
+        Columns, such as "age", that the model must not lean on. It will not need them to score.
+    channel : int
+        The channel to use, counting from 1. By default it is the one that sounds most like a microphone.
+    jobs : int
+        The number of worker processes; by default one for each core.
+    scheduler : str
+        The address of a Dask cluster to run on.
+    cache : bool
+        Whether to read and write the feature cache.
 
-    `per_person` draws at most that many recordings of each, or visits if there are several tasks.
-    `sensitivity` (0 to 1) sets the threshold for it; by default the threshold balances the two errors.
-    `prevalence` (0 to 1) is the share of cases at which predictive values are given, and `condition` names what
-    a case has. `permutations` adds the refitting tests.
+    Returns
+    -------
+    Study
+        The figures, the audit, the verdict and the model. Nothing is written until you call its `save`.
 
-    `hold_out` names a column whose levels are also left out one at a time; by default, the site if there are
-    several. `adjust` names columns that the model must not lean on. It will not need them to score.
-    `channel` counts from 1; by default the microphone's is taken.
+    Raises
+    ------
+    UsageError
+        If the cohort is too small, or does not suit the methods or the options.
+
+    Examples
+    --------
+    >>> cohort = phonate.read_cohort("sim/cohort.csv", target="parkinsons")
+    >>> study = phonate.run_study(cohort, folds=2, repeats=1)
+    >>> study
+    Study(auto; 24 people)
     """
     require_within(folds=folds, repeats=repeats, seed=seed, per_person=per_person, permutations=permutations)
     require_within(sensitivity=sensitivity, prevalence=prevalence)

@@ -43,7 +43,28 @@ SCORE = "score"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tracking:
-    """What `track` found. `record` names nobody; `changes` and `excluded` do."""
+    """What `track` found.
+
+    Attributes
+    ----------
+    reliability : pandas.DataFrame
+        One row for each measure. `icc` has no unit, and `mdc95` is the minimal detectable change on the measure's
+        `scale`. Where that is "log", the limit is a ratio of exp(`mdc95`).
+    changes : pandas.DataFrame
+        One row for each person, measure and visit, as in changes.csv. It names people.
+    excluded : tuple
+        The rows that were left out, each with its `file`, `person`, `reason` and `message`.
+    record : object
+        The results as typed attributes. They name nobody.
+    results : dict
+        The content of results.json.
+
+    Examples
+    --------
+    >>> tracking.reliability.loc["hnr_db", ["scale", "unit"]].tolist()
+    ['linear', 'dB']
+    >>> changed = tracking.changes.query("stands_out")["person"].unique()
+    """
 
     record: TrackResults
     changes: pd.DataFrame
@@ -63,7 +84,23 @@ class Tracking:
         )
 
     def save(self, directory: PathLike) -> Path:
-        """Write the report, the results, the changes and each person's private page. Returns the report's path."""
+        """Write the report, the results, the changes and a private page for each person.
+
+        Parameters
+        ----------
+        directory : path
+            The folder to write to.
+
+        Returns
+        -------
+        pathlib.Path
+            The report.
+
+        Examples
+        --------
+        >>> tracking.save("tracked").name
+        'report.html'
+        """
         from phonate.report.person_pages import write_private_pages
         from phonate.report.tracking import write_report
 
@@ -88,10 +125,38 @@ def track(
     scheduler: str | None = None,
     cache: bool = True,
 ) -> Tracking:
-    """Give each measure's test–retest reliability and minimal detectable change, and each person's changes.
+    """Find how reliable each measure is between visits, and who has changed by more than its noise.
 
-    Read the cohort with `read_cohort(table, visit=..., labelled=False)`. The measures are the clinical ones of
-    its recordings, at one `rate`, or else its table's columns. A `model` adds its score.
+    The measures are the clinical ones of the cohort's recordings, or else the columns of its table.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        From `read_cohort(table, visit=..., labelled=False)`. At least five people must have two visits or more.
+    model : Model
+        A model whose score is followed too.
+    rate : int
+        The sample rate to analyse at, in Hz. By default one is chosen that suits the recordings.
+    channel : int
+        The channel to use, counting from 1. By default it is the one that sounds most like a microphone.
+    jobs : int
+        The number of worker processes; by default one for each core.
+    scheduler : str
+        The address of a Dask cluster to run on.
+    cache : bool
+        Whether to read and write the feature cache.
+
+    Returns
+    -------
+    Tracking
+        Each measure's reliability, and each person's changes.
+
+    Examples
+    --------
+    >>> table = phonate.simulate("visits", people=6, visits=2, drift=3, seconds=2.5, rate=16000)
+    >>> tracking = phonate.track(phonate.read_cohort(table, visit="date", labelled=False))
+    >>> tracking.record.visits
+    12
     """
     require_within(rate=rate)
     require_cohort(cohort, labelled=False)

@@ -47,7 +47,26 @@ Counts = dict[str, int]
 
 @dataclass(frozen=True)
 class Imported:
-    """What an import wrote, and what became of every row."""
+    """What `import_mpower` wrote, and what became of every row.
+
+    Attributes
+    ----------
+    path : pathlib.Path
+        The cohort table.
+    people : int
+        How many people it has.
+    recordings : int
+        How many rows it has.
+    targets : dict
+        For each column that a study can take as its target, the number of people who have a value.
+    simulated : bool
+        Whether the export was simulated.
+
+    Examples
+    --------
+    >>> imported.path.name
+    'mpower.csv'
+    """
 
     path: Path
     people: int
@@ -61,7 +80,18 @@ class Imported:
     """For each column that a study can take as its target, the people who have a value."""
 
     def summary(self) -> Iterator[str]:
-        """The counts as lines of text."""
+        """Say how many rows were kept, and why the others were not.
+
+        Returns
+        -------
+        iterator of str
+            The lines that `phonate import mpower` prints.
+
+        Examples
+        --------
+        >>> "People with each target:" in imported.summary()
+        True
+        """
         for kind in schema.TELLING_COLUMNS:
             tally = self.tables.get(kind)
             if tally is None:
@@ -86,10 +116,31 @@ def import_mpower(
     audio: PathLike | None = None,
     window_days: float = schema.WINDOW_DAYS,
 ) -> Imported:
-    """Join the tables in `directory` into the CSV `output`, with one row per recording whose audio is found.
+    """Join the tables and the audio of an mPower export into one cohort table.
 
-    `audio` is the folder of recordings, by default `directory`. Each recording gets the scores of its
-    person's nearest complete surveys, if those lie within `window_days` before or after it.
+    Parameters
+    ----------
+    directory : path
+        The folder with the exported tables.
+    output : path
+        The .csv file to write. It gets one row for each recording whose audio is found.
+    audio : path
+        The recordings' folder, such as ~/.synapseCache; by default `directory`.
+    window_days : float
+        A recording gets the scores of its person's nearest complete surveys, if they lie within this many days
+        before or after it.
+
+    Returns
+    -------
+    Imported
+        What was written, and what became of every row.
+
+    Examples
+    --------
+    >>> export = phonate.simulate("export", layout="mpower", people=6, seconds=2, rate=16000)
+    >>> imported = phonate.import_mpower(export, "mpower.csv")
+    >>> imported.simulated
+    True
     """
     require_within(window_days=window_days)
     folder, target = _folder(directory), Path(output).expanduser()

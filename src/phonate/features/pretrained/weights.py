@@ -50,9 +50,24 @@ class Weights:
 
 
 def fetch_encoder(source: PathLike) -> Weights:
-    """Make an encoder ready for use: download `source` from the Hugging Face Hub, or take note of its folder.
+    """Make a pretrained speech encoder ready for use as the feature set and method `encoder:NAME`.
 
-    A name on the hub, such as "openai/whisper-tiny", may end in @ and a revision.
+    It needs the extra `encoders`.
+
+    Parameters
+    ----------
+    source : str or path
+        A name on the Hugging Face Hub to download, which may end in @ and a revision, or a folder that holds one.
+
+    Returns
+    -------
+    object
+        The encoder's `name`, its `folder` and the `checksum` of its weights.
+
+    Examples
+    --------
+    >>> phonate.fetch_encoder("openai/whisper-tiny").name  # doctest: +SKIP
+    'openai/whisper-tiny'
     """
     require_libraries()
     if not Path(source).expanduser().is_dir():

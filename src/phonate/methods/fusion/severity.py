@@ -21,9 +21,18 @@ _PRIOR_VARIANCE = 4.0  # like four more people, half for and half against, so th
 
 
 class SeverityThreshold(BinaryClassifier):
-    """Positive when severity is above `threshold_`, the lowest value with the best training accuracy.
+    """A scikit-learn classifier that flags everyone whose severity is above a threshold.
 
-    >>> SeverityThreshold().fit([[3], [8], [12], [13], [20]], [0, 0, 0, 1, 1]).threshold_
+    Severity is the last column. `fit` takes `groups`, which names each row's person, so that each counts once.
+
+    Attributes
+    ----------
+    threshold_ : float
+        After `fit`, the lowest value with the best accuracy in training, in the severity's own unit.
+
+    Examples
+    --------
+    >>> phonate.SeverityThreshold().fit([[3], [8], [12], [13], [20]], [0, 0, 0, 1, 1]).threshold_
     12.0
     """
 
@@ -44,11 +53,35 @@ class SeverityThreshold(BinaryClassifier):
 
 
 class SeverityRule(BinaryClassifier):
-    """The severity threshold decides at or below `low_` and at or above `high_`; the voice decides between.
+    """A scikit-learn classifier in which severity decides the clear cases, and the voice decides those between.
 
-    `estimator` learns from all rows, less the severity column. The band grows from the threshold, each way,
-    for as long as the voice's held-out answers are clearly more often right. It may be empty or unbounded.
-    `layout` says which columns are the voice's and which is severity; by default that is the last.
+    The band in which the voice decides grows from the severity threshold, each way, for as long as the voice's
+    held-out answers are clearly more often right. It may be empty or unbounded. `fit` takes `groups`, which names
+    each row's person.
+
+    Parameters
+    ----------
+    estimator : scikit-learn classifier
+        The voice's classifier. It learns from all rows, less the severity column.
+    layout : dict
+        A slice of columns for each named block, one of which is "severity". By default that is the last column.
+
+    Attributes
+    ----------
+    low_ : float
+        After `fit`, severity decides at or below this value.
+    high_ : float
+        It also decides at or above this one.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> labels = np.arange(40) % 2
+    >>> voice_and_severity = np.random.default_rng(0).normal(size=(40, 2)) + np.outer(labels, [3, 1])
+    >>> rule = phonate.SeverityRule(LogisticRegression()).fit(voice_and_severity, labels)
+    >>> rule.low_ < rule.high_
+    True
     """
 
     def __init__(self, estimator: BaseEstimator, layout: Layout | None = None) -> None:

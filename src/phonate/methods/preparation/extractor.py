@@ -21,12 +21,33 @@ from phonate.features.recipe import Recipe, common_rate, feature_names
 
 
 class FeatureExtractor(TransformerMixin, BaseEstimator):
-    """Recordings (paths, bytes, open files or `Audio`) in, a float32 matrix of shape (recordings, features) out.
+    """A scikit-learn transformer from recordings to features. It applies no quality gate.
 
-    `fit` learns the common sample rate, unless `rate` is given, and the window of the fixed-length sets.
-    An unusable recording gives a row of NaN and a warning that names it, so that one bad file does not fail
-    every fold. `AudioError` is raised if no recording is usable, or for the first one with `on_error="raise"`.
-    Files are measured on `jobs` processes, by default one for each core, and through the feature `cache`.
+    `fit` takes a list or one column of recordings, and learns their common sample rate and the window of any set of
+    fixed length. `transform` gives a float32 matrix with shape (recordings, features), and `get_feature_names_out`
+    names its columns.
+
+    Parameters
+    ----------
+    features : str or list of str
+        The names of feature sets, such as "egemaps" or "dysphonia". `phonate methods` lists them.
+    trim : {"take", "ends", "sohn", "none"}
+        Which stretch of the recording is measured. Each set has its own default.
+    rate : int
+        The sample rate to analyse at, in Hz. By default one is chosen that suits the recordings.
+    on_error : {"nan", "raise"}
+        With "nan", a recording that gives no features becomes a row of NaN, and a warning names it, so that one bad
+        file does not fail every fold. A prediction for such a row means nothing, so use "raise" when you score new
+        recordings. If no recording is usable, `AudioError` is raised either way.
+    jobs : int
+        The number of worker processes; by default one for each core.
+    cache : bool
+        Whether to read and write the feature cache.
+
+    Examples
+    --------
+    >>> phonate.FeatureExtractor("dysphonia").fit_transform(["aaah.wav", "eee.wav"]).shape
+    (2, 38)
     """
 
     def __init__(

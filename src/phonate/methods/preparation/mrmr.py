@@ -21,14 +21,28 @@ Measures = tuple[np.ndarray, Callable[[int], np.ndarray]]
 
 
 class MRMR(SelectorMixin, BaseEstimator):
-    """Pick `k` features one by one, each the most relevant to the label and least like those before it.
+    """A scikit-learn selector that picks features by minimum redundancy and maximum relevance.
 
-    `variant` is "MID" or "MIQ" (mutual information of features cut at their mean ± one deviation), or
-    "FCD" or "FCQ" (ANOVA F and absolute correlation); D subtracts the mean redundancy and Q divides by it.
-    Constant features are never picked. `ranking_` holds the picked columns in order.
+    Each pick is the feature that is most related to the label and least like those before it. A constant feature is
+    never picked.
 
-    >>> X = np.array([[0, 0, 5], [1, 0, 5], [0, 1, 5], [1, 1.1, 5]])
-    >>> MRMR(k=1, variant="FCQ").fit(X, [0, 0, 1, 1]).ranking_
+    Parameters
+    ----------
+    k : int
+        How many features to keep.
+    variant : {"MID", "MIQ", "FCD", "FCQ"}
+        MI uses the mutual information of features cut at their mean ± one standard deviation. FC uses the ANOVA F
+        and the absolute correlation. D subtracts the mean redundancy from the relevance, and Q divides by it.
+
+    Attributes
+    ----------
+    ranking_ : numpy.ndarray
+        After `fit`, the picked columns in order.
+
+    Examples
+    --------
+    >>> X = [[0, 0, 5], [1, 0, 5], [0, 1, 5], [1, 1.1, 5]]
+    >>> phonate.MRMR(k=1, variant="FCQ").fit(X, [0, 0, 1, 1]).ranking_
     array([1])
     """
 
