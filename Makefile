@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: demo test test-slow lint
+.PHONY: demo test test-slow lint docs
 
-demo test test-slow lint:
+demo test test-slow lint docs:
 	$(PYTHON) tasks.py $@

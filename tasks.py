@@ -1,4 +1,4 @@
-"""Run the demo or the checks in a virtual environment that is built on first use: python tasks.py demo
+"""Run the demo, the checks or the site's build in a virtual environment made on first use: python tasks.py demo
 
 This needs nothing but Python, on any system. The environment is .venv, or the folder that PHONATE_VENV names.
 """
@@ -31,6 +31,7 @@ TASKS = {
     "test-slow": Task(
         ["torch==2.13.0", "-e", ".[test,deep,encoders,cluster,browser,peers]"], [(*PYTEST, "slow")]
     ),
+    "docs": Task(["-e", ".[docs]"], [("mkdocs", "build", "--strict")]),
     "lint": Task(
         ["-e", ".[lint]"],
         [

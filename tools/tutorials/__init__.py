@@ -1,0 +1,1 @@
+"""Following the tutorials as their reader does, to check or refresh what they show."""
