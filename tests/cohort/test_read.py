@@ -161,6 +161,47 @@ def test_numbered_takes_are_not_taken_for_people():
     assert len(set(phonate.read_cohort(by_class, target="label").people)) == 20
 
 
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ("S{}_1", "S{}_2"),
+        ("S{}_1.mp3", "S{}_2.mp3"),
+        ("S{}_pre", "S{}_post"),
+        ("S{}a", "S{}b"),
+        ("PD_0{}", "PD_0{} (2)"),
+    ],
+)
+def test_takes_whose_score_changes_are_not_taken_for_people(forms):
+    rows = [
+        (form.format(n), 5 * n + take, n + take / 7) for n in range(10) for take, form in enumerate(forms)
+    ]
+    takes = pd.DataFrame(rows, columns=["person", "updrs", "hnr"])
+    with pytest.raises(phonate.UsageError, match="two recordings of one person") as stop:
+        phonate.read_cohort(takes, target="updrs")
+    assert phonate.read_cohort(takes, target="updrs", **dict(stop.value.add)).people_count == 10
+
+
+@pytest.mark.parametrize("form", ["site{}-00{}", "P{}_{}"])
+def test_ids_numbered_within_sites_or_pairs_are_people(form):
+    rows = [(form.format(n, label), label, n + label / 7) for n in range(10) for label in (0, 1)]
+    table = pd.DataFrame(rows, columns=["person", "label", "hnr"])
+    assert phonate.read_cohort(table, target="label").people_count == 20
+
+
+def test_a_spreadsheets_summary_rows_are_not_people(tmp_path):
+    people = "person,updrs,hnr\nann,10,20.5\nbob,30,14.5\ncy,20,17.5\n"
+    options = {"target": "updrs", "positive": None}
+    cohort = read(tmp_path, people + "\nTotal:,60,52.5\nSD,10,3\n", **options)
+    assert cohort.labels.tolist() == [10, 30, 20]
+    assert [one.person for one in cohort.excluded] == ["Total:", "SD"]
+    assert read(tmp_path, people + "Max,12,19.5\n", **options).people_count == 4
+
+
+def test_m_beside_h_is_mujer(tmp_path):
+    spanish = CLEAN.replace(",M,", ",H,").replace(",F,", ",M,")
+    assert read(tmp_path, spanish).rows["sex"].tolist() == read(tmp_path, CLEAN).rows["sex"].tolist()
+
+
 def test_a_row_typed_twice_is_one_recording(tmp_path):
     (tmp_path / "a.wav").touch()
     cohort = read(tmp_path, "person,diagnosis,file\na,PD,a.wav\na,PD,a\n")

@@ -15,9 +15,22 @@ from phonate.core.errors import UsageError
 SIMILAR_IDS = ("same", "different")
 CONFLICTING_IDS = ("same", "exclude")
 
-_NUMBERED = r"^(.+)[-_. ][A-Za-z]{0,9}\d{1,3}(?:\.[A-Za-z]\w{1,3})?$"
 _LIKELY_SITE = re.compile(r"site|centre|center|clinic|hospital|cohort|study|country|source")
-_LEAST_STEMS = 8  # with fewer they may be sites or classes
+_SUMMARIES = ("mean", "average", "avg", "median", "total", "totals", "grandtotal", "overall", "meansd")
+# These may also be someone's name or initials, so they count only beside one of those.
+_SUMMARIES_OR_NAMES = (
+    "sum",
+    "count",
+    "n",
+    "min",
+    "max",
+    "minimum",
+    "maximum",
+    "sd",
+    "std",
+    "stdev",
+    "standarddeviation",
+)
 # The years between two visits beyond which they are more likely two people's.
 _LONGEST_GAP, _LONGEST_GAP_WITH_NEW_LABEL = 10, 5
 
@@ -40,21 +53,11 @@ def read_people(table: Table, column: str, lines: pd.Index, pattern: str | None)
     return _one_spelling(ids, ids.map(lambda text: " ".join(text.casefold().split())))
 
 
-def require_not_numbered_takes(ids: pd.Series, labels: np.ndarray) -> None:
-    """Stop at ids such as S01_1 and S01_2, which name a person's recordings and would let them cross a split."""
-    stems = ids.str.extract(_NUMBERED)[0]
-    if stems.isna().mean() > 0.1:
-        return
-    groups = pd.DataFrame({"id": ids, "label": labels}).groupby(stems).nunique().query("id > 1")
-    if len(groups) >= _LEAST_STEMS and (groups["label"] == 1).mean() >= 0.9:
-        first, second = ids[stems == groups.index[0]].unique()[:2]
-        option = ("person_pattern", f"(.*){re.escape(first[len(groups.index[0])])}")
-        raise IncompleteCall(
-            f"{first!r} and {second!r} look like two recordings of one person. If so, pass {argument(*option)} "
-            f"or name another {argument('person')} column; if they are different people, pass "
-            f"{argument('person_pattern', '.*')}.",
-            add=[option],
-        )
+def is_summary(ids: pd.Series) -> pd.Series:
+    """A mask of the rows that a spreadsheet adds below the people, such as "Mean" or "Total"."""
+    keys = ids.map({text: name_key(text) for text in ids.unique()})
+    plain = keys.isin(_SUMMARIES)
+    return plain | (keys.isin(_SUMMARIES_OR_NAMES) & plain.any())
 
 
 def within(ids: pd.Series, groups: pd.Series) -> pd.Series:

@@ -16,6 +16,7 @@ from phonate.cohort.missing_codes import MissingCodes
 from phonate.cohort.outcome import Binary, Outcome
 from phonate.cohort.predictors import IGNORED, Selection, choose_predictors, read_features
 from phonate.cohort.table import Table, name_key, value_key
+from phonate.cohort.take_ids import require_not_takes
 from phonate.cohort.target import Target, read_outcome
 from phonate.core.arguments import argument
 from phonate.core.calls import Checklist
@@ -46,6 +47,9 @@ class Reader:
             outcome=Binary(np.full(len(ids), fields.MISSING_LABEL), columns.target, tuple(positive)),
             columns=columns,
         )
+        cohort = cohort.without(
+            people.is_summary(ids), "missing-person", "The row is a summary, and no person's."
+        )
         for name, wanted in where.items():
             with self.checklist.item():
                 cohort = self._filtered(cohort, name, wanted)
@@ -73,7 +77,7 @@ class Reader:
                 ids = people.read_people(table, column, lines, pattern)
                 if pattern is None and not is_collected(table, self.columns):
                     with self.checklist.item():
-                        people.require_not_numbered_takes(ids[ids != ""], cohort.labels[ids != ""])
+                        require_not_takes(ids, cohort.outcome)
                 if site:
                     ids = people.within(ids, table.values(site)[lines])
                 cohort = cohort.with_visits(person=ids)
