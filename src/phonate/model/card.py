@@ -1,9 +1,10 @@
 """The card: everything in a model file but its graph."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from typing_extensions import TypedDict  # before Python 3.12, pydantic takes no other
 
 from phonate.cohort.outcome import OutcomeKind
 from phonate.core.errors import ModelError
