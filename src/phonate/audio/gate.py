@@ -13,10 +13,10 @@ _NO_VOICE = ("silence", "not-a-voice")
 _NO_VOWEL = (*_NO_VOICE, "speech", "not-a-vowel", "several-voices")
 
 
-def analyse(audio: Audio, room: Audio | None = None) -> Voice:
+def analyse(audio: Audio, room: Audio | Room | None = None) -> Voice:
     """Give `audio` as it was decoded: resampling hides clipping, and trimming hides the background.
 
-    `room` is a recording of the same place with nobody speaking.
+    `room` is a recording of the same place with nobody speaking, or what `room_of` found in one.
 
     >>> analyse(Audio(np.zeros(8000), 8000)).fault
     'silence'
@@ -52,8 +52,10 @@ def without_hum(audio: Audio, voice: Voice) -> Audio:
     return audio.with_samples(samples)
 
 
-def room_of(room: Audio | None) -> Room:
-    return Room() if room is None else analyse_room(room.samples, graph_band(room))
+def room_of(room: Audio | Room | None) -> Room:
+    if not isinstance(room, Audio):
+        return room or Room()
+    return analyse_room(room.samples, graph_band(room))
 
 
 def graph_band(audio: Audio) -> np.ndarray:

@@ -4,12 +4,13 @@ from phonate.audio.advice import UTTERANCE_NOTES, UTTERANCE_REFUSALS, wrong_task
 from phonate.audio.gate import graph_band, room_of
 from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError
+from phonate.graph.run import Room
 from phonate.graph.utterance import Utterance, analyse_utterance
 
 NOTHING_TO_MEASURE = ("silence", "not-a-voice", "wrong-task", "too-short")
 
 
-def analyse(task: str, audio: Audio, room: Audio | None = None) -> Utterance:
+def analyse(task: str, audio: Audio, room: Audio | Room | None = None) -> Utterance:
     """`task` is "syllables" or "speech". `room` is a recording of the same place with nobody speaking."""
     return analyse_utterance(task, audio.samples, audio.rate, graph_band(audio), room_of(room))
 

@@ -61,6 +61,13 @@ class Batch:
                 self._done_ahead.update({(file, job): found[job] for job in later})
                 yield [found[job] for job in jobs]
 
+    def run_each(self, paths: Sequence[Path], jobs: Sequence[Job], description: str) -> list[JobResult]:
+        """For each path, the outcome of its own job."""
+        files = [path.absolute() for path in paths]
+        digests = self._digests_of(files) if self.cache else [None] * len(files)
+        outcomes = track(self._outcomes(files, digests, [(job,) for job in jobs]), description, len(files))
+        return [found[job] for found, job in zip(outcomes, jobs, strict=True)]
+
     def matrices(
         self, paths: Sequence[Path], recipes: Sequence[Recipe]
     ) -> tuple[dict[Recipe, np.ndarray], list[JobResult | None]]:

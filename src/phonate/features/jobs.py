@@ -12,7 +12,7 @@ import xxhash
 
 from phonate.audio.decode import AudioSource, load_audio, stated_length
 from phonate.audio.fingerprint import fingerprint
-from phonate.audio.signal import Audio
+from phonate.audio.gate import room_of
 from phonate.core.errors import AudioError
 from phonate.core.progress import log
 from phonate.features.alterations import Alteration
@@ -22,6 +22,7 @@ from phonate.features.default.copies import features_of_copies
 from phonate.features.preparation import SHORTEST_S
 from phonate.features.recipe import Recipe
 from phonate.features.tasks import TASKS, task_heard
+from phonate.graph.run import Room
 
 
 class Recording:
@@ -40,10 +41,10 @@ class Recording:
         return str(self.source) if isinstance(self.source, str | os.PathLike) else None
 
     @property
-    def room(self) -> Audio | None:
+    def room(self) -> Room | None:
         """The same place with nobody speaking, if that was recorded."""
         try:
-            return None if self._room is None else load_audio(self._room)
+            return None if self._room is None else room_of(load_audio(self._room))
         except AudioError as error:
             raise AudioError(error.reason, f"The recording of the room is unusable. {error}") from error
 
@@ -83,21 +84,25 @@ class Inspect:
 
     task: str = "vowel"
     fingerprint: bool = True
+    room: Room | None = None
+    """In place of the recording's own."""
 
     def __call__(self, recording: Recording) -> JobResult:
         audio = recording.analysis.audio
         facts = {"rate": audio.rate, "duration_s": audio.duration, "codec": audio.codec}
-        facts |= TASKS[self.task].gate(recording.analysis, recording.room)
+        facts |= TASKS[self.task].gate(recording.analysis, self.room or recording.room)
         return JobResult(fingerprint(audio) if self.fingerprint else None, facts)
 
 
 @dataclass(frozen=True)
-class RoomLevel:
-    """The level of a recording of the room alone."""
+class InspectRoom:
+    """For a recording of the room alone: its overall level, and the fields of the gate's `Room`."""
 
     def __call__(self, recording: Recording) -> JobResult:
-        power = float(np.var(recording.analysis.audio.samples))
-        return JobResult(facts={"room_dbfs": 10 * float(np.log10(power + 1e-12))})
+        audio = recording.analysis.audio
+        room, power = room_of(audio), float(np.var(audio.samples))
+        facts = {"dbfs": float(room.dbfs), "too_loud": room.too_loud}
+        return JobResult(facts=facts | {"room_dbfs": 10 * float(np.log10(power + 1e-12))})
 
 
 @dataclass(frozen=True)
@@ -149,7 +154,7 @@ class Altered:
         return self.job(recording.altered(self.alteration))
 
 
-Job = Probe | Inspect | RoomLevel | Extract | ExtractCopies | TaskHeard | ClinicalMeasures | Altered
+Job = Probe | Inspect | InspectRoom | Extract | ExtractCopies | TaskHeard | ClinicalMeasures | Altered
 Order = tuple[Path, tuple[Job, ...], int | None]
 """A file, what is asked of it, and any channel."""
 Done = tuple[str | None, list[JobResult]]

@@ -11,7 +11,6 @@ import numpy as np
 from phonate.audio import utterances
 from phonate.audio.advice import PROMPTS, wrong_task
 from phonate.audio.gate import analyse, notes_on, require_usable
-from phonate.audio.signal import Audio
 from phonate.core.errors import AudioError, UsageError
 from phonate.core.wording import listed
 from phonate.features.analysis import Analysis
@@ -21,6 +20,7 @@ from phonate.features.textgrid import Tier
 from phonate.features.utterances import glossary
 from phonate.features.utterances.shared import utterance_of
 from phonate.graph.limits import FRAME_RATE_HZ
+from phonate.graph.run import Room
 from phonate.graph.utterance import Utterance
 
 Facts = dict[str, Any]
@@ -46,8 +46,8 @@ class Marks(NamedTuple):
 @dataclass(frozen=True)
 class Task:
     name: str
-    gate: Callable[[Analysis, Audio | None], Facts]
-    """From a recording and any recording of its room. It raises `AudioError` to refuse."""
+    gate: Callable[[Analysis, Room | None], Facts]
+    """From a recording and what is known of its room. It raises `AudioError` to refuse."""
     measures: str
     """The feature set of its clinical measures."""
     glossary: Mapping[str, Measure]
@@ -85,7 +85,7 @@ def _has_clear_syllables(utterance: Utterance) -> bool:
     return len(utterance.nuclei_s) >= _CLEAR_SYLLABLES and bool(high_db - low_db > _CLEAR_RANGE_DB)
 
 
-def _vowel_gate(analysis: Analysis, room: Audio | None) -> Facts:
+def _vowel_gate(analysis: Analysis, room: Room | None) -> Facts:
     audio = analysis.audio
     voice = analysis.of(voice_of) if room is None else analyse(audio, room)
     if voice.fault and (heard := task_heard(analysis)) not in (None, "vowel"):
@@ -113,7 +113,7 @@ def _vowel_gate(analysis: Analysis, room: Audio | None) -> Facts:
     }
 
 
-def _utterance_gate(task: str, analysis: Analysis, room: Audio | None) -> Facts:
+def _utterance_gate(task: str, analysis: Analysis, room: Room | None) -> Facts:
     audio = analysis.audio
     utterance = analysis.of(utterance_of, task) if room is None else utterances.analyse(task, audio, room)
     utterances.require_usable(task, utterance)

@@ -20,7 +20,7 @@ from phonate.features.alterations import TRAINING_COPIES
 from phonate.features.batch import Batch
 from phonate.features.cache import JobResult
 from phonate.features.default.copies import DIRECT_DB
-from phonate.features.jobs import Altered, Extract, ExtractCopies, Inspect, Job, Probe, RoomLevel
+from phonate.features.jobs import Altered, Extract, ExtractCopies, Inspect, Job, Probe
 from phonate.features.own import with_function
 from phonate.features.recipe import Recipe, common_bandwidth, common_rate, feature_names
 from phonate.features.sets import ENCODER, feature_set
@@ -31,6 +31,7 @@ from phonate.graph.names import FEATURES
 from phonate.methods.inputs import COPIES, SEVERITY, TABLE, Inputs, as_block
 from phonate.methods.method import Method
 from phonate.model.model import narrow_band
+from phonate.workflows.rooms import in_their_rooms, inspected_rooms
 
 FACTS = (
     "rate",
@@ -142,7 +143,7 @@ def measure_cohort(
     takes: bool = True,
     described: bool = False,
 ) -> MeasuredCohort:
-    """Without `takes`, each recording is measured whole, as the papers did.
+    """Without `takes`, each recording is measured whole and judged without its room, as the papers did.
 
     `described` says that the caller will go on to ask for every recording's clinical measures.
     """
@@ -153,7 +154,7 @@ def measure_cohort(
             Recipe.plan(name, rate=rate or 16_000, durations=[1], trim=trim)
     if "fingerprint" not in cohort.recordings:
         likely = _likely_jobs(cohort, methods, trim, rate, batch, takes=takes, described=described)
-        cohort = inspected(cohort, batch, ahead={"vowel": likely})
+        cohort = inspected(cohort, batch, ahead={"vowel": likely}, in_rooms=takes)
     run_rate = rate or common_rate(cohort.recordings["rate"].tolist())
     rates = {method.name: min(run_rate, method.max_rate or run_rate) for method in methods}
     cut_off = _bandwidth_hz(cohort, max(rates.values()))
@@ -210,10 +211,13 @@ def _likely_jobs(
     return [*jobs, Extract(Recipe.plan(TASKS["vowel"].measures, rate=rate))] if described else jobs
 
 
-def inspected(cohort: Cohort, batch: Batch, ahead: Mapping[str, Sequence[Job]] | None = None) -> Cohort:
+def inspected(
+    cohort: Cohort, batch: Batch, ahead: Mapping[str, Sequence[Job]] | None = None, *, in_rooms: bool = True
+) -> Cohort:
     """The cohort less what the quality gate refuses and less shared audio, with each recording's `FACTS`.
 
-    `ahead` holds, for each kind of task, the jobs that will probably follow.
+    `ahead` holds, for each kind of task, the jobs that will probably follow. With `in_rooms`, the gate also goes
+    by any recording of the room.
     """
     if "fingerprint" in cohort.recordings:
         return cohort
@@ -232,19 +236,17 @@ def inspected(cohort: Cohort, batch: Batch, ahead: Mapping[str, Sequence[Job]] |
         for kind in dict.fromkeys(kinds)
     }
     outcomes = [next(checked[kind])[0] for kind in kinds]
+    if "room_path" in cohort.recordings:
+        rooms = inspected_rooms(cohort.recordings["room_path"], batch)
+        cohort = cohort.with_recordings(room_dbfs=rooms["room_dbfs"].astype(float))
+        if in_rooms:
+            outcomes = in_their_rooms(outcomes, cohort.recordings, kinds, rooms, batch)
     cohort = without_problems(cohort, [outcome if outcome.reason else None for outcome in outcomes])
     usable = [outcome for outcome in outcomes if not outcome.reason]
     cohort = cohort.with_recordings(
         **{name: [(outcome.facts or {}).get(name, np.nan) for outcome in usable] for name in FACTS},
         fingerprint=[outcome.values for outcome in usable],
     )
-    if "room_path" in cohort.recordings:
-        rooms = cohort.recordings["room_path"].dropna()
-        levels = [
-            (outcome.facts or {}).get("room_dbfs")
-            for (outcome,) in batch.run(rooms.tolist(), [RoomLevel()], "Rooms")
-        ]
-        cohort = cohort.with_recordings(room_dbfs=pd.Series(levels, rooms.index, float))
     return _without_shared(cohort, first_copies(np.array([outcome.values for outcome in usable])))
 
 
