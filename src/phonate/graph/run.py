@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -60,14 +61,29 @@ class Voice:
 
 def analyse_voice(samples: np.ndarray, rate: int, band: np.ndarray, room: Room) -> Voice:
     """`band` is `samples` at RATE_HZ."""
+    return Voice(**run_gate("voice", samples, rate, band, room, faults=names.FAULTS, notes=names.NOTES))
+
+
+def run_gate(
+    name: str,
+    samples: np.ndarray,
+    rate: int,
+    band: np.ndarray,
+    room: Room,
+    *,
+    faults: Sequence[str],
+    notes: Sequence[str],
+) -> dict[str, Any]:
+    """The outputs of a graph that judges a recording, with its `fault` and its `notes` by name."""
     room_dbfs, too_loud = np.array(room.dbfs, np.float32), np.array(room.too_loud, np.float32)
     outputs = run_graph(
-        "voice", samples=samples, rate=np.array(rate), band=band, room_dbfs=room_dbfs, room_too_loud=too_loud
+        name, samples=samples, rate=np.array(rate), band=band, room_dbfs=room_dbfs, room_too_loud=too_loud
     )
-    notes = zip(names.NOTES, outputs["notes"].tolist(), strict=True)
-    outputs["notes"] = {name: number for name, number in notes if not math.isnan(number)}
-    outputs["fault"] = (*names.FAULTS, None)[outputs["fault"]]
-    return Voice(**outputs)
+    numbers = zip(notes, outputs["notes"].tolist(), strict=True)
+    return outputs | {
+        "fault": (*faults, None)[outputs["fault"]],
+        "notes": {note: number for note, number in numbers if not math.isnan(number)},
+    }
 
 
 def voice_features(band: np.ndarray) -> np.ndarray:

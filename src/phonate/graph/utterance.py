@@ -1,11 +1,10 @@
 """The graphs for syllable repetition and for speech: what their outputs mean, and running them."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from phonate.graph.run import Room, run_graph
+from phonate.graph.run import Room, run_gate
 
 TASKS = ("vowel", "syllables", "speech")
 """The output `heard` is the place in this list of the task that the recording seems to be."""
@@ -111,11 +110,5 @@ class Utterance:
 
 def analyse_utterance(task: str, samples: np.ndarray, rate: int, band: np.ndarray, room: Room) -> Utterance:
     """`task` is "syllables" or "speech", and `band` is `samples` at RATE_HZ."""
-    room_dbfs, too_loud = np.array(room.dbfs, np.float32), np.array(room.too_loud, np.float32)
-    outputs = run_graph(
-        task, samples=samples, rate=np.array(rate), band=band, room_dbfs=room_dbfs, room_too_loud=too_loud
-    )
-    notes = zip(NOTES, outputs["notes"].tolist(), strict=True)
-    outputs["notes"] = {name: number for name, number in notes if not math.isnan(number)}
-    outputs["fault"], outputs["heard"] = (*FAULTS, None)[outputs["fault"]], TASKS[outputs["heard"]]
-    return Utterance(**outputs)
+    outputs = run_gate(task, samples, rate, band, room, faults=FAULTS, notes=NOTES)
+    return Utterance(**outputs | {"heard": TASKS[outputs["heard"]]})

@@ -32,11 +32,11 @@ def clipped_share(samples: Array) -> Array:
 
 
 def has_glitches(samples: Array) -> Array:
-    repeated = repeated_share(samples)
+    repeated = _repeated_share(samples)
     return (repeated > _REPEATED_SHARES[0]) & (repeated < _REPEATED_SHARES[1])
 
 
-def repeated_share(samples: Array) -> Array:
+def _repeated_share(samples: Array) -> Array:
     """The share of the sound that is an exact copy of the block before it, as a faulty audio driver leaves it."""
     span = real(arrays.length(samples) - int(_BLOCK_SIZES.max()) - _PROBE_LENGTH)
     # Spread by the golden ratio, so that they cannot fall in step with the repeats.

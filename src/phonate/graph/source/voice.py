@@ -19,7 +19,6 @@ from phonate.graph.source.takes import Takes, find_takes
 
 # Frames of silence are put at both ends, so that a vowel is measured alike whether or not it fills the recording.
 _MARGIN = 30
-_SAMPLED_FRAMES = 16
 _LONGEST_SPAN_S = 60  # in which clipping and repeated blocks are sought; more would only cost memory
 _LEAST_VOICED_S = 0.2
 _MAX_HUM_SHARE = 0.75
@@ -27,7 +26,6 @@ _NOTED_OFFSET = 0.05  # of the voice's root mean square
 # Among this many words, a take so short is more likely a drawn-out syllable.
 _BRIEF_TAKE_S, _MANY_WORDS_S = 1.3, 1.5
 _LONGEST_SYLLABLE_S, _MANY_SYLLABLES = 0.5, 4
-_REPEATED_SHARES = (0.004, 0.6)  # above the second, the sound is synthetic and repeats by itself
 _SHORTEST_BREAK = 20  # frames; shorter ones are not worth a note
 
 
@@ -53,11 +51,11 @@ def voice(
     has_offset = arrays.decibels(offset * offset / _NOTED_OFFSET**2) > level_dbfs
     offset = ndx.where(has_offset, offset, 0.0)
 
-    sampled = _spread_over(contours.weights + 1e-6 * real(inside))
+    sampled = arrays.spread_over(contours.weights + 1e-6 * real(inside))
     start, stop = sample_at(takes.starts[0]), sample_at(takes.stops[-1])
     stop = ndx.minimum(stop, start + _LONGEST_SPAN_S * rate)
     spanned = arrays.padded(samples[start:stop] - offset, 0, ndx.maximum(RATE_HZ // 2 - (stop - start), 0))
-    clipped, repeated = chain.clipped_share(spanned), chain.repeated_share(spanned)
+    clipped = chain.clipped_share(spanned)
     bandwidth_hz = chain.bandwidth_hz(samples, rate, sample_at(sampled))
 
     silent = inside & (frames.level_db < level_dbfs - 25) & ~frames.voiced
@@ -67,7 +65,7 @@ def voice(
         count(takes.foreign & frames.voiced & (frames.timbre_change_db > MAX_TIMBRE_CHANGE_DB))
         / FRAME_RATE_HZ
     )
-    noise_dbfs = _greater_known(pause_dbfs(frames, inside, takes.foreign), room_dbfs)
+    noise_dbfs = arrays.greater_known(pause_dbfs(frames, inside, takes.foreign), room_dbfs)
     over_noise_db = level_dbfs - noise_dbfs
     hum_power = arrays.mean(hum.samples * hum.samples)
     dropped, faded = vowel.fades(frames, inside, contours.typical_st[-1])
@@ -94,7 +92,7 @@ def voice(
         "several-voices": takes.ambiguous,
         "noisy": (over_noise_db < limits.MIN_VOICE_OVER_NOISE_DB) | (room_too_loud > 0),
         "narrow-band": bandwidth_hz < limits.MIN_BANDWIDTH_HZ,
-        "glitches": (repeated > _REPEATED_SHARES[0]) & (repeated < _REPEATED_SHARES[1]),
+        "glitches": chain.has_glitches(spanned),
         "faded": faded,
     }
     take_count, foreign_s = count(takes.starts >= 0), count(takes.foreign) / FRAME_RATE_HZ
@@ -136,18 +134,6 @@ def voice_features(band: Array) -> dict[str, Array]:
     """The features alone, for a study's copies of its recordings. What only the gate needs is left out of the graph."""
     no_room = constant(np.float32("nan")), constant(np.float32(0))
     return {"features": voice(band, ndx.asarray(RATE_HZ), band, *no_room)["features"]}
-
-
-def _spread_over(weights: Array) -> Array:
-    """A few frames that stand for all those with weight."""
-    so_far = ndx.cumulative_sum(weights)
-    return ndx.searchsorted(
-        so_far, constant((np.arange(_SAMPLED_FRAMES) + 0.5) / _SAMPLED_FRAMES) * so_far[-1]
-    )
-
-
-def _greater_known(first: Array, second: Array) -> Array:
-    return ndx.where(ndx.isnan(first) | (second > first), second, first)
 
 
 def _surroundings(frames: Frames, takes: Takes) -> Array:

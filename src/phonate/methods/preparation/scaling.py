@@ -20,13 +20,11 @@ _QUANTILE_ROWS = 2000
 class Scale(OneToOneFeatureMixin, TransformerMixin, AllowsNaN):
     """Replace NaN with the column's training mean (median if robust), then scale.
 
-    `kind` is "standard" (mean 0, deviation 1), "min-max" (0 to 1), "none", or "robust": by median and
+    `kind` is "standard" (mean 0, deviation 1), "min-max" (0 to 1) or "robust": by median and
     interquartile range, squashed by `limit` · tanh(x / `limit`) so that no wild value can decide a score.
     """
 
-    def __init__(
-        self, kind: Literal["standard", "min-max", "robust", "none"] = "standard", limit: float = 3
-    ) -> None:
+    def __init__(self, kind: Literal["standard", "min-max", "robust"] = "standard", limit: float = 3) -> None:
         self.kind = kind
         self.limit = limit
 
@@ -36,7 +34,7 @@ class Scale(OneToOneFeatureMixin, TransformerMixin, AllowsNaN):
             fill, centre, spread = (np.nan_to_num(row).astype(np.float64) for row in self._statistics(values))
         self.fill_, self.centre_ = fill, centre
         # What varies by float32 rounding alone is constant, and a constant column can teach nothing.
-        varies = (spread > 1e-7 * np.abs(fill)) | (self.kind == "none")
+        varies = spread > 1e-7 * np.abs(fill)
         self.factor_ = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
         return self
 
@@ -67,9 +65,7 @@ class Scale(OneToOneFeatureMixin, TransformerMixin, AllowsNaN):
         if self.kind == "min-max":
             least = np.fmin.reduce(values).astype(np.float64)
             return mean, least, np.fmax.reduce(values) - least
-        if self.kind == "none":
-            return mean, np.zeros_like(mean), np.ones_like(mean)
-        raise ValueError(f"kind must be 'standard', 'min-max', 'robust' or 'none', not {self.kind!r}.")
+        raise ValueError(f"kind must be 'standard', 'min-max' or 'robust', not {self.kind!r}.")
 
 
 @kernel
