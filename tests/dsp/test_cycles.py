@@ -1,10 +1,22 @@
 import numpy as np
 import pytest
 
-from phonate.dsp.pitch.cycles import period_correlations
+from phonate.dsp.jit import kernel
+from phonate.dsp.pitch.cycles import correlation_room, period_correlations
 from phonate.dsp.voice.frame_perturbation import LOG_HNR_FLOOR_DB, frame_perturbation
 
 RATE, HOP = 16_000, 160
+
+
+@kernel
+def correlate(samples, shortest, longest, excerpt, sums, out):
+    period_correlations(samples, shortest, longest, excerpt, sums, out)
+
+
+def correlations(samples, shortest, longest):
+    room = correlation_room(longest)
+    correlate(samples, shortest, longest, *room)
+    return room[-1][: longest - shortest + 1]
 
 
 @pytest.mark.parametrize(("shortest", "longest"), [(3, 4), (17, 33), (270, 461)])
@@ -12,11 +24,11 @@ RATE, HOP = 16_000, 160
 def test_correlations_match_numpy_whatever_the_offset(shortest, longest, offset):
     y = (np.random.default_rng(0).normal(size=1000) + offset).astype(np.float32)
     expected = [np.corrcoef(y[7 : 7 + 2 * lag].reshape(2, lag))[0, 1] for lag in range(shortest, longest + 1)]
-    np.testing.assert_allclose(period_correlations(y, 7, shortest, longest), expected, atol=1e-5)
+    np.testing.assert_allclose(correlations(y[7:], shortest, longest), expected, atol=1e-5)
 
 
 def test_a_constant_correlates_with_nothing():
-    assert not period_correlations(np.full(200, 0.3, np.float32), 0, 20, 60).any()
+    assert not correlations(np.full(200, 0.3, np.float32), 20, 60).any()
 
 
 def pulse_train(periods, amplitudes):

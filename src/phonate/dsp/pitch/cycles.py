@@ -4,25 +4,30 @@ import math
 
 import numpy as np
 
-from phonate.dsp.jit import formula, kernel
+from phonate.dsp.jit import formula
 from phonate.dsp.lanes import LANES, Lanes, load, single, store, where
 
 _LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
 
 
-@kernel
-def period_correlations(samples: np.ndarray, start: int, shortest: int, longest: int) -> np.ndarray:
-    """For each lag in shortest..longest, the Pearson correlation of the two stretches of that length
-    that follow `start`; 0 where one is constant. Float32 `samples` count as 0 past their end.
+def correlation_room(longest: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The last three arguments of `period_correlations`, for lags up to `longest`."""
+    size = longest + LANES + 1
+    return np.empty(2 * size, np.float32), np.empty(4 * size), np.empty(size, np.float32)
+
+
+@formula
+def period_correlations(
+    samples: np.ndarray, shortest: int, longest: int, excerpt: np.ndarray, sums: np.ndarray, out: np.ndarray
+) -> None:
+    """For each lag in shortest..longest, the Pearson correlation of the first two stretches of that length;
+    0 where one is constant. They go at the start of `out`. Float32 `samples` count as 0 past their end.
     """
     lags = longest - shortest + 1
-    excerpt = np.empty(2 * (longest + LANES), np.float32)
-    _copy_centred(samples[start : start + 2 * longest], excerpt)
-    correlations = np.empty(lags + LANES, np.float32)
+    _copy_centred(samples[: 2 * longest], excerpt[: 2 * (longest + LANES)])
     for first in range(0, lags, LANES):
-        store(correlations, first, _cross_products(excerpt, shortest + first))
-    _normalise(excerpt, shortest, np.empty(4 * lags, np.float64), correlations[:lags])
-    return correlations[:lags]
+        store(out, first, _cross_products(excerpt, shortest + first))
+    _normalise(excerpt, shortest, sums, out[:lags])
 
 
 @formula
@@ -32,7 +37,7 @@ def _copy_centred(source: np.ndarray, target: np.ndarray) -> None:
     for i in range(len(source)):
         target[i] = source[i] - mean
     for i in range(len(source), len(target)):
-        target[i] = 0
+        target[np.uintp(i)] = 0
 
 
 @formula

@@ -93,22 +93,23 @@ def _choose(peaks: Peaks) -> np.ndarray:
     costs = np.log(1 + _APERIODIC_FLOOR - peaks.strengths) + _COST_PER_OCTAVE_DOWN * octaves
     costs[lags == 0] = 1e3
     steps = np.zeros(costs.shape, np.int8)
-    _cheapest_path(costs, octaves, steps, path)
+    _cheapest_path(costs, octaves, steps, np.zeros((2, costs.shape[1])), path)
 
     chosen = octaves[frame, path]
     order = np.argsort(chosen)
     weight = np.cumsum((np.sqrt(peaks.power) * peaks.strengths[frame, path] ** 4)[order])
     typical = chosen[order[np.argmax(weight >= weight[-1] / 2)]]
     costs += _COST_PER_OCTAVE_AWAY * np.maximum(np.abs(octaves - typical) - _FREE_OCTAVES, 0)
-    _cheapest_path(costs, octaves, steps, path)
+    _cheapest_path(costs, octaves, steps, np.zeros((2, costs.shape[1])), path)
     return path
 
 
 @kernel
-def _cheapest_path(costs: np.ndarray, octaves: np.ndarray, steps: np.ndarray, path: np.ndarray) -> None:
-    """Viterbi's algorithm. `steps` is room for each candidate's best predecessor."""
+def _cheapest_path(
+    costs: np.ndarray, octaves: np.ndarray, steps: np.ndarray, totals: np.ndarray, path: np.ndarray
+) -> None:
+    """Viterbi's algorithm. `steps` is room for each candidate's best predecessor, and `totals` two rows of zeros."""
     count, width = costs.shape
-    totals = np.zeros((2, width))
     for t in range(count):
         for now in range(width):
             least = math.inf

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from phonate.dsp.jit import formula, kernel
-from phonate.dsp.pitch.cycles import pearson, period_correlations
+from phonate.dsp.pitch.cycles import correlation_room, pearson, period_correlations
 from phonate.dsp.statistics.peaks import extremes, is_peak, parabola_vertex
 
 _MIN_CORRELATION = 0.5
@@ -37,7 +37,8 @@ def frame_perturbation(
     log_hnr = np.full(len(f0) if with_hnr else 0, LOG_HNR_FLOOR_DB, np.float32)
     starts = np.empty(math.ceil(hop + 3 * periods.max() + 8), np.int64)
     template = np.empty(math.ceil(periods.max()), np.float32)
-    count = _walk(samples, rate, hop, periods, search_width, cycles, log_hnr, starts, template)
+    room = correlation_room(math.ceil((1 + search_width) * periods.max()))
+    count = _walk(samples, rate, hop, periods, search_width, cycles, log_hnr, starts, template, *room)
     jitter, jitter_ddp, shimmer = _ratios(cycles[:count], f0 > 0)
     return Perturbation(jitter, jitter_ddp, shimmer, log_hnr)
 
@@ -92,6 +93,9 @@ def _walk(
     log_hnr: np.ndarray,
     starts: np.ndarray,
     template: np.ndarray,
+    excerpt: np.ndarray,
+    sums: np.ndarray,
+    correlations: np.ndarray,
 ) -> int:
     """Step from cycle to cycle through each voiced frame. Returns the number of `cycles` accepted."""
     count = resume = 0
@@ -105,7 +109,8 @@ def _walk(
         position, found, step = resume, 0, 0
         stop = max(frame_end - 2 * longest - 1, position + 1)
         while position < stop:
-            peak = _highest_peak(period_correlations(samples, position, shortest, longest - 1))
+            period_correlations(samples[position:], shortest, longest - 1, excerpt, sums, correlations)
+            peak = _highest_peak(correlations[: longest - shortest])
             step = shortest + peak if peak else nominal
             if peak:
                 starts[found] = position

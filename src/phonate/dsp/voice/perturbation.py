@@ -6,7 +6,7 @@ import numpy as np
 
 from phonate.dsp.framing import frames
 from phonate.dsp.jit import formula, kernel
-from phonate.dsp.pitch.cycles import period_correlations
+from phonate.dsp.pitch.cycles import correlation_room, period_correlations
 from phonate.dsp.statistics.peaks import parabola_vertex
 
 # Neighbours further apart than these ratios are a miscount or a break, and are left out by convention.
@@ -34,13 +34,22 @@ def find_cycles(samples: np.ndarray, expected_periods: np.ndarray, hop: int) -> 
         + 1
     )
     periods, amplitudes = np.full(room, np.nan), np.full(room, np.nan)
-    count = _follow_cycles(samples, expected_periods, hop, periods, amplitudes)
+    longest = expected_periods.max(initial=0, where=expected_periods < len(samples)) * _SEARCH_RATIO
+    scratch = correlation_room(math.ceil(longest) + 1)
+    count = _follow_cycles(samples, expected_periods, hop, periods, amplitudes, *scratch)
     return periods[:count], amplitudes[:count]
 
 
 @kernel
 def _follow_cycles(
-    samples: np.ndarray, expected_periods: np.ndarray, hop: int, periods: np.ndarray, amplitudes: np.ndarray
+    samples: np.ndarray,
+    expected_periods: np.ndarray,
+    hop: int,
+    periods: np.ndarray,
+    amplitudes: np.ndarray,
+    excerpt: np.ndarray,
+    sums: np.ndarray,
+    correlations: np.ndarray,
 ) -> int:
     start, count, in_step = 0.0, 0, False
     while count < len(periods) and start < hop * len(expected_periods):
@@ -56,7 +65,8 @@ def _follow_cycles(
         if not in_step:
             start, in_step = start + lateness * expected, True
             continue
-        shift, match = _best_match(period_correlations(samples, int(start + 0.5), shortest, longest))
+        period_correlations(samples[int(start + 0.5) :], shortest, longest, excerpt, sums, correlations)
+        shift, match = _best_match(correlations[: longest - shortest + 1])
         if match >= _MIN_MATCH:
             periods[count] = shortest + shift
             amplitudes[count] = _amplitude(samples, start + _PEAK_AT * expected, _AMPLITUDE_REACH * expected)

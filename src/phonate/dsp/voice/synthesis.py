@@ -88,7 +88,8 @@ def synthesise(vowel: Vowel, *, seconds: float, rate: int, seed: int) -> np.ndar
 
     table = _response_table(vowel, rate)
     lead = _LEAD_SHARE * table.shape[1]
-    samples = _render_cycles(table, lead, pulses_s * rate, rate / pulse_f0_hz, amplitudes, count)
+    samples, scratch = np.zeros(count, np.float32), np.zeros(count, np.float32)
+    _render_cycles(table, lead, pulses_s * rate, rate / pulse_f0_hz, amplitudes, scratch, samples)
     step = _CONTROL_RATE_HZ / rate
     if vowel.breaks:
         _apply_gain(samples, _voicing(vowel, clock_s), step)
@@ -201,11 +202,11 @@ def _render_cycles(
     pulses: np.ndarray,
     periods: np.ndarray,
     amplitudes: np.ndarray,
-    count: int,
-) -> np.ndarray:
-    """Join the cycles. `lead`, `pulses` and `periods` are in samples."""
-    samples = np.zeros(count, np.float32)
-    length = table.shape[1]
+    scratch: np.ndarray,
+    samples: np.ndarray,
+) -> None:
+    """Join the cycles in `samples`. It and `scratch` start as zeros. `lead`, `pulses` and `periods` are in samples."""
+    count, length = len(samples), table.shape[1]
     for k in range(len(pulses) - 1):
         rise, fall = pulses[k] - _HANDOVER[0] * periods[k], pulses[k + 1] - _HANDOVER[0] * periods[k + 1]
         rise_length = (_HANDOVER[0] - _HANDOVER[1]) * periods[k]
@@ -213,7 +214,7 @@ def _render_cycles(
         first, end = max(0, math.ceil(rise)), min(count, math.ceil(fall + fall_length))
         if end <= first:
             continue
-        cycle = np.zeros(end - first, np.float32)
+        cycle = scratch[: end - first]
         for echo in range(-int(lead / periods[k]) - 2, int(length / periods[k]) + 1):
             position = lead + first - pulses[k] + echo * periods[k]
             whole = math.floor(position)
@@ -226,7 +227,7 @@ def _render_cycles(
         for n in range(first, end):
             share = max(0.0, min((n - rise) / rise_length, 1 - (n - fall) / fall_length, 1.0))
             samples[n] += amplitudes[k] * share * share * (3 - 2 * share) * cycle[n - first]
-    return samples
+            cycle[n - first] = 0
 
 
 @kernel

@@ -17,9 +17,7 @@ from phonate.features.analysis import Analysis
 from phonate.features.standard import steps
 from phonate.features.standard.names.avec2013 import ENERGY_BANDS_HZ, MFCCS
 
-PITCH = steps.PitchSettings(
-    axis_start_hz=20, range_hz=(42, 620), decision_lag_frames=90, gate_rms=0.0008, keeps_spectra=False
-)
+PITCH = steps.PitchSettings(axis_start_hz=20, range_hz=(42, 620), decision_lag_frames=90, gate_rms=0.0008)
 
 _SHORT_FRAME_MS = 25
 _CYCLE_SEARCH_WIDTH = 0.25

@@ -64,7 +64,7 @@ class PitchSettings(NamedTuple):
     range_hz: tuple[float, float]
     decision_lag_frames: int
     gate_rms: float
-    keeps_spectra: bool
+    keeps_spectra: bool = False
     """Whether its set reads the long spectra again."""
 
 
