@@ -1,6 +1,6 @@
 """Does `track` call change when, and only when, there is one? The designs were fixed before the first run.
 
-Usage: change.py [COHORTS]
+Usage: python -m benchmarks.change [COHORTS]
 """
 
 import sys
@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from timing import data_folder, print_table
 
 import phonate
+from benchmarks.timing import data_folder, print_table
 from tests.visit_tables import VisitDesign
 
 SIZES = {"60 people, 4 visits": (60, 4), "60 people, 2 visits": (60, 2), "15 people, 4 visits": (15, 4)}
@@ -42,7 +42,8 @@ def simulated(design, seed):
         return false_alarms(tracking)
     changes = tracking.changes
     planted = changes["person"].isin(table.query("changed == 'yes'")["person"])
-    return [changes["beyond_noise"][planted & (changes["order"] == design.visits - 1)].mean()]
+    last = changes[changes["order"] == design.visits - 1]
+    return last.groupby(~planted)["beyond_noise"].mean().tolist()
 
 
 def shuffled(cohort, seed):
@@ -59,7 +60,8 @@ def shares(runs):
 if __name__ == "__main__":
     seeds = range(int(sys.argv[1]) if sys.argv[1:] else 50)
     designs = [VisitDesign(people, visits) for people, visits in SIZES.values()]
-    for heading, kinds in (("comparisons, people called changed", STABLE), ("changes found", CHANGED)):
+    headings = ("comparisons, people called changed", "changes found, unchanged called changed")
+    for heading, kinds in zip(headings, (STABLE, CHANGED), strict=True):
         rows = [
             [name, *(shares([simulated(replace(one, **kind), seed) for seed in seeds]) for one in designs)]
             for name, kind in kinds.items()

@@ -8,6 +8,8 @@ import pytest
 
 import phonate
 from phonate.evaluation.change.icc import icc
+from phonate.evaluation.change.noise import estimate_noise
+from phonate.report.tracking import cautions
 from tests.cohorts import feature_table
 from tests.visit_tables import VisitDesign
 
@@ -76,6 +78,39 @@ def test_a_change_of_twice_the_limit_is_found_and_hardly_widens_the_limit(kind):
     assert last["beyond_noise"].mean() >= 0.9
     assert last["change"].mean() == pytest.approx(-2 * design.mdc95, rel=0.1)
     assert 0.9 < tracking.record.reliability["hnr"].mdc95 / design.mdc95 < 1.2
+
+
+def estimated_variance(means, kept=True):
+    """From each visit's mean, of shape (people, visits)."""
+    person = np.indices(means.shape)[0].ravel()
+    visits = pd.DataFrame({"person": person, "series": person, "mean": means.ravel(), "takes": 1})
+    return estimate_noise(
+        visits.assign(take_variance=np.nan)[np.broadcast_to(kept, means.shape).ravel()]
+    ).variance
+
+
+TWICE_THE_LIMIT = 2 * 1.96 * np.sqrt(2)  # where the noise has a variance of 1
+
+
+@pytest.mark.parametrize(("changing", "third_visits"), [(100, 0), (150, 0), (100, 10)])
+def test_with_two_visits_the_noise_is_found_though_half_of_the_people_change(changing, third_visits):
+    person, visit = np.indices((200, 3))
+    for seed in range(4):
+        means = np.random.default_rng(seed).normal(size=person.shape)
+        means -= TWICE_THE_LIMIT * ((person < changing) & (visit > 0))
+        assert 0.7 < estimated_variance(means, (visit < 2) | (person < third_visits)) < 1.35
+
+
+def test_gradual_change_does_not_leave_the_limit_too_narrow():
+    means = np.random.default_rng(0).normal(size=(2000, 3))
+    means[:1000] -= np.linspace(0, TWICE_THE_LIMIT, 3)
+    assert 0.87 < estimated_variance(means) < 1.13
+
+
+@pytest.mark.parametrize("visits", [2, 3])
+def test_the_report_says_what_two_visits_cannot_show(visits):
+    said = " ".join(cautions(tracked(VisitDesign(people=8, visits=visits).table(0)).record))
+    assert ("only two visits" in said) == (visits == 2)
 
 
 def test_jitter_is_judged_by_its_ratio_so_that_high_and_low_values_raise_alarms_alike():

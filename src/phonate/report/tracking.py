@@ -66,6 +66,12 @@ def cautions(results: TrackResults) -> Iterator[str]:
         )
     if (most := max(one.people for one in measures)) < _FEW_PEOPLE:
         yield f"The limits rest on only {most} people, so read their intervals."
+    if any(one.from_pairs for one in measures):
+        yield (
+            "Most people have only two visits, which cannot show whether a change lasts. If many voices changed, "
+            "but in both directions or by very different amounts, that is taken for noise: the limits are then "
+            "too wide, and real changes are missed. More visits tell the two apart."
+        )
     if any(one.changing_people > one.people / 2 for one in measures):
         yield (
             "In some measures most people have changed. Check that the way of recording stayed the same before you "

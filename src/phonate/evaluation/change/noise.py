@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from phonate.evaluation.change.common_change import variance_around_common_change
+
 Z95 = 1.96
 
 # A step or trend of this many standard errors may be a real change.
@@ -31,6 +33,8 @@ class Noise:
     """How much heavier than normal the tails of a difference are, from bad days and from unsteady people."""
     changing_people: int
     """Those whose lasting step or trend was not counted as noise."""
+    from_pairs: bool
+    """Whether most people have only two visits, which cannot show that a change lasts."""
 
     @property
     def day_variance(self) -> float:
@@ -70,11 +74,14 @@ def estimate_noise(visits: pd.DataFrame) -> Noise:
     total_df = np.dot(weights, df) ** 2 / np.dot(weights**2, df)
 
     start = (by_series["mean"].diff().abs().median() / _MEDIAN_DIFFERENCE) ** 2 / 4
-    changes = _lasting_changes(residuals, visits["series"])
+    changes = _LastingChanges(residuals, visits["series"])
     without_changes = _steady_pairs if df.max() == 1 else _steady_variance
-    steady, changing = without_changes(
-        changes.to_numpy(), squares.to_numpy(), df.to_numpy(), weights.to_numpy(), start
-    )
+    steady, changing = without_changes(changes, squares.to_numpy(), df.to_numpy(), weights.to_numpy(), start)
+    from_pairs = bool(df.median() == 1)
+    if from_pairs:
+        overall = (by_series["mean"].last() - by_series["mean"].first()).to_numpy() / math.sqrt(2)
+        if (common := variance_around_common_change(overall, (weights * df).to_numpy())) < steady:
+            steady, changing = common, overall**2 > _CUT**2 * common
     inflation = max(_LEAST_INFLATION, 1 + _CHANCE_INFLATION / math.sqrt(total_df))
     has_changes = total_df >= _LEAST_DF and variance > inflation * steady > 0
     return Noise(
@@ -84,6 +91,7 @@ def estimate_noise(visits: pd.DataFrame) -> Noise:
         df=float(total_df),
         kurtosis=_kurtosis(visits),
         changing_people=people[changing].nunique() if has_changes else 0,
+        from_pairs=from_pairs,
     )
 
 
@@ -93,53 +101,64 @@ def _kurtosis(visits: pd.DataFrame) -> float:
     return float(np.fmax(bends.kurt(), 0))
 
 
-def _lasting_changes(residuals: pd.Series, series: pd.Series) -> pd.Series:
-    """Each series' strongest step or straight trend, scaled so that noise gives it the noise's own variance."""
-    by_series = residuals.groupby(series)
-    seen, count = by_series.cumcount() + 1, by_series.transform("size")
-    steps = -by_series.cumsum() / np.sqrt((seen * (count - seen) / count).where(seen < count))
-    slope = (seen - (count + 1) / 2) / np.sqrt(count * (count**2 - 1) / 12)
-    both = pd.concat([steps.set_axis(series), (slope * residuals).groupby(series).sum()]).groupby(level=0)
-    return both.max().where(both.max() >= -both.min(), both.min())
+class _LastingChanges:
+    """Each series' possible steps and its straight trend, scaled so that noise gives each the noise's variance."""
+
+    def __init__(self, residuals: pd.Series, series: pd.Series) -> None:
+        by_series = residuals.groupby(series)
+        seen, count = by_series.cumcount() + 1, by_series.transform("size")
+        steps = -by_series.cumsum() / np.sqrt((seen * (count - seen) / count).where(seen < count))
+        slope = (seen - (count + 1) / 2) / np.sqrt(count * (count**2 - 1) / 12)
+        shapes = pd.concat([steps.set_axis(series), (slope * residuals).groupby(series).sum()]).dropna()
+        own = shapes.groupby(level=0)
+        self.strongest = own.max().where(own.max() >= -own.min(), own.min()).to_numpy()
+        self._squares, self._series = shapes.to_numpy() ** 2, own.ngroup().to_numpy()
+
+    def explained(self, variance: float) -> np.ndarray:
+        """Each series' sum of squares that is change, averaged over the shapes by their likelihood.
+
+        The strongest shape alone would also take in some noise, and leave the limit too narrow.
+        """
+        likelihood = np.exp((self._squares - self.strongest[self._series] ** 2) / (2 * variance))
+        return np.bincount(self._series, likelihood * self._squares) / np.bincount(self._series, likelihood)
 
 
 def _steady_variance(
-    changes: np.ndarray,
-    squares: np.ndarray,
-    df: np.ndarray,
-    weights: np.ndarray,
-    start: float,
-    *,
-    pairs: bool = False,
+    changes: _LastingChanges, squares: np.ndarray, df: np.ndarray, weights: np.ndarray, start: float
 ) -> tuple[float, np.ndarray]:
-    """The variance without the large `changes`, and a mask of those. It climbs from a `start` that is too low."""
+    """The variance without the large `changes`, and a mask of the series that have one."""
+    rough, changing = _trimmed_variance(changes.strongest, squares, df, weights, start, pairs=False)
+    if not rough > 0:
+        return rough, changing
+    noise = np.where(changing, squares - changes.explained(rough), squares / _KEPT_SHARE)
+    return float(np.dot(weights, noise) / np.dot(weights, df - changing)), changing
+
+
+def _steady_pairs(
+    changes: _LastingChanges, squares: np.ndarray, df: np.ndarray, weights: np.ndarray, start: float
+) -> tuple[float, np.ndarray]:
+    """The same for two visits each, where only changes in the commoner direction can be told from bad days."""
+    sizes = changes.strongest
+    against = sizes[sizes * np.dot(weights, sizes) < 0]  # these can hardly be the common change
+    if len(against) >= _LEAST_DF / 2:
+        start = min(start, float(np.mean(against**2)))
+    return _trimmed_variance(sizes, squares, df, weights, start, pairs=True)
+
+
+def _trimmed_variance(
+    sizes: np.ndarray, squares: np.ndarray, df: np.ndarray, weights: np.ndarray, start: float, *, pairs: bool
+) -> tuple[float, np.ndarray]:
+    """The variance without the changes of large `sizes`, and their mask. It climbs from a `start` that is too low."""
     variance = start
     while True:
-        changing = changes**2 > _CUT**2 * variance
+        changing = sizes**2 > _CUT**2 * variance
         if pairs:
-            changing &= _unmatched(np.where(changing, changes, 0))
-        left = np.dot(weights, squares - changing * changes**2) / np.dot(weights, df - changing)
+            changing &= _unmatched(np.where(changing, sizes, 0))
+        left = np.dot(weights, squares - changing * sizes**2) / np.dot(weights, df - changing)
         left /= 1 if pairs else _KEPT_SHARE
         if not left > variance:
             return float(left), changing
         variance = left
-
-
-def _steady_pairs(
-    changes: np.ndarray, squares: np.ndarray, df: np.ndarray, weights: np.ndarray, start: float
-) -> tuple[float, np.ndarray]:
-    """The same for two visits each, where a treatment may have moved most people or all of them."""
-    shift = np.average(changes, weights=weights)
-    against = changes[changes * shift < 0]  # these can hardly be the common change
-    if len(against) >= _LEAST_DF / 2:
-        start = min(start, float(np.mean(against**2)))
-    trimmed, changing = _steady_variance(changes, squares, df, weights, start, pairs=True)
-    around_shift = float(np.cov(changes, aweights=weights))
-    return (
-        (trimmed, changing)
-        if trimmed <= around_shift
-        else (around_shift, changes**2 > _CUT**2 * around_shift)
-    )
 
 
 def _unmatched(changes: np.ndarray) -> np.ndarray:

@@ -35,6 +35,8 @@ class Reliability(Record):
     """Those whose lasting step or trend was not counted as noise."""
     comparisons: int
     beyond_noise: int
+    from_pairs: bool = False
+    """Whether most people have only two visits, so that real change can widen the limit."""
 
 
 class FollowedModel(Record):

@@ -141,6 +141,7 @@ def _reliability(
         changing_people=noise.changing_people,
         comparisons=int(compared["p"].count()),
         beyond_noise=int(compared["beyond_noise"].sum()),
+        from_pairs=noise.from_pairs,
     )
 
 
