@@ -79,9 +79,9 @@ def test_selection_before_the_split_finds_signal_in_pure_noise():
     X, labels, _ = arrays(people=300, features=3900)
     design = Design.one_split(Binary(labels), 0.2, seed=0)
     sound = runs([trial_of(CATALOGUE["mfcc-l1-svm"], X)], design)["mfcc-l1-svm"]
-    for scored in selection_leak(X, sound, HERE).values():
-        assert scored["all_rows"]["auc"].value > 0.9
-        assert scored["training_rows"]["auc"].value < 0.72  # three standard errors
+    for _, scored in selection_leak(X, sound, HERE):
+        assert scored.all_rows["auc"].value > 0.9
+        assert scored.training_rows["auc"].value < 0.72  # three standard errors
 
 
 def test_settings_are_chosen_for_the_accuracy_of_the_classifiers_own_answers():

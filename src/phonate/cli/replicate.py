@@ -89,8 +89,8 @@ def _require_room(output: Path, table: Path) -> None:
 def _finish(done: "Replication", output: Path) -> None:
     from phonate.papers.report import summary_of, tables_of
 
-    report, results = done.save(output), done.results
-    print_cohort(done.participants, done.simulated)
+    report, results = done.save(output), done.record
+    print_cohort(results, results.simulated)
     for table in tables_of(results).values():
         say()
         say(table.title)

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from phonate.core.wording import listed, with_interval
+from phonate.core.wording import listed
+from phonate.evaluation.binary.metrics import Metrics
+from phonate.evaluation.bootstrap import Estimate
+from phonate.papers.records import PublishedRow, ReplicationResults
 from phonate.report.labels import sentence_case
-from phonate.report.numbers import number
-
-Results = Mapping[str, Any]
+from phonate.report.numbers import interval, number
 
 METRICS = {"accuracy": "accuracy", "balanced_accuracy": "balanced", "auc": "AUC"}
-PUBLISHED, PAPER, LEAK_FREE = "Published", "Paper’s protocol", "Leak-free"
+PUBLISHED, PAPERS_PROTOCOL, LEAK_FREE_PROTOCOL = "Published", "Paper’s protocol", "Leak-free"
 
 
 @dataclass(frozen=True)
@@ -39,29 +39,28 @@ class TextTable:
         return [*[["", *groups]] * any(groups), [self.stub, *headings], *self.rows]
 
 
-def value(estimate: Mapping[str, Any] | None, form: str = ".2f") -> str:
-    return number(estimate["value"] if estimate else None, form)
+def value(estimate: Estimate | None, form: str = ".2f") -> str:
+    return number(estimate.value if estimate else None, form)
 
 
-def ranged(estimate: Mapping[str, Any] | None, form: str = ".2f") -> str:
-    return with_interval(estimate, form) if estimate and estimate["value"] is not None else number(None)
+def ranged(estimate: Estimate | None, form: str = ".2f") -> str:
+    return interval(estimate, form) if estimate and estimate.measured else number(None)
 
 
 def accuracy_table(
-    results: Results,
+    results: ReplicationResults,
     title: str,
     stub: str,
-    rows: Mapping[str, Results],
+    rows: Mapping[str, PublishedRow],
     note: str = "",
     *,
     baseline: bool = False,
 ) -> TextTable:
-    """The three protocols side by side. `rows` maps each row's name to its `method` and what was `published`."""
+    """The three protocols side by side. `rows` are by the names that the table gives them."""
     # With people on both sides of the split, an interval would make a leaky figure look sound.
-    one_split = value if results["protocols"]["paper"]["tested_on_known_people"] else ranged
+    one_split = value if results.protocols.paper.tested_on_known_people else ranged
 
-    def line(name: str, published: float | None, scored: Results) -> list[str]:
-        paper, leak_free = scored.get("paper", {}), scored.get("leak_free", {})
+    def line(name: str, published: float | None, paper: Metrics, leak_free: Metrics) -> list[str]:
         return [
             name,
             number(published),
@@ -69,31 +68,32 @@ def accuracy_table(
             *(ranged(leak_free.get(metric)) for metric in METRICS),
         ]
 
-    lines = [
-        line(name, row["published"].get("accuracy"), results["methods"].get(row["method"], {}))
-        for name, row in rows.items()
-    ]
-    if baseline and (found := results["baselines"].get("age-sex")):
-        lines.append(line(f"{sentence_case(listed(found['covariates']))} alone", None, found))
-    guesses = [
-        number(figure)
-        for protocol in results["protocols"].values()
-        for figure in (protocol["majority_rate"], 0.5, 0.5)
-    ]
+    lines = []
+    for name, row in rows.items():
+        scored = results.methods.get(row.method)
+        figures = (scored.paper.figures, scored.leak_free.figures) if scored else ({}, {})
+        lines.append(line(name, row.published.get("accuracy"), *figures))
+    if baseline and (found := results.baselines.get("age-sex")):
+        lines.append(line(f"{sentence_case(listed(found.covariates))} alone", None, {}, found.leak_free))
+    guesses = [number(figure) for _, facts in results.protocols for figure in (facts.majority_rate, 0.5, 0.5)]
     lines.append(["Always the larger class", number(None), *guesses])
     headings = list(METRICS.values())
     return TextTable(
-        title, stub, {PUBLISHED: ["accuracy"], PAPER: headings, LEAK_FREE: headings}, lines, note
+        title,
+        stub,
+        {PUBLISHED: ["accuracy"], PAPERS_PROTOCOL: headings, LEAK_FREE_PROTOCOL: headings},
+        lines,
+        note,
     )
 
 
-def cost_table(results: Results, names: Sequence[str]) -> TextTable:
-    costs = {name: results["costs"][name] for name in names if name in results["costs"]}
+def cost_table(results: ReplicationResults, names: Sequence[str]) -> TextTable:
+    costs = {name: results.costs[name] for name in names if name in results.costs}
     rows = [
         [
-            name + " *" * bool(cost["reuses"]),
-            number(cost["cpu_s"] / cost["splits"], ",.2f"),
-            number(cost["peak_mb"], ",.1f"),
+            name + " *" * bool(cost.reuses),
+            number(cost.cpu_s / cost.splits, ",.2f"),
+            number(cost.peak_mb, ",.1f"),
         ]
         for name, cost in costs.items()
     ]
@@ -101,6 +101,6 @@ def cost_table(results: Results, names: Sequence[str]) -> TextTable:
         "Tuning, fitting and scoring on one thread, without measuring the recordings. Memory is a "
         "split’s rows and what the process grew by."
     )
-    if any(cost["reuses"] for cost in costs.values()):
+    if any(cost.reuses for cost in costs.values()):
         note += " * Without the work that it shares with another method, which is counted there."
     return TextTable("What each method cost", "Method", {"": ["CPU seconds a split", "peak MB"]}, rows, note)

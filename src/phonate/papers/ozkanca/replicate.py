@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,13 +10,12 @@ import pandas as pd
 from phonate.cohort.cohort import Cohort
 from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
-from phonate.core.jsonable import plain
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
 from phonate.core.progress import log
 from phonate.core.statistics import turns
 from phonate.evaluation.binary.auc import auc_draws
-from phonate.evaluation.bootstrap import Estimate
+from phonate.evaluation.binary.metrics import Metrics
 from phonate.evaluation.folds import Trial
 from phonate.features.batch import Batch
 from phonate.features.jobs import Inspect
@@ -26,7 +24,9 @@ from phonate.methods.inputs import SEVERITY, Inputs, as_block
 from phonate.methods.preparation.mrmr import MRMR
 from phonate.methods.preparation.scaling import Scale
 from phonate.papers.fits import FOLDS, Design, Run, run_trials
+from phonate.papers.ozkanca.records import OzkancaResults, Tables, TopFeature
 from phonate.papers.ozkanca.severity import describe_severity, distribution
+from phonate.papers.records import ByProtocol, PublishedRow
 from phonate.papers.results import (
     LEAK_FREE,
     PAPER,
@@ -51,7 +51,7 @@ _VOICE = [
 _SUFFIXES = ("", "+severity", "+severity-feature")
 _TOP_FEATURES = 10
 # All that the paper's text gives. Its tables were not available.
-_PUBLISHED = {
+_PUBLISHED: dict[str, dict[str, float]] = {
     "avec2013-mrmr-svm+severity": {"f_score_cases": 0.66},
     "avec2013-mrmr-forest+severity": {"accuracy": 0.77, "f_score_controls": 0.83},
     "gemaps-forest+severity": {"f_score_cases": 0.62},
@@ -100,22 +100,29 @@ def replicate_ozkanca(
     designs = both_designs(cohort, TEST_SHARE, seed)
     runs = run_trials(trials, designs, batch.workers)
     settings = {"seed": seed, "trim": trim, "rate": rate}
-    results = common_results("ozkanca", measured, designs, runs, settings, named)
+    common = common_results("ozkanca", measured, designs, runs, settings, named)
     selecting = next((method for method in chosen if method.counts), None)
-    results |= {
-        "tables": {"methods": [{"method": name, "published": _PUBLISHED.get(name, {})} for name in runs]},
-        "gains": {
-            name: {key: _gain(runs[name][key], runs["severity"][key]) for key in designs}
+    results = OzkancaResults(
+        **common.fields_given(),
+        paper="ozkanca",
+        tables=Tables(
+            methods=[PublishedRow(method=name, published=_PUBLISHED.get(name, {})) for name in runs]
+        ),
+        gains={
+            name: ByProtocol[Metrics](
+                **{key: _gain(runs[name][key], runs["severity"][key]) for key in designs}
+            )
             for name in names
             if "+" in name
         },
-        "diagnosed_only": diagnosed,
-        "distribution": distribution(cohort, designs[PAPER].tested),
-        "severity": describe_severity(cohort, [trial.method.name for trial in moodless]),
-        "top_features": selecting
-        and _top_features(measured.inputs(selecting).matrix, measured.names(selecting), designs),
-    }
-    return Replication(plain(results))
+        diagnosed_only=diagnosed,
+        distribution=distribution(cohort, designs[PAPER].tested),
+        severity=describe_severity(cohort, [trial.method.name for trial in moodless]),
+        top_features=_top_features(measured.inputs(selecting).matrix, measured.names(selecting), designs)
+        if selecting
+        else None,
+    )
+    return Replication(results)
 
 
 def _diagnosed(cohort: Cohort) -> tuple[Cohort, bool]:
@@ -155,7 +162,7 @@ def _moodless_trials(cohort: Cohort) -> list[Trial]:
     return trials
 
 
-def _gain(method: Run, alone: Run) -> dict[str, Estimate]:
+def _gain(method: Run, alone: Run) -> Metrics:
     """What a method scores above severity alone, on the same people."""
     bootstrap = method.design.bootstrap
     held, base = method.held_out(), alone.held_out()
@@ -170,7 +177,7 @@ def _gain(method: Run, alone: Run) -> dict[str, Estimate]:
     }
 
 
-def _top_features(X: np.ndarray, names: Sequence[str], designs: Mapping[str, Design]) -> list[dict[str, Any]]:
+def _top_features(X: np.ndarray, names: Sequence[str], designs: Mapping[str, Design]) -> list[TopFeature]:
     """mRMR's first picks on the paper's training set, and in how many of the five folds each is among the first."""
 
     def picks(design: Design) -> list[int]:
@@ -181,4 +188,4 @@ def _top_features(X: np.ndarray, names: Sequence[str], designs: Mapping[str, Des
         ]
 
     folds = Counter(picks(designs[LEAK_FREE]))
-    return [{"feature": names[column], "folds": folds[column]} for column in picks(designs[PAPER])]
+    return [TopFeature(feature=names[column], folds=folds[column]) for column in picks(designs[PAPER])]

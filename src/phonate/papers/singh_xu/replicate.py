@@ -4,16 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from phonate.cohort.cohort import Cohort
 from phonate.core.errors import UsageError
-from phonate.core.jsonable import plain
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
 from phonate.core.progress import log
+from phonate.evaluation.binary.metrics import Metrics
 from phonate.evaluation.folds import Trial
 from phonate.features.batch import Batch
 from phonate.features.recipe import Recipe
@@ -23,6 +22,7 @@ from phonate.methods.inputs import Inputs
 from phonate.methods.method import Method
 from phonate.methods.preparation.selection import L1_COST, L2_COST, l1_selection, l2_selection
 from phonate.papers.fits import FOLDS, Design, Run, SweptTrial, run_trials
+from phonate.papers.records import PublishedRow
 from phonate.papers.results import (
     PAPER,
     Replication,
@@ -31,6 +31,16 @@ from phonate.papers.results import (
     figures_of,
     listed_names,
     narrowed,
+)
+from phonate.papers.singh_xu.records import (
+    FrameRow,
+    Leak,
+    SelectedOn,
+    SelectionRow,
+    SinghXuResults,
+    Surface,
+    Sweep,
+    Tables,
 )
 from phonate.workflows.checks import require_people
 from phonate.workflows.cohort_inputs import MeasuredCohort, measure_cohort
@@ -79,8 +89,6 @@ _ACCURACIES = {
     "waveform-image-cnn": 0.46,
 }
 
-Row = dict[str, Any]
-
 
 def replicate_singh_xu(
     cohort: Cohort,
@@ -118,29 +126,32 @@ def replicate_singh_xu(
     trials = {one.name: Trial(one, measured.inputs(one)) for one in chosen}
     if MAIN in trials:
         trials[MAIN] = SweptTrial(trials[MAIN].method, trials[MAIN].inputs, sweep)
-    tables = {
-        "methods": [
-            {"method": name, "published": {"accuracy": accuracy}}
+    tables = Tables(
+        methods=[
+            PublishedRow(method=name, published={"accuracy": accuracy})
             for name, accuracy in _ACCURACIES.items()
             if name in trials or name in not_run
         ],
-        "frames": _frame_rows(trials, measured, framings),
-        "selection": _selection_rows(trials),
-    }
+        frames=_frame_rows(trials, measured, framings),
+        selection=_selection_rows(trials),
+    )
     designs = both_designs(measured.cohort, TEST_SHARE, seed)
     runs = run_trials(list(trials.values()), designs, batch.workers)
     settings = {"seed": seed, "rate": rate}
-    results = common_results("singh-xu", measured, designs, runs, settings, named)
-    results |= {"tables": tables, "not_run": not_run, "sweep": None, "leak": None}
+    common = common_results("singh-xu", measured, designs, runs, settings, named)
+    swept = leak = None
     if MAIN in trials:
-        results["sweep"] = {"C": COSTS, "gamma": GAMMAS} | {
-            name: _swept(run) for name, run in runs[MAIN].items()
-        }
-        results["leak"] = selection_leak(trials[MAIN].inputs.matrix, runs[MAIN][PAPER], batch.workers)
-    return Replication(plain(results))
+        surfaces = {name: _surface(run) for name, run in runs[MAIN].items()}
+        swept = Sweep(C=list(COSTS), gamma=list(GAMMAS), **surfaces)
+        leak = selection_leak(trials[MAIN].inputs.matrix, runs[MAIN][PAPER], batch.workers)
+    return Replication(
+        SinghXuResults(
+            **common.fields_given(), paper="singh-xu", tables=tables, not_run=not_run, sweep=swept, leak=leak
+        )
+    )
 
 
-def selection_leak(X: np.ndarray, sound: Run, workers: Workers) -> dict[str, Any]:
+def selection_leak(X: np.ndarray, sound: Run, workers: Workers) -> Leak:
     """The paper's split scored after L1 selection on the training rows, and after selection on all rows.
 
     `sound` is the main method in that split. Shuffled labels hold no signal, so all they score is the leak.
@@ -152,18 +163,18 @@ def selection_leak(X: np.ndarray, sound: Run, workers: Workers) -> dict[str, Any
         labels[side] = random.permutation(labels[side])
     shuffled = replace(design, outcome=replace(design.outcome, values=labels))
 
-    def scored(name: str, values: np.ndarray, under: Design) -> dict[str, Any]:
+    def scored(name: str, values: np.ndarray, under: Design) -> Metrics:
         trial = Trial(CATALOGUE[name], Inputs.of({"mfcc": values}))
         run = run_trials([trial], {PAPER: under}, workers)[name][PAPER]
         return figures_of(run.held_out(), under)
 
-    def leaky(under: Design) -> dict[str, Any]:
+    def leaky(under: Design) -> Metrics:
         return scored("mfcc-svm", seeded(l1_selection(), seed).fit_transform(X, under.outcome.values), under)
 
-    return {
-        "real": {"training_rows": figures_of(sound.held_out(), design), "all_rows": leaky(design)},
-        "shuffled": {"training_rows": scored(MAIN, X, shuffled), "all_rows": leaky(shuffled)},
-    }
+    return Leak(
+        real=SelectedOn(training_rows=figures_of(sound.held_out(), design), all_rows=leaky(design)),
+        shuffled=SelectedOn(training_rows=scored(MAIN, X, shuffled), all_rows=leaky(shuffled)),
+    )
 
 
 def _not_installed(methods: Sequence[Method]) -> dict[str, str]:
@@ -191,7 +202,7 @@ def _with_framings(
 
 def _frame_rows(
     trials: dict[str, Trial], measured: MeasuredCohort, framings: Mapping[tuple[float, float], Recipe]
-) -> list[Row]:
+) -> list[FrameRow]:
     """The rows of the first table. What they need is added to `trials`."""
     rows = []
     for (frame_s, stride_s), recipe in framings.items():
@@ -199,11 +210,11 @@ def _frame_rows(
         inputs = Inputs.of({"mfcc": measured.values[recipe]})
         trials.setdefault(name, Trial(replace(CATALOGUE[MAIN], name=name), inputs))
         published = {"accuracy": _FRAMES[frame_s, stride_s]}
-        rows.append({"method": name, "frame_s": frame_s, "stride_s": stride_s, "published": published})
+        rows.append(FrameRow(method=name, frame_s=frame_s, stride_s=stride_s, published=published))
     return rows
 
 
-def _selection_rows(trials: dict[str, Trial]) -> list[Row]:
+def _selection_rows(trials: dict[str, Trial]) -> list[SelectionRow]:
     """The rows of the second table. What they need is added to `trials`."""
     rows = []
     for base, cost, kept, accuracy in _SELECTIONS:
@@ -215,14 +226,14 @@ def _selection_rows(trials: dict[str, Trial]) -> list[Row]:
             trials[name] = Trial(mfcc_svm(name, partial(_SELECTORS[base][0], cost), ""), trials[base].inputs)
         published = {"accuracy": accuracy, "features_kept": kept}
         offered = trials[base].inputs.matrix.shape[1]
-        rows.append({"method": name, "base": base, "C": cost, "features": offered, "published": published})
+        rows.append(SelectionRow(method=name, base=base, C=cost, features=offered, published=published))
     return rows
 
 
-def _swept(run: Run) -> dict[str, np.ndarray]:
-    """Accuracy, balanced accuracy and AUC, each of shape (costs, gammas)."""
+def _surface(run: Run) -> Surface:
     figures = [figures_of(run.held_out(place), run.design) for place in range(len(COSTS) * len(GAMMAS))]
-    return {
-        name: np.reshape(np.array([one[name].value for one in figures], float), (len(COSTS), -1))
-        for name in ("accuracy", "balanced_accuracy", "auc")
+    grids = {
+        name: np.reshape([one[name].value for one in figures], (len(COSTS), -1))
+        for name in Surface.model_fields
     }
+    return Surface(**{name: grid.tolist() for name, grid in grids.items()})
