@@ -13,6 +13,10 @@ from sklearn.metrics import balanced_accuracy_score, confusion_matrix, mean_abso
 import phonate
 from phonate.cli.main import main
 from phonate.core.errors import UsageError
+from phonate.evaluation.bootstrap import Bootstrap
+from phonate.evaluation.multivalued.audit import Audit
+from phonate.evaluation.multivalued.score import ScoreFigures
+from phonate.evaluation.splits import by_person
 from phonate.evaluation.stored import read_results
 from phonate.papers.results import both_designs
 from tests.cohorts import codes, group_table, score_table, study_of
@@ -117,6 +121,19 @@ def test_a_voice_that_only_tells_the_site_is_lost_where_it_did_not_learn():
     site = np.arange(200) % 5
     done = study(table.assign(site=site, label=table["label"] + 12 * site, mfcc0=table["mfcc0"] + 2 * site))
     assert {"site-confounding", "held-out-lost"} <= codes(done)
+
+
+def test_a_baseline_knows_sites_too_small_to_show():
+    table, site = score_table(200), np.arange(200) // 4
+    offsets = np.random.default_rng(0).normal(size=50)[site]
+    table = table.assign(site=site, label=table["label"] / 3 + 8 * offsets)
+    cohort = phonate.read_cohort(table, target="label")
+    split = by_person(cohort.outcome, cohort.people, folds=5, repeats=1, seed=0)
+    audit = Audit([cohort.covariates["site"]], Bootstrap(cohort.outcome, split), ScoreFigures())
+    errors = {
+        name: np.abs(scores[..., 0] - cohort.labels).mean() for name, (_, scores) in audit.baselines.items()
+    }
+    assert errors["site"] < 0.6 * errors["median"]
 
 
 def test_ranking_people_is_told_from_following_their_change():

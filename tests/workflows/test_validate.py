@@ -62,6 +62,14 @@ def test_training_rows_are_found_under_new_ids_and_rounded(study, count):
     assert (done.record.verdict.standing, codes(done)) == ("qualified", {"training-overlap"})
 
 
+def test_a_training_row_gives_its_person_away_though_another_is_drawn(study):
+    again = renamed(people()[:20])
+    later_takes = again.assign(**people(seed=2)[FEATURES][:20])
+    done = validated(study.model, pd.concat([people(40, seed=1), again, later_takes]), per_person=1)
+    assert (left_out(done), done.record.people) == (set(again["person"]), 40)
+    assert done.record.transfer.overlap.people == 20
+
+
 @pytest.mark.parametrize("years", [0, 4])
 def test_training_people_are_found_with_new_recordings(study, years):
     returning = people()[:60].assign(age=lambda rows: rows["age"] + years, **people(seed=2)[FEATURES][:60])

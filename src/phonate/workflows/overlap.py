@@ -107,6 +107,14 @@ def without_overlap(
     return cohort.without(seen, IN_TRAINING, messages.tolist()), overlap
 
 
+def without_people_left_out_of(checked: Cohort, cohort: Cohort) -> Cohort:
+    """`cohort`, less everyone whom `without_overlap` took out of `checked`."""
+    seen = {one.person for one in checked.excluded if one.reason == IN_TRAINING}
+    return cohort.without(
+        cohort.visits["person"].isin(seen), IN_TRAINING, "The model learnt from this person."
+    )
+
+
 def is_training_cohort(cohort: Cohort, card: Card) -> bool:
     """A model holds no ids, so its cohort is recognised as a whole: two samples' means are never this close."""
     new, old = (

@@ -14,12 +14,13 @@ from phonate.core.parallel import Workers
 from phonate.evaluation.results import (
     ValidationSettings,
 )
-from phonate.evaluation.validation.checks import Transfer
-from phonate.evaluation.validation.scales import off_scale
+from phonate.evaluation.validation.checks import Overlap, Transfer
+from phonate.evaluation.validation.scales import OffScale, off_scale
 from phonate.evaluation.validation.severity import by_severity_alone
 from phonate.features.batch import Batch
 from phonate.model.card import Card
 from phonate.model.model import Model
+from phonate.model.training_record import TrainingRecord
 from phonate.report.command import command
 from phonate.workflows.answers import answers_and_margins, ready_for, with_admitted_severity
 from phonate.workflows.binary_validation import validate_binary
@@ -28,7 +29,13 @@ from phonate.workflows.condition import condition_of, is_same_condition
 from phonate.workflows.covariates import against_severity, levels_to_hold_out, with_audited
 from phonate.workflows.multivalued import require_no_flag_options
 from phonate.workflows.multivalued_validation import is_same_scale, validate_multivalued, with_outcome_of
-from phonate.workflows.overlap import extended, find_record, is_training_cohort, without_overlap
+from phonate.workflows.overlap import (
+    extended,
+    find_record,
+    is_training_cohort,
+    without_overlap,
+    without_people_left_out_of,
+)
 from phonate.workflows.results import Study
 from phonate.workflows.visit_answers import with_models_tasks
 
@@ -77,17 +84,16 @@ def validate(
     cohort = with_admitted_severity(model, cohort)
     if card.severity:
         cohort = against_severity(cohort)
-    if per_person and card.tasks:
-        cohort = with_models_tasks(model, cohort)
-        cohort = with_sampled_visits(cohort, one_row_per_visit(cohort).at_most_per_person(per_person, seed))
-    elif per_person:
-        cohort = cohort.at_most_per_person(per_person, seed)
     batch = Batch(Workers(jobs, scheduler), cache, channel=channel)
-    cohort = ready_for(model, cohort, batch)
-    rescaled = off_scale(cohort, card.usual_ranges) if card.usual_ranges else []
-    cohort, overlap = without_overlap(
-        model, cohort, record, [card.predictors.index(one.name) for one in rescaled]
-    )
+    before_draw = None
+    if per_person and record:
+        # Any of a person's recordings may be the one that the model learnt from, and not only those drawn.
+        checked, before_draw, _ = _new_people(model, cohort, record, batch)
+        cohort = without_people_left_out_of(checked, cohort)
+    if per_person:
+        cohort = _drawn(model, cohort, per_person, seed)
+    cohort, overlap, rescaled = _new_people(model, cohort, record, batch)
+    overlap = before_draw or overlap
     # Without its record, the model's cohort can still be recognised as a whole.
     seen_before = bool(overlap.unchecked) and is_training_cohort(cohort, card)
     answers, margins = answers_and_margins(model, cohort, batch)
@@ -126,6 +132,23 @@ def validate(
     if done.recalibrated:
         done.recalibrated.training = record and extended(record, done.recalibrated, takes)
     return done
+
+
+def _drawn(model: Model, cohort: Cohort, per_person: int, seed: int) -> Cohort:
+    if not model.card.tasks:
+        return cohort.at_most_per_person(per_person, seed)
+    cohort = with_models_tasks(model, cohort)
+    return with_sampled_visits(cohort, one_row_per_visit(cohort).at_most_per_person(per_person, seed))
+
+
+def _new_people(
+    model: Model, cohort: Cohort, record: TrainingRecord | None, batch: Batch
+) -> tuple[Cohort, Overlap, list[OffScale]]:
+    """The usable rows of those whom the model did not learn from, and the predictors that are on another scale."""
+    card, cohort = model.card, ready_for(model, cohort, batch)
+    rescaled = off_scale(cohort, card.usual_ranges) if card.usual_ranges else []
+    places = [card.predictors.index(one.name) for one in rescaled]
+    return *without_overlap(model, cohort, record, places), rescaled
 
 
 def _is_same_target(card: Card, cohort: Cohort, condition: str | None) -> bool | None:

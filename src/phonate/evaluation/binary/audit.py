@@ -11,11 +11,12 @@ from phonate.core.records import Number, Record
 from phonate.evaluation.binary.added_value import added_value_p, with_curves
 from phonate.evaluation.binary.adjustment import adjusted_auc, matched_rows
 from phonate.evaluation.binary.auc import auc_draws
-from phonate.evaluation.binary.baselines import fit_baseline, has_many_levels, separation
+from phonate.evaluation.binary.baselines import fit_baseline, separation
 from phonate.evaluation.binary.bins import Bin, people_by_bin, scores_by_bin
 from phonate.evaluation.bootstrap import Bootstrap, Estimate
 from phonate.evaluation.covariate_audit import ALPHA, LEAST_CONFOUNDING_AUC, AddedValueTest, CovariateAudit
 from phonate.evaluation.crossvalidation import HeldOut
+from phonate.evaluation.many_levels import has_many_levels
 
 
 class CovariateTest(Record):

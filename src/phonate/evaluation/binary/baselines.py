@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from phonate.cohort.covariate import Covariate
 from phonate.cohort.outcome import Binary
@@ -13,11 +12,9 @@ from phonate.evaluation.association import association
 from phonate.evaluation.bootstrap import Bootstrap
 from phonate.evaluation.covariates import design_matrix, standardised
 from phonate.evaluation.crossvalidation import HeldOut
+from phonate.evaluation.many_levels import has_many_levels, level_effect
 
 _RIDGE = 1.0
-# A category with more levels enters as one column, since a coefficient for each would fit noise.
-_MOST_DUMMIES = 20
-_PRIOR_PEOPLE = 2
 
 
 @dataclass(frozen=True)
@@ -38,10 +35,6 @@ def separation(covariate: Covariate, outcome: Binary, people: np.ndarray) -> Sep
     return Separation(found.p, max(auc, 1 - auc))
 
 
-def has_many_levels(covariate: Covariate) -> bool:
-    return not covariate.is_numeric and len(covariate.levels) > _MOST_DUMMIES
-
-
 def fit_baseline(
     covariates: Sequence[Covariate], bootstrap: Bootstrap[Binary], voice: HeldOut | None = None
 ) -> HeldOut:
@@ -53,7 +46,7 @@ def fit_baseline(
     for repeat, test in bootstrap.split.tests():
         fold = folds[repeat, test[0]]
         train = folds[repeat] != fold
-        further = [_excess_of_cases(one, bootstrap, train) for one in crowded]
+        further = [level_effect(one, bootstrap.outcome.values, bootstrap, train) for one in crowded]
         further += [_margins_in_fold(voice, repeat, fold)] if voice else []
         inputs = standardised(np.column_stack([columns, *further]), train)
         labels, weights = bootstrap.outcome.values[train], bootstrap.weights[train]
@@ -62,16 +55,6 @@ def fit_baseline(
         log_odds[repeat, test] = (coefficients[0] + inputs[test] @ coefficients[1:]).round(10)
         flagged[repeat, test] = sigmoid(log_odds[repeat, test]) > np.average(labels, weights=weights) + 1e-9
     return HeldOut(log_odds, sigmoid(log_odds), flagged)
-
-
-def _excess_of_cases(category: Covariate, bootstrap: Bootstrap[Binary], train: np.ndarray) -> np.ndarray:
-    """For each row, how far the share of cases among the other training people of its level exceeds the cohort's."""
-    labels, weights = bootstrap.outcome.values, bootstrap.weights * (train & category.present)
-    share = np.average(labels, weights=bootstrap.weights * train)
-    parts = pd.DataFrame({"excess": weights * (labels - share), "people": weights})
-    level = pd.factorize(category.values)[0]
-    others = parts.groupby(level).transform("sum") - parts.groupby([level, bootstrap.people]).transform("sum")
-    return (others["excess"] / (others["people"] + _PRIOR_PEOPLE)).to_numpy()
 
 
 def _margins_in_fold(voice: HeldOut, repeat: int, fold: int) -> np.ndarray:

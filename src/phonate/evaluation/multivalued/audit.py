@@ -11,6 +11,7 @@ from phonate.evaluation.binary.added_value import with_curves
 from phonate.evaluation.bootstrap import Bootstrap, Estimate
 from phonate.evaluation.covariate_audit import ALPHA, AddedValueTest, CovariateAudit
 from phonate.evaluation.covariates import design_matrix, standardised
+from phonate.evaluation.many_levels import has_many_levels, level_effect
 from phonate.evaluation.multivalued.figures import Figures
 from phonate.evaluation.multivalued.predictions import Predictions
 from phonate.methods.regression.estimators import ShrunkRidge
@@ -86,14 +87,19 @@ class Audit(CovariateAudit[LinkTest]):
         """Ridge regression on the covariates in the study's own folds; with `voice`, on its margins as well."""
         head, split, people = self.figures.head, self.bootstrap.split, self.bootstrap.people
         values = self.bootstrap.outcome.values
-        columns = design_matrix([one.pooled(people) for one in covariates], len(values))
+        crowded = [one for one in covariates if has_many_levels(one)]
+        columns = design_matrix([one for one in covariates if one not in crowded], len(values))
         targets, by_fold = head.targets(values), []
         for repeat, test in split.tests():
             fold = split.folds[repeat, test[0]]
-            train, inputs = split.folds[repeat] != fold, columns
+            train = split.folds[repeat] != fold
+            further = [
+                level_effect(one, own, self.bootstrap, train) for one in crowded for own in np.c_[targets].T
+            ]
             if voice:
                 by = voice.margins_by_fold
-                inputs = np.hstack([columns, voice.scores[0] if by is None else by[repeat, fold]])
+                further.append(voice.scores[0] if by is None else by[repeat, fold])
+            inputs = np.column_stack([columns, *further])
             margins = np.zeros_like(targets)
             if inputs.size:
                 inputs = standardised(inputs, train)
