@@ -31,7 +31,7 @@ TASKS = {
     "test-slow": Task(
         ["torch==2.13.0", "-e", ".[test,deep,encoders,cluster,browser,peers]"], [(*PYTEST, "slow")]
     ),
-    "docs": Task(["-e", ".[docs]"], [("mkdocs", "build", "--strict")]),
+    "docs": Task(["-e", ".[docs]"], [("python", "-m", "tools.site")]),
     "lint": Task(
         ["-e", ".[lint]"],
         [

@@ -106,3 +106,9 @@ def test_docstring_examples_hold():
         if example.examples and inspect.cleandoc(example.docstring) not in listed
     ]
     assert found and not any(doctest.DocTestRunner().run(example).failed for example in found)
+
+
+def test_every_page_is_in_the_navigation():
+    listed = re.findall(r'"([^"]+\.md)"', (ROOT / "zensical.toml").read_text("utf-8"))
+    pages = [page.relative_to(ROOT / "docs").as_posix() for page in (ROOT / "docs").rglob("*.md")]
+    assert sorted(name for name in listed if not name.startswith("project/")) == sorted(pages)
