@@ -61,10 +61,10 @@ class Cohort(Shown):
 
     Examples
     --------
-    >>> cohort.rows[["person", "file"]].head(2)
-       person                 file
-    0  sim001  audio/sim001_1.flac
-    1  sim002  audio/sim002_1.flac
+    >>> cohort.rows["file"].iloc[0]
+    'audio/sim001_1.flac'
+    >>> cohort.people_count, int(cohort.labels.sum())
+    (24, 12)
     """
 
     visits: pd.DataFrame

@@ -35,7 +35,27 @@ class Norms:
 
 
 def read_norms(table: PathLike | pd.DataFrame, **options: Any) -> Norms:
-    """Read a table as `read_cohort` does, with its options. Without a `target`, a plain label is looked for."""
+    """Read a table of controls that needs options, for `measure_patient`.
+
+    Parameters
+    ----------
+    table : path or pandas.DataFrame
+        One row for each recording, with its file or its measures, and the person's age and sex.
+    **options
+        Any of the parameters of `read_cohort`. Without a `target`, a column that plainly marks the controls is
+        looked for. If there is none, everybody counts as a control.
+
+    Returns
+    -------
+    object
+        To pass to `measure_patient` as `norms`.
+
+    Examples
+    --------
+    >>> norms = phonate.read_norms("sim/cohort.csv", where={"parkinsons": "0"})
+    >>> int(norms.is_control.sum())
+    12
+    """
     if options.get("target") and options.get("negative") and not options.get("positive"):
         options["where"] = {**(options.get("where") or {}), options.pop("target"): options.pop("negative")}
     checklist = Checklist()

@@ -48,19 +48,65 @@ _BY_SEX = ("f0_hz", *(f"f{number}_hz" for number in FORMANTS))
 
 @dataclass(frozen=True)
 class Patient:
-    """`measures` has each measure's value and, if there was a `comparison`, its percentile."""
+    """One recording's measures, placed among controls by `measure_patient`.
+
+    Attributes
+    ----------
+    measures : dict
+        For each measure's name, an object with its `label`, `unit` and `value`, the controls' `median`, and the
+        `percentile` with its 95% interval from `low` to `high`. Those three run from 0 to 100, and are NaN where
+        there is no comparison.
+    comparison : object or None
+        The number of `controls`, and how they were chosen: `within_years` of the patient's `age`, and whether of
+        the `same_sex`.
+    measurement : Measurement
+        What `measure` gives for the recording.
+
+    Examples
+    --------
+    >>> patient.measures["cpps_db"].unit
+    'dB'
+    """
 
     measurement: Measurement
     measures: dict[str, Percentile]
     comparison: Comparison | None = None
 
     def to_json(self) -> dict[str, Any]:
+        """Give the measures and percentiles as the command line prints them in JSON.
+
+        Returns
+        -------
+        dict
+            The measurement's fields, with `norms` and `percentiles`.
+
+        Examples
+        --------
+        >>> patient.to_json()["norms"]["age"]
+        60
+        """
         norms = self.comparison and asdict(self.comparison)
         percentiles = {name: asdict(one) for name, one in self.measures.items()}
         return self.measurement.to_json() | plain({"norms": norms, "percentiles": percentiles})
 
     def save(self, path: PathLike) -> Path:
-        """Write the page for the patient's notes."""
+        """Write a page for the patient's notes. It is private, since it names the file and gives the age and sex.
+
+        Parameters
+        ----------
+        path : path
+            The .html file to write.
+
+        Returns
+        -------
+        pathlib.Path
+            That file.
+
+        Examples
+        --------
+        >>> patient.save("patient.html").name
+        'patient.html'
+        """
         require_page(path)
         one = self.measurement
         with atomic_file(Path(path)) as scratch:
@@ -89,10 +135,45 @@ def measure_patient(
     scheduler: str | None = None,
     cache: bool = True,
 ) -> Patient:
-    """Give each clinical measure of one recording as a percentile among the controls of like `age` and `sex`.
+    """Give each clinical measure of one held vowel as a percentile among controls of like age and sex.
 
-    `norms` is a table of recordings or of their measures, or what `read_norms` made of one. If it lists this very
-    file, the age and sex come from there. Unusable audio raises `AudioError`.
+    Parameters
+    ----------
+    audio : path
+        The patient's recording.
+    norms : path, pandas.DataFrame or the result of read_norms
+        A table of the controls' recordings, or of their measures. Without one, there are values but no percentiles.
+    age : float
+        The patient's age in years. If the table lists this very file, it comes from there by default.
+    sex : str
+        The patient's sex, as "F", "M" or the table's own code. It has the same default.
+    channel : int
+        The channel to use, counting from 1. By default it is the one that sounds most like a microphone.
+    jobs : int
+        The number of worker processes; by default one for each core.
+    scheduler : str
+        The address of a Dask cluster to run on.
+    cache : bool
+        Whether to read and write the feature cache.
+
+    Returns
+    -------
+    Patient
+        The measures with their percentiles.
+
+    Raises
+    ------
+    AudioError
+        If the recording is refused.
+    UsageError
+        If fewer than five controls are like the patient.
+
+    Examples
+    --------
+    >>> patient = phonate.measure_patient("aaah.wav", "sim/cohort.csv", age=60)
+    >>> percentile = patient.measures["cpps_db"].percentile
+    >>> patient.comparison.age
+    60
     """
     require_within(age=age)
     path = existing_path(audio)

@@ -29,7 +29,21 @@ _NAME = re.compile(r"[^\W_][\w .-]{0,39}")
 
 @dataclass(frozen=True)
 class Invitation:
-    """A person's link. Whoever has it can record as that person, and withdraw them."""
+    """A participant's link. Whoever has it can record as that person, and withdraw them.
+
+    Attributes
+    ----------
+    person : str
+        Their id.
+    link : str
+        The address that they open.
+    qr_code : segno.QRCode
+        The link as a QR code, whose `save` writes a PNG, SVG or PDF file.
+
+    Examples
+    --------
+    >>> first.qr_code.save("P001.png", scale=8)
+    """
 
     person: str
     link: str = field(repr=False)
@@ -48,12 +62,35 @@ def invite(
     url: str | None = None,
     sheet: PathLike | None = None,
 ) -> list[Invitation]:
-    """Make a link for each of the `persons`, who are named by their ids in the collection in `directory`.
+    """Make a personal link for each participant.
 
-    Only the links' hashes are stored, so keep what this returns, or name a `sheet` to print: an HTML file with a
-    page and a QR code for each. `group` fills that column of the cohort, for a label that you know better than
-    they do. With `renew`, someone who was invited before gets a new link, and their old one stops working.
-    `url` is the server's address, by default the one that it last ran at.
+    Only the links' hashes are stored, so keep what this returns, or name a `sheet` to print.
+
+    Parameters
+    ----------
+    directory : path
+        The folder that `collect` writes to.
+    *persons : str
+        Their ids. Use codes, not names.
+    group : str
+        Their label in the cohort's column `group`, for what you know better than they do, such as a diagnosis.
+    renew : bool
+        Whether someone who was invited before gets a new link. Their old one then stops working.
+    url : str
+        The server's address; by default the one at which it last ran.
+    sheet : path
+        An .html file to write, with a page and a QR code for each person.
+
+    Returns
+    -------
+    list of Invitation
+        One for each person, in order.
+
+    Examples
+    --------
+    >>> first, second = phonate.invite("voices", "P001", "P002", url="https://voice.example.org/")
+    >>> first.link.startswith("https://voice.example.org/#link=")
+    True
     """
     store, names = Store.open(directory), _checked(persons)
     if group is not None and not (value_key(group) and group.isprintable()):
@@ -89,7 +126,19 @@ def invite(
 
 
 def revoke(directory: PathLike, *persons: str) -> None:
-    """Make the links of these `persons` stop working, and keep what they have given."""
+    """Make participants' links stop working, and keep what they have given.
+
+    Parameters
+    ----------
+    directory : path
+        The folder that `collect` writes to.
+    *persons : str
+        Their ids.
+
+    Examples
+    --------
+    >>> phonate.revoke("voices", "P001")
+    """
     with Store.open(directory).writing() as database:
         for name in persons:
             database.execute(

@@ -40,7 +40,19 @@ _EXPECTED = {
 
 
 def example_protocol() -> str:
-    """The text of a protocol to start from."""
+    """Give a protocol to start from.
+
+    Returns
+    -------
+    str
+        The text of a TOML file.
+
+    Examples
+    --------
+    >>> import tomllib
+    >>> tomllib.loads(phonate.example_protocol())["title"]
+    'Voice study'
+    """
     return (files(__package__) / "example.toml").read_text("utf-8")
 
 

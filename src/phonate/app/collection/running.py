@@ -45,12 +45,42 @@ def collect(
     token: str | None = None,
     ready: Callable[[Collecting], None] = lambda server: print(server.researcher_link, flush=True),
 ) -> None:
-    """Serve the study in the TOML file `protocol`, and store what it collects in `directory`, until interrupted.
+    """Serve a study to participants' phones, and store what they give, until interrupted.
 
-    Run it again to go on, with the same protocol or an amended one. `language` takes the place of the protocol's.
-    Beyond this computer it needs HTTPS: `cert` and `key`, or `self_signed`, or `behind_proxy`. `url` is the address
-    that people open. `token` is the researcher's credential, by default a new one. `ready` is called once the
-    server answers.
+    Run it again to go on, with the same protocol or an amended one. Beyond this computer it needs HTTPS, from `cert`
+    and `key`, from `self_signed`, or from `behind_proxy`.
+
+    Parameters
+    ----------
+    protocol : path
+        The TOML file with the consent text, questions, tasks and visits.
+    directory : path
+        The folder that holds the collection.
+    language : str
+        "en", "es" or a file of words, in place of the protocol's language.
+    host : str
+        The address to listen on. "0.0.0.0" lets other machines connect.
+    port : int
+        The port to listen on. 0 takes a free one.
+    cert : path
+        A PEM certificate to serve HTTPS with.
+    key : path
+        That certificate's private key.
+    self_signed : bool
+        Whether to serve HTTPS with a certificate of its own, for a trial.
+    behind_proxy : bool
+        Whether a proxy in front provides HTTPS. It needs `url`.
+    url : str
+        The https address that people will open.
+    token : str
+        The credential for the researcher's page; by default a new one.
+    ready : function
+        It is called once the server answers, with an object that has its `address` and `researcher_link`. By
+        default it prints that link.
+
+    Examples
+    --------
+    >>> phonate.collect("protocol.toml", "voices")  # doctest: +SKIP
     """
     cert_file, key_file = (Path(path) if path else None for path in (cert, key))
     token = token or secrets.token_urlsafe(16)

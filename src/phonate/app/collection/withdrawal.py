@@ -22,10 +22,28 @@ class Withdrawal:
 
 
 def withdraw(directory: PathLike, person: str) -> Withdrawal:
-    """Erase a person's recordings, answers and consent from the collection in `directory`, for good.
+    """Erase a participant's recordings, answers and consent, for good. The server may be running.
 
-    The server may be running. Only the id and the times of invitation and withdrawal remain, so that you know
-    whom to remove from backups and earlier studies.
+    Only the id and the times of invitation and withdrawal remain, so that you know whom to remove from backups and
+    earlier studies.
+
+    Parameters
+    ----------
+    directory : path
+        The folder that `collect` writes to.
+    person : str
+        Their id.
+
+    Returns
+    -------
+    object
+        The `person`, and how many `visits` and `recordings` were erased. Its `edited_copies` are tables in the
+        folder that you edited. They may still hold the person's answers, and are yours to clear.
+
+    Examples
+    --------
+    >>> phonate.withdraw("voices", "P002").recordings
+    0
     """
     store = Store.open(directory)
     with store.reading() as database:
