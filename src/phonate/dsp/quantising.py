@@ -18,4 +18,4 @@ def sixteen_bit(samples: np.ndarray) -> np.ndarray:
 def _quantise(samples: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(samples)):
         steps = np.int32(samples[i] * np.float32(FULL_SCALE + 1))
-        out[i] = np.int32(min(max(steps, -FULL_SCALE - 1), FULL_SCALE)) / FULL_SCALE
+        out[i] = np.int32(min(max(int(steps), -FULL_SCALE - 1), FULL_SCALE)) / FULL_SCALE

@@ -184,7 +184,7 @@ def _first_pass(
                 _windowed(phases, sources, weights, i + 2, lane),
                 _windowed(phases, sources, weights, i + 3, lane),
             )
-            _put_four(z, 4 * i + half, np.intp(4), a, b, c, d)
+            _put_four(z, 4 * i + half, 4, a, b, c, d)
 
 
 @formula

@@ -77,7 +77,7 @@ def spectral_contours(analysis: Analysis) -> dict[str, np.ndarray]:
     frame, weights = steps.framing(rate, SHORT_FRAME_MS), _weights(rate)
     hertz = steps.bin_frequencies(rate, SHORT_FRAME_MS)
     split, flux_bins = np.searchsorted(hertz, [_HAMMARBERG_SPLIT_HZ, _UPPER_LIMIT_HZ])
-    peak_bins = np.count_nonzero(hertz <= _UPPER_LIMIT_HZ)
+    peak_bins = int(np.count_nonzero(hertz <= _UPPER_LIMIT_HZ))
 
     fft = BlockFft(samples, frame, hamming(frame.length))
     power, resampled = new_block(max(weights.bands.bins, peak_bins)), new_block(weights.resampling.outputs)
