@@ -1,6 +1,9 @@
 """What is said of a recording, on the command line, in the API and in the app alike."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
+
+from phonate.core.errors import AudioError
 
 
 class Refusal(NamedTuple):
@@ -12,6 +15,9 @@ class Refusal(NamedTuple):
     @property
     def message(self) -> str:
         return f"{self.title}. {self.advice}"
+
+    def error(self) -> AudioError:
+        return AudioError(self.reason, self.message)
 
 
 class Note(NamedTuple):
@@ -128,6 +134,12 @@ UTTERANCE_NOTES = {name: NOTES[name] for name in ("hum", "clipped", "channel")} 
     ),
 }
 """The same for the graphs of syllables and speech."""
+
+
+def worded_notes(words: Mapping[str, Note], numbers: Mapping[str, float], channel: int | None) -> list[str]:
+    """A graph's notes in words, after one on the channel if that was chosen."""
+    chosen = {"channel": channel} if channel else {}
+    return [words[name].worded(number) for name, number in {**chosen, **numbers}.items()]
 
 
 def wrong_task(wanted: str, heard: str) -> Refusal:

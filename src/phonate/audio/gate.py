@@ -3,9 +3,8 @@
 import numpy as np
 import soxr
 
-from phonate.audio.advice import NOTES, REFUSALS
+from phonate.audio.advice import NOTES, REFUSALS, worded_notes
 from phonate.audio.signal import Audio
-from phonate.core.errors import AudioError
 from phonate.graph.limits import RATE_HZ
 from phonate.graph.run import Room, Voice, analyse_room, analyse_voice
 
@@ -27,7 +26,7 @@ def analyse(audio: Audio, room: Audio | Room | None = None) -> Voice:
 def require_usable(voice: Voice) -> None:
     """Raises `AudioError`, with what to do about it, for a recording that the gate refuses."""
     if voice.fault:
-        raise AudioError(REFUSALS[voice.fault].reason, REFUSALS[voice.fault].message)
+        raise REFUSALS[voice.fault].error()
 
 
 def require_vowel(voice: Voice, *, speech_too: bool = False) -> None:
@@ -38,8 +37,7 @@ def require_vowel(voice: Voice, *, speech_too: bool = False) -> None:
 
 def notes_on(audio: Audio, voice: Voice) -> list[str]:
     """What was left out, and the faults too slight to refuse the recording for."""
-    numbers = ({"channel": audio.channel} if audio.channel else {}) | voice.notes
-    return [NOTES[name].worded(number) for name, number in numbers.items()]
+    return worded_notes(NOTES, voice.notes, audio.channel)
 
 
 def without_hum(audio: Audio, voice: Voice) -> Audio:

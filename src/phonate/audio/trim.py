@@ -24,7 +24,7 @@ def trim(audio: Audio, mode: Literal["ends", "sohn"], ends: slice | None) -> Aud
     Raises `AudioError` when nothing would be left.
     """
     if ends is None:
-        raise AudioError("no-voice", REFUSALS["silence"].message)
+        raise REFUSALS["silence"].error()
     voiced = audio.with_samples(audio.samples[ends])
     if mode == "ends":
         return voiced

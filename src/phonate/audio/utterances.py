@@ -1,9 +1,8 @@
 """The graphs for syllables and speech on a recording: what they found, and whether it can be used."""
 
-from phonate.audio.advice import UTTERANCE_NOTES, UTTERANCE_REFUSALS, wrong_task
+from phonate.audio.advice import UTTERANCE_NOTES, UTTERANCE_REFUSALS, worded_notes, wrong_task
 from phonate.audio.gate import graph_band, room_of
 from phonate.audio.signal import Audio
-from phonate.core.errors import AudioError
 from phonate.graph.run import Room
 from phonate.graph.utterance import Utterance, analyse_utterance
 
@@ -19,9 +18,8 @@ def require_usable(task: str, utterance: Utterance) -> None:
     """Raises `AudioError`, with what to do about it, for a recording that the gate refuses."""
     if utterance.fault:
         refusal = UTTERANCE_REFUSALS.get(utterance.fault) or wrong_task(task, utterance.heard)
-        raise AudioError(refusal.reason, refusal.message)
+        raise refusal.error()
 
 
 def notes_on(audio: Audio, utterance: Utterance) -> list[str]:
-    numbers = ({"channel": audio.channel} if audio.channel else {}) | utterance.notes
-    return [UTTERANCE_NOTES[name].worded(number) for name, number in numbers.items()]
+    return worded_notes(UTTERANCE_NOTES, utterance.notes, audio.channel)

@@ -53,6 +53,12 @@ Rate = Annotated[
     int | None,
     Option(help="The sample rate to analyse at. By default one that suits the recordings.", metavar="HZ"),
 ]
+Channel = Annotated[
+    int | None,
+    Option(
+        help="The channel to measure, counting from 1. By default, the microphone's is found.", metavar="N"
+    ),
+]
 PerPerson = Annotated[
     int | None, Option(help="Draw at most this many recordings of each person.", metavar="N")
 ]

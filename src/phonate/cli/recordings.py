@@ -24,13 +24,6 @@ if TYPE_CHECKING:
     from phonate.features.clinical.glossary import Measure
     from phonate.workflows.measure import Measurement
 
-Channel = Annotated[
-    int | None,
-    Option(
-        help="The channel to measure, counting from 1. By default, the microphone's is found.", metavar="N"
-    ),
-]
-
 
 def measure(
     sources: Annotated[list[Path], Argument(help="Recordings, or folders of them.", metavar="SOURCE...")],
@@ -52,7 +45,7 @@ def measure(
             metavar="OUT.csv|OUT.html",
         ),
     ] = None,
-    channel: Channel = None,
+    channel: options.Channel = None,
     as_json: options.Json = False,
     plot: Annotated[
         Path | None,
@@ -117,7 +110,7 @@ def features(
     audio: options.AudioFolder = None,
     file: options.FileColumn = None,
     sheet: options.Sheet = None,
-    channel: Channel = None,
+    channel: options.Channel = None,
 ) -> None:
     """Write a table with one row of features per recording."""
     from phonate.workflows.features import write_features
@@ -159,7 +152,7 @@ def screen(
     severity: Annotated[
         float | None, Option(help="The person's severity score, if the model needs it.", metavar="N")
     ] = None,
-    channel: Channel = None,
+    channel: options.Channel = None,
     as_json: options.Json = False,
 ) -> None:
     """Screen recordings with a saved model."""

@@ -10,7 +10,6 @@ from phonate.cli import options
 from phonate.cli.multivalued import print_figures
 from phonate.cli.options import CohortOptions, WorkOptions
 from phonate.cli.printing import print_cohort, print_findings, print_table, say
-from phonate.cli.recordings import Channel
 from phonate.cli.screening import print_screening
 from phonate.core.files import existing_path
 
@@ -69,7 +68,7 @@ def study(
         list[str] | None,
         Option(help="Train so that the model cannot lean on this column. Repeatable.", metavar="COL"),
     ] = None,
-    channel: Channel = None,
+    channel: options.Channel = None,
 ) -> None:
     """Cross-validate by person, audit the result, and write a report and a model."""
     from phonate.core.parallel import LARGE_BYTES, Workers
@@ -129,7 +128,7 @@ def validate(
     ] = None,
     hold_out: options.HoldOut = None,
     seed: options.Seed = 0,
-    channel: Channel = None,
+    channel: options.Channel = None,
 ) -> None:
     """Score a saved model on another cohort with no refit, and offer it recalibrated."""
     from phonate.core.parallel import Workers

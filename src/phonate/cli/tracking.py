@@ -8,7 +8,6 @@ from typer import Option
 from phonate.cli import options
 from phonate.cli.options import TableOptions, WorkOptions
 from phonate.cli.printing import log_exclusions, print_table, say
-from phonate.cli.recordings import Channel
 from phonate.core.files import existing_path
 
 _SHOWN_MEASURES = 50
@@ -23,7 +22,7 @@ def track(
         Path | None, Option("--model", help="Follow this model's score too.", metavar="MODEL")
     ] = None,
     rate: options.Rate = None,
-    channel: Channel = None,
+    channel: options.Channel = None,
 ) -> None:
     """Give each measure's reliability over visits, and who has changed by more than its noise."""
     from phonate.model.model import load_model

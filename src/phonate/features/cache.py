@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from phonate.audio.advice import NOTES, PROMPTS, REFUSALS, UTTERANCE_NOTES, UTTERANCE_REFUSALS, WRONG_TASKS
 from phonate.core.files import atomic_file, cache_directory, sweep_leftovers
 from phonate.core.progress import log
+from phonate.features.facts import Facts
 from phonate.graph.run import graph_path
 
 # Goes up when decoding, trimming, the fingerprint, the copies or the facts of a job change.
@@ -28,7 +28,7 @@ class JobResult:
     """What a job made of one recording: `values` and `facts`, or the `reason` why there are none."""
 
     values: np.ndarray | None = None
-    facts: dict[str, Any] | None = None
+    facts: Facts | None = None
     reason: str | None = None
     message: str | None = None
 

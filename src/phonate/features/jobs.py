@@ -19,6 +19,7 @@ from phonate.features.alterations import Alteration
 from phonate.features.analysis import Analysis
 from phonate.features.cache import JobResult
 from phonate.features.default.copies import features_of_copies
+from phonate.features.facts import Facts
 from phonate.features.preparation import SHORTEST_S
 from phonate.features.recipe import Recipe
 from phonate.features.tasks import TASKS, task_heard
@@ -89,7 +90,7 @@ class Inspect:
 
     def __call__(self, recording: Recording) -> JobResult:
         audio = recording.analysis.audio
-        facts = {"rate": audio.rate, "duration_s": audio.duration, "codec": audio.codec}
+        facts = Facts(rate=audio.rate, duration_s=audio.duration, codec=audio.codec)
         facts |= TASKS[self.task].gate(recording.analysis, self.room or recording.room)
         return JobResult(fingerprint(audio) if self.fingerprint else None, facts)
 
@@ -101,8 +102,8 @@ class InspectRoom:
     def __call__(self, recording: Recording) -> JobResult:
         audio = recording.analysis.audio
         room, power = room_of(audio), float(np.var(audio.samples))
-        facts = {"dbfs": float(room.dbfs), "too_loud": room.too_loud}
-        return JobResult(facts=facts | {"room_dbfs": 10 * float(np.log10(power + 1e-12))})
+        level_dbfs = 10 * float(np.log10(power + 1e-12))
+        return JobResult(facts=Facts(dbfs=float(room.dbfs), too_loud=room.too_loud, room_dbfs=level_dbfs))
 
 
 @dataclass(frozen=True)

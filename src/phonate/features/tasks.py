@@ -11,10 +11,11 @@ import numpy as np
 from phonate.audio import utterances
 from phonate.audio.advice import PROMPTS, wrong_task
 from phonate.audio.gate import analyse, notes_on, require_usable
-from phonate.core.errors import AudioError, UsageError
+from phonate.core.errors import UsageError
 from phonate.core.wording import listed
 from phonate.features.analysis import Analysis
 from phonate.features.clinical.glossary import GLOSSARY, Measure
+from phonate.features.facts import Facts
 from phonate.features.preparation import voice_of
 from phonate.features.textgrid import Tier
 from phonate.features.utterances import glossary
@@ -22,9 +23,6 @@ from phonate.features.utterances.shared import utterance_of
 from phonate.graph.limits import FRAME_RATE_HZ
 from phonate.graph.run import Room
 from phonate.graph.utterance import Utterance
-
-Facts = dict[str, Any]
-"""A usable recording's `notes` and figures, as JSON."""
 
 # What the vowel's gate says of syllables and speech.
 _TALKING = ("speech", "not-a-vowel")
@@ -89,8 +87,7 @@ def _vowel_gate(analysis: Analysis, room: Room | None) -> Facts:
     audio = analysis.audio
     voice = analysis.of(voice_of) if room is None else analyse(audio, room)
     if voice.fault and (heard := task_heard(analysis)) not in (None, "vowel"):
-        refusal = wrong_task("vowel", str(heard))
-        raise AudioError(refusal.reason, refusal.message)
+        raise wrong_task("vowel", str(heard)).error()
     require_usable(voice)
     takes_s = voice.takes / audio.rate
     start_s, stop_s = takes_s[np.diff(takes_s).argmax()].tolist()

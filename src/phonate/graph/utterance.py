@@ -111,4 +111,5 @@ class Utterance:
 def analyse_utterance(task: str, samples: np.ndarray, rate: int, band: np.ndarray, room: Room) -> Utterance:
     """`task` is "syllables" or "speech", and `band` is `samples` at RATE_HZ."""
     outputs = run_gate(task, samples, rate, band, room, faults=FAULTS, notes=NOTES)
-    return Utterance(**outputs | {"heard": TASKS[outputs["heard"]]})
+    outputs["heard"] = TASKS[outputs["heard"]]
+    return Utterance(**outputs)

@@ -16,9 +16,9 @@ from phonate.core.files import PathLike, existing_path
 from phonate.core.wording import listed
 from phonate.features.batch import Batch
 from phonate.features.cache import JobResult
+from phonate.features.facts import Facts
 from phonate.features.jobs import Extract, Inspect, Job, Recording, attempt
 from phonate.features.recipe import feature_names
-from phonate.features.tasks import Facts
 from phonate.graph.run import open_session
 from phonate.model import screening
 from phonate.model.archive import read_archive, write_archive

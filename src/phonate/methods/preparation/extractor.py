@@ -70,7 +70,8 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
         if self.on_error not in ("nan", "raise"):
             raise UsageError(f'on_error must be "nan" or "raise", not {self.on_error!r}.')
         probed = [one[0].facts for one in self._each(X, [Probe()], "Opening") if isinstance(one, list)]
-        rates, durations = ([facts[name] for facts in probed if facts] for name in ("rate", "duration_s"))
+        rates = [facts["rate"] for facts in probed if facts]
+        durations = [facts["duration_s"] for facts in probed if facts]
         sets = [self.features] if isinstance(self.features, str) else self.features
         rate = self.rate or common_rate(rates)
         self.recipes_ = [Recipe.plan(name, rate=rate, durations=durations, trim=self.trim) for name in sets]
