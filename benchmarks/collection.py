@@ -86,6 +86,7 @@ def alone(server, folder, name):
 
     researcher = {"Authorization": f"Bearer {server.link.partition('=')[2]}"}
     with client_of(server, statuses := Counter()) as client:
+        client.get("/api/progress", headers=researcher)  # a server reads what is stored once, as it starts
         for invitation in phonate.invite(folder, *(f"{name}x{number}" for number in range(ALONE))):
             phone = Phone(client, invitation.link).begin()
             step("open the link", phone.call, "GET")

@@ -7,7 +7,7 @@ import phonate
 from phonate.app.collection.balance import balance_of
 from phonate.app.collection.progress import progress_of
 from phonate.app.collection.roster import Roster
-from tests.app.collection.studies import RESEARCHER, SILENCE, voice
+from tests.app.collection.studies import RESEARCHER, SILENCE, Study, voice
 
 
 def page(study):
@@ -66,6 +66,12 @@ def test_a_phones_text_stays_text_in_the_page_and_the_tables(study):
     assert study.table("attempts")[["device", "browser"]].to_numpy().tolist() == [[f"'{device}", "'@SUM(1)"]]
     cohort = phonate.read_cohort(study.folder / "cohort.csv", target="parkinsons")
     assert cohort.covariates["device"].values[0].casefold() == device.casefold()
+
+
+def test_a_groups_label_stays_text_in_the_list_of_everyone(tmp_path):
+    study = Study(tmp_path, ('groups = "parkinsons"', ""))
+    study.phone(group="<img src=x>")
+    assert '<th scope="row">P1</th><td>&lt;img src=x&gt;</td><td>0</td><td>no consent yet</td>' in page(study)
 
 
 def test_balance_names_what_differs_and_whom_to_invite():

@@ -1,13 +1,16 @@
 """The collection's pages: the participant's, the researcher's, and the sheet of invitations."""
 
+import functools
+import html
 import json
 import math
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from phonate.app import site
 from phonate.app.catalogue import Catalogue, load_catalogue
@@ -59,9 +62,28 @@ def progress_page(store: Store, progress: Progress) -> str:
         progress=progress,
         totals=totals,
         reasons=sorted({reason for one in progress.refusals.values() for reason in one.by_reason}),
-        no_group=NO_GROUP,
+        everyone=_rows(
+            (one.person.name, one.group or NO_GROUP, len(one.finished), one.status)
+            for one in progress.participants
+        ),
+        overdue=_rows(
+            (one.person.name, one.standing.open.name, one.standing.overdue_days)
+            for one in progress.overdue
+            if one.standing.open
+        ),
         least_people=LEAST_PEOPLE,
         low_bytes=_LOW_DISK_BYTES,
+    )
+
+
+def _rows(rows: Iterable[Sequence[object]]) -> Markup:
+    """Rows of a table, each headed by its first cell. For thousands of them, a template is several times slower."""
+    cell = functools.cache(lambda value: f"<td>{html.escape(str(value))}</td>")
+    return Markup(
+        "".join(
+            f'<tr><th scope="row">{html.escape(str(name))}</th>{"".join(map(cell, cells))}</tr>'
+            for name, *cells in rows
+        )
     )
 
 

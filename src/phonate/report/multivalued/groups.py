@@ -45,7 +45,7 @@ class GroupWording(Wording):
         ]
         yield (
             f"For {counted(self.results.people, 'person', 'people')} whom it had not learnt from, the model named the "
-            f"right group for {listed(shares)}. A guess would for {percent(1 / len(classes))}."
+            f"right group for {listed(shares)}. A guess would be right for {percent(1 / len(classes))}."
         )
         if pairs := [one for one in self.by_group.pairs if one.auc.measured]:
             hardest = min(pairs, key=lambda one: one.auc.value)

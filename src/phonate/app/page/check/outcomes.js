@@ -15,7 +15,7 @@ const score = {
     const parts = isKnown(coverage) ? [tally("record.coverage", coverage)] : [];
     if (!isKnown(mae) || !isKnown(gain)) return parts;
     const errors = { error: fixed(mae.value, decimals), guess: fixed(mae.value + gain.value, decimals) };
-    return [...parts, html("p", {}, sayRichly("record.error", errors))];
+    return [...parts, html("div", { class: "tally" }, html("p", {}, sayRichly("record.error", errors)))];
   },
   facts: () => [],
 };
