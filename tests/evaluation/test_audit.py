@@ -12,7 +12,7 @@ from phonate.evaluation.binary.baselines import separation
 from phonate.evaluation.binary.metrics import predictive_values
 from phonate.evaluation.bootstrap import Bootstrap, Estimate
 from phonate.evaluation.splits import fitted_elsewhere
-from tests.cohorts import codes, feature_table, study_of
+from tests.cohorts import codes, feature_table, group_table, study_of
 
 
 def fixed_model(labels, people):
@@ -40,6 +40,22 @@ def test_a_true_effect_is_credited_despite_age():
     study = study_of(aged(effect=1.5))
     assert "age-confounding" in codes(study) and "added-value-not-shown" not in codes(study)
     assert study.results["details"]["table-logistic"]["added_value"]["gain"]["low"] > 0
+
+
+@pytest.mark.parametrize("table", [feature_table(30, effect=2), group_table(30, effects=(0, 1.5, 3))])
+def test_a_baseline_below_chance_is_no_gain_for_the_voice(table, tmp_path):
+    """Every class has the same ages, so whatever a fold's training people show, its test people show the reverse."""
+    study = study_of(table.assign(age=50 + 3 * table.groupby("label").cumcount(), sex="f"))
+    details, auc = study.results["details"]["table-logistic"], study.record.methods["table-logistic"]["auc"]
+    assert study.record.baselines["age-sex"]["auc"].value < 0.45
+    assert (details.get("auc_over") or details["gain_over"])["age-sex"]["value"] == pytest.approx(
+        auc.value - 0.5
+    )
+    assert 0.2 < details["added_value"]["gain"]["value"] <= 0.5
+    assert (
+        study.record.outcome == "groups"
+        or study.save(tmp_path).read_text("utf-8").count("counts as 0.5") == 2
+    )
 
 
 def test_without_ages_added_value_is_not_claimed():

@@ -1,4 +1,4 @@
-"""The part of a study or a validation that is particular to a score or to groups."""
+"""The part of a study that is particular to a score or to groups."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ from phonate.evaluation.multivalued.evaluate import evaluate, figures_of
 from phonate.evaluation.multivalued.predictions import Predictions, predict_in_folds
 from phonate.evaluation.multivalued.refits import hold_out_levels, identity_inflation
 from phonate.evaluation.multivalued.results import MultivaluedStudy, Refits
-from phonate.evaluation.results import FORMAT, MethodDescription, StudySettings
+from phonate.evaluation.results import MethodDescription, StudySettings
 from phonate.evaluation.splits import Split
 from phonate.evaluation.twins import find_twins
 from phonate.features.batch import Batch
@@ -31,9 +31,9 @@ from phonate.workflows.clinical import measures_by_group
 from phonate.workflows.cohort_inputs import MeasuredCohort
 from phonate.workflows.condition import condition_of
 from phonate.workflows.covariates import levels_to_hold_out
-from phonate.workflows.final_model import final_model
-from phonate.workflows.results import Study, describe_method, library_versions, predictions_of, predictors_of
+from phonate.workflows.results import Study, describe_method, predictions_of
 from phonate.workflows.steadiness import check_steadiness
+from phonate.workflows.study_parts import with_final_model
 from phonate.workflows.visit_inputs import task_values
 
 
@@ -73,22 +73,21 @@ def study_multivalued(
     about = {one.method.name: _description(one.method, measured, held_out[one.method.name]) for one in trials}
     condition = condition_of(cohort.outcome, settings.condition)
     evaluation = evaluate(cohort, held_out, bootstrap, about=about, checks=checks, condition=condition)
+    clinical = _clinical_table(measured, batch, settings.rate)
+    tasks = task_values(
+        measured, held_out[first.method.name].margins_by_task, bootstrap, figures.ranking_draws
+    )
     found = findings(evaluation)
-    model, saved = final_model(first, measured, evaluation, found, protocol)
-    results = MultivaluedStudy(
-        **evaluation.fields_given(),
-        format=FORMAT,
-        kind="study",
-        simulated=cohort.simulated,
-        findings=found,
-        versions=library_versions(),
-        settings=settings,
-        predictors=predictors_of(cohort),
-        clinical=_clinical_table(measured, batch, settings.rate),
-        tasks=task_values(
-            measured, held_out[first.method.name].margins_by_task, bootstrap, figures.ranking_draws
-        ),
-        model=saved,
+    results, model = with_final_model(
+        MultivaluedStudy,
+        evaluation,
+        found,
+        first,
+        measured,
+        settings,
+        protocol,
+        clinical=clinical,
+        tasks=tasks,
     )
     return Study(with_verdict(results), predictions_of(cohort, held_out, split), model)
 

@@ -7,40 +7,25 @@ import pandas as pd
 
 from phonate.cohort.by_visit import one_row_per_visit, with_sampled_visits
 from phonate.cohort.cohort import Cohort
-from phonate.cohort.outcome import Binary
 from phonate.core.arguments import argument
 from phonate.core.errors import UsageError
 from phonate.core.options import require_within
 from phonate.core.parallel import Workers
 from phonate.core.progress import log
-from phonate.evaluation.binary.auc import auc_draws
-from phonate.evaluation.binary.evaluate import evaluate
-from phonate.evaluation.binary.hold_out import hold_out_levels
-from phonate.evaluation.binary.identity import identity_inflation
-from phonate.evaluation.binary.permutations import permutation_tests
-from phonate.evaluation.bootstrap import Bootstrap
-from phonate.evaluation.covariates import audited_covariates
-from phonate.evaluation.crossvalidation import Protocol, cross_validate
-from phonate.evaluation.findings import findings
+from phonate.evaluation.crossvalidation import Protocol
 from phonate.evaluation.folds import Trial
 from phonate.evaluation.results import (
-    FORMAT,
-    ModelChecks,
-    StudyResults,
     StudySettings,
 )
 from phonate.evaluation.splits import by_person
-from phonate.evaluation.twins import find_twins
 from phonate.features.batch import Batch
 from phonate.methods.method import Method
 from phonate.methods.own import Choice, methods_of, with_column_names
 from phonate.report.command import command
-from phonate.report.findings import worded
-from phonate.report.verdict import with_verdict
+from phonate.workflows.binary_study import study_binary
 from phonate.workflows.checks import require_cohort, require_honest_predictors, require_people
-from phonate.workflows.clinical import measures_by_group, sampled
+from phonate.workflows.clinical import sampled
 from phonate.workflows.cohort_inputs import measure_cohort
-from phonate.workflows.condition import condition_of
 from phonate.workflows.covariates import (
     adjusted,
     against_severity,
@@ -48,12 +33,10 @@ from phonate.workflows.covariates import (
     require_adjustable,
     with_audited,
 )
-from phonate.workflows.final_model import final_model
 from phonate.workflows.multivalued import for_outcome, require_no_flag_options, study_multivalued
-from phonate.workflows.results import Study, describe_method, library_versions, predictions_of, predictors_of
-from phonate.workflows.steadiness import check_steadiness
+from phonate.workflows.results import Study
 from phonate.workflows.tasks import has_visits, with_kinds, with_task_named
-from phonate.workflows.visit_inputs import measure_visits, task_values
+from phonate.workflows.visit_inputs import measure_visits
 
 
 def run_study(
@@ -183,47 +166,8 @@ def run_study(
     chosen = [with_column_names(method, measured.names(method)) for method in chosen]
     trials = [adjusted(Trial(method, measured.inputs(method)), cohort, adjust) for method in chosen]
     split = by_person(outcome, cohort.people, folds=folds, repeats=repeats, seed=seed)
-    if not isinstance(outcome, Binary):
-        return study_multivalued(trials, measured, split, settings, batch, protocol)
-    held_out = cross_validate(trials, outcome, split, protocol)
-
-    bootstrap, first = Bootstrap(outcome, split), trials[0]
-    screened_for = condition_of(outcome, condition)
-    levels = levels_to_hold_out(cohort, hold_out)
-    checks = ModelChecks(
-        hold_out=hold_out_levels(first, levels, outcome, cohort.people, protocol) if levels else None,
-        twins=find_twins(cohort, first.inputs.matrix) if first.method.features else None,
-        steadiness=check_steadiness(first, measured, batch, protocol),
-        identity=identity_inflation(first, held_out[first.method.name], bootstrap, protocol),
-        permutations=permutation_tests(
-            first, audited_covariates(cohort, screened_for), bootstrap, permutations, protocol
-        )
-        if permutations
-        else None,
-    )
-    about = {
-        name: describe_method(one.method, measured, held.fits, held.patterns)
-        for one, (name, held) in zip(trials, held_out.items(), strict=True)
-    }
-    evaluation = evaluate(
-        cohort, held_out, bootstrap, about=about, checks=checks, condition=screened_for, prevalence=prevalence
-    )
-    found = worded(findings(evaluation))
-    model, saved = final_model(first, measured, evaluation, found, protocol)
-    results = StudyResults(
-        **evaluation.fields_given(),
-        format=FORMAT,
-        kind="study",
-        simulated=cohort.simulated,
-        findings=found,
-        versions=library_versions(),
-        settings=settings,
-        predictors=predictors_of(cohort),
-        clinical=measures_by_group(measured, batch, rate),
-        tasks=task_values(measured, held_out[first.method.name].margins_by_task, bootstrap, auc_draws),
-        model=saved,
-    )
-    return Study(with_verdict(results), predictions_of(cohort, held_out, split), model)
+    finish = study_binary if outcome.kind == "binary" else study_multivalued
+    return finish(trials, measured, split, settings, batch, protocol)
 
 
 def choose_methods(cohort: Cohort, choices: Choice | Sequence[Choice]) -> list[Method]:

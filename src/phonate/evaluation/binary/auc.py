@@ -33,3 +33,11 @@ def mean_over_folds(values: list[np.ndarray]) -> np.ndarray:
     """A fold that lacks a class has no AUC, and does not count."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         return np.nanmean(values, axis=0)
+
+
+def at_least_chance(draws: np.ndarray) -> np.ndarray:
+    """A baseline's AUC, moved up to 0.5 if it is lower, for measuring a gain from.
+
+    Cross-validation often puts useless covariates well below chance, and that shortfall is no merit of the voice.
+    """
+    return draws + max(0.5 - draws[0], 0)

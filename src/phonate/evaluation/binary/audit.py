@@ -10,7 +10,7 @@ from phonate.cohort.outcome import Binary
 from phonate.core.records import Number, Record
 from phonate.evaluation.binary.added_value import added_value_p, with_curves
 from phonate.evaluation.binary.adjustment import adjusted_auc, matched_rows
-from phonate.evaluation.binary.auc import auc_draws
+from phonate.evaluation.binary.auc import at_least_chance, auc_draws
 from phonate.evaluation.binary.baselines import fit_baseline, separation
 from phonate.evaluation.binary.bins import Bin, people_by_bin, scores_by_bin
 from phonate.evaluation.bootstrap import Bootstrap, Estimate
@@ -90,7 +90,7 @@ class Audit(CovariateAudit[CovariateTest]):
             **self._added_value_test(p).fields_given(),
             auc_without_voice=self.bootstrap.share(without_voice),
             auc_with_voice=self.bootstrap.share(with_voice),
-            gain=self.bootstrap.difference(with_voice - without_voice),
+            gain=self._gain(with_voice, without_voice),
         )
 
     @cached_property
@@ -98,8 +98,11 @@ class Audit(CovariateAudit[CovariateTest]):
         """The rivals' model and its AUC. It has curves and interactions only where they clearly raise that."""
         curved = with_curves(self.rivals, len(self.bootstrap.people))
         plain_auc, curved_auc = self._baseline_auc(self.rivals), self._baseline_auc(curved)
-        is_better = self.bootstrap.difference(curved_auc - plain_auc).low > 0
+        is_better = self._gain(curved_auc, plain_auc).low > 0
         return (curved, curved_auc) if is_better else (self.rivals, plain_auc)
+
+    def _gain(self, auc: np.ndarray, rival: np.ndarray) -> Estimate:
+        return self.bootstrap.difference(at_least_chance(auc) - at_least_chance(rival))
 
     def _baseline_auc(self, covariates: list[Covariate], voice: HeldOut | None = None) -> np.ndarray:
         return auc_draws(fit_baseline(covariates, self.bootstrap, voice).margins, self.bootstrap)

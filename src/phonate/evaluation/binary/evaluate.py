@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from phonate.cohort.cohort import Cohort
 from phonate.cohort.outcome import Binary
 from phonate.evaluation.binary import curves
-from phonate.evaluation.binary.auc import auc_draws
+from phonate.evaluation.binary.auc import at_least_chance, auc_draws
 from phonate.evaluation.binary.audit import Audit
 from phonate.evaluation.binary.evenness import evenness
 from phonate.evaluation.binary.metrics import (
@@ -63,7 +63,7 @@ def evaluate(
             baseline_details[name] = BaselineDetails(
                 covariates=baseline.covariates, roc=curves.roc(held, audit.bootstrap)
             )
-            rival_aucs[name] = auc_draws(held.margins, audit.bootstrap)
+            rival_aucs[name] = at_least_chance(auc_draws(held.margins, audit.bootstrap))
 
     figures, details = {}, {}
     for place, (name, held) in enumerate(held_out.items()):

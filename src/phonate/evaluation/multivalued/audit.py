@@ -74,7 +74,7 @@ class Audit(CovariateAudit[LinkTest]):
     def _gain(self, scores: np.ndarray, rival: np.ndarray) -> Estimate:
         figures, bootstrap = self.figures, self.bootstrap
         return figures.gain(
-            figures.lead_draws(scores, bootstrap), figures.lead_draws(rival, bootstrap), bootstrap
+            figures.baseline_draws(scores, bootstrap), figures.baseline_draws(rival, bootstrap), bootstrap
         )
 
     def _test(self, covariate: Covariate, tests: int, alpha: float = ALPHA) -> LinkTest:

@@ -56,7 +56,7 @@ def evaluate(
         baselines[name] = {key: one for key, one in found.items() if key not in _NOT_OF_BASELINES}
         if name == figures.blind_baseline:
             baselines[name] |= dict.fromkeys(_NOT_OF_BLIND, UNMEASURED)
-        rival_draws[name] = figures.lead_draws(scores, audit.bootstrap)
+        rival_draws[name] = figures.baseline_draws(scores, audit.bootstrap)
 
     methods, details = {}, {}
     rivals = (audit.rivals, audit.rows_with_rivals) if audit else ([], np.zeros(len(bootstrap.people), bool))

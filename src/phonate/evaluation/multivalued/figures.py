@@ -85,6 +85,10 @@ class Figures(ABC):
     def columns(self, scores: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
         """Those of predictions.csv, from one repeat's scores."""
 
+    def baseline_draws(self, scores: np.ndarray, bootstrap: Bootstrap) -> np.ndarray:
+        """A baseline's `lead`, as a gain is measured from it."""
+        return self.lead_draws(scores, bootstrap)
+
     def gain(self, draws: np.ndarray, rival: np.ndarray, bootstrap: Bootstrap) -> Estimate:
         """In `lead`, and positive where the first is the better."""
         return bootstrap.difference(self.better * (draws - rival))

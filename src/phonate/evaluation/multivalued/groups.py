@@ -13,7 +13,7 @@ from phonate.cohort.outcome import Binary
 from phonate.core.records import Number, Record
 from phonate.core.statistics import weighted_auc
 from phonate.evaluation.binary.added_value import added_value_p
-from phonate.evaluation.binary.auc import mean_over_folds
+from phonate.evaluation.binary.auc import at_least_chance, mean_over_folds
 from phonate.evaluation.binary.baselines import separation
 from phonate.evaluation.binary.metrics import Metrics
 from phonate.evaluation.bootstrap import Bootstrap, Estimate
@@ -70,6 +70,9 @@ class GroupFigures(Figures):
 
     def lead_draws(self, scores: np.ndarray, bootstrap: Bootstrap) -> np.ndarray:
         return self.ranking_draws(scores, bootstrap, True)
+
+    def baseline_draws(self, scores: np.ndarray, bootstrap: Bootstrap) -> np.ndarray:
+        return at_least_chance(self.lead_draws(scores, bootstrap))
 
     def ranking_draws(self, scores: np.ndarray, bootstrap: Bootstrap, rows: Rows) -> np.ndarray:
         labels = self.head.targets(bootstrap.outcome.values).T
