@@ -52,10 +52,7 @@ def test_a_baseline_below_chance_is_no_gain_for_the_voice(table, tmp_path):
         auc.value - 0.5
     )
     assert 0.2 < details["added_value"]["gain"]["value"] <= 0.5
-    assert (
-        study.record.outcome == "groups"
-        or study.save(tmp_path).read_text("utf-8").count("counts as 0.5") == 2
-    )
+    assert study.save(tmp_path).read_text("utf-8").count("counts as 0.5") == 2
 
 
 def test_without_ages_added_value_is_not_claimed():
