@@ -218,3 +218,11 @@ def test_real_phone_vowels_pass_until_overdriven(data, name):
 @pytest.mark.parametrize("name", ["iphone/Pa ta ka-1.m4a", "vowels/pataka.flac"])
 def test_real_pa_ta_ka_is_not_a_vowel(data, name):
     assert reason(load_audio(data / name)) == "not-a-vowel"
+
+
+@pytest.mark.parametrize(("f0_hz", "drone_hz", "below_db"), [(115, 83, 3), (115, 140, 12), (205, 140, 3)])
+def test_a_drone_around_the_vowel_is_not_measured_as_the_voice(f0_hz, drone_hz, below_db):
+    level_dbfs = -26 - below_db
+    drone = buzz(7, drone_hz, level_dbfs, harmonics=range(1, 9)) + noise(7, level_dbfs - 20, slope=1)
+    voice = between_silences(vowel(4, f0_hz=f0_hz, level_dbfs=-26), 1.5, 1.5)
+    assert reason(mixed(voice, drone)) == "noisy"

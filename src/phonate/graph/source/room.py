@@ -16,6 +16,9 @@ _STEADY_REACH, _STEADY_DB = 20, 10.0
 _LEAST_NOISE_S = 0.8
 _LEAST_PAUSE_S = 0.3
 _PAUSE_SHARE, _QUIET_FRAMES = 0.25, 20.0
+# Over twice this many frames, a machine keeps both its pitch and its level within these ranges. A voice does not.
+_DRONE_REACH, _DRONE_RANGE_ST, _DRONE_RANGE_DB = 30, 0.08, 0.5
+_OVER_DRONE_DB = 1.5
 
 
 def room(samples: Array, band: Array) -> dict[str, Array]:
@@ -28,6 +31,23 @@ def room(samples: Array, band: Array) -> dict[str, Array]:
         "room_dbfs": ndx.where(count(heard) > 0, arrays.quantile(level, heard, _ROOM_SHARE), float("nan")),
         "room_too_loud": real(ndx.sum(meter) / (count(magnitudes > 0) + TINY) > limits.MAX_ROOM_METER),
     }
+
+
+def has_drone(frames: Frames, pitch_st: Array, inside: Array) -> Array:
+    """Whether a machine's drone was taken for part of the vowel: the voice then rises out of it, within the take."""
+
+    def spread(values: Array) -> Array:
+        smooth = arrays.sliding_mean(values, 2)
+        return arrays.sliding_max(smooth, _DRONE_REACH) + arrays.sliding_max(-smooth, _DRONE_REACH)
+
+    drone = (
+        inside
+        & frames.voiced
+        & (spread(pitch_st) < _DRONE_RANGE_ST)
+        & (spread(frames.level_db) < _DRONE_RANGE_DB)
+    )
+    louder = inside & (frames.level_db > arrays.quantile(frames.level_db, drone, 0.0) + _OVER_DRONE_DB)
+    return (count(drone) > 0) & (count(louder) >= limits.MIN_VOICE_S * FRAME_RATE_HZ)
 
 
 def pause_dbfs(frames: Frames, inside: Array, foreign: Array) -> Array:

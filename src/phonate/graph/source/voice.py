@@ -13,7 +13,7 @@ from phonate.graph.source.echo import echo
 from phonate.graph.source.features import features, timbre
 from phonate.graph.source.frames import HOP, Frames, analyse_frames, hertz
 from phonate.graph.source.hum import find_hum
-from phonate.graph.source.room import pause_dbfs
+from phonate.graph.source.room import has_drone, pause_dbfs
 from phonate.graph.source.sounds import MAX_TIMBRE_CHANGE_DB, find_sounds
 from phonate.graph.source.takes import Takes, find_takes
 
@@ -90,7 +90,9 @@ def voice(
         "not-a-vowel": vowel.is_speech(frames, inside)
         | ((longest_s > 0) & (longest_s < _LONGEST_SYLLABLE_S)),
         "several-voices": takes.ambiguous,
-        "noisy": (over_noise_db < limits.MIN_VOICE_OVER_NOISE_DB) | (room_too_loud > 0),
+        "noisy": (over_noise_db < limits.MIN_VOICE_OVER_NOISE_DB)
+        | (room_too_loud > 0)
+        | has_drone(frames, contours.pitch_st, inside),
         "narrow-band": bandwidth_hz < limits.MIN_BANDWIDTH_HZ,
         "glitches": chain.has_glitches(spanned),
         "faded": faded,
