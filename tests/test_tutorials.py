@@ -19,6 +19,14 @@ def test_a_reader_gets_what_the_page_shows(page, data, tmp_path):
         assert agree(shown[0], got[0]), f"The page has\n{shown[0]}\nbut a reader gets\n{got[0]}"
 
 
+@pytest.mark.slow
+def test_each_picture_can_be_taken_again():
+    from tools.tutorials.pictures import FOLDER, SUBJECTS
+
+    shown = {part["picture"] for page in TUTORIALS for part in PART.finditer(page.read_text("utf-8"))}
+    assert shown - {None} == set(SUBJECTS) == {file.stem for file in FOLDER.iterdir()}
+
+
 @each_tutorial
 def test_each_figure_in_the_prose_is_quoted_from_an_output(page):
     assert unchecked_figures(page.read_text("utf-8")) == []

@@ -6,15 +6,12 @@ changes: the figures are right, but the sentences about them may no longer be.
 
 import argparse
 import os
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
 from tools.tutorials.page import TUTORIALS, unchecked_figures
-from tools.tutorials.pictures import Camera
+from tools.tutorials.pictures import take_picture
 from tools.tutorials.reader import reading
 
 
@@ -27,14 +24,11 @@ def main() -> None:
     if "PHONATE_TEST_DATA" not in os.environ:
         parser.error("PHONATE_TEST_DATA must name the folder of real recordings.")
     data, left = Path(os.environ["PHONATE_TEST_DATA"]).resolve(), []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for page in (pages[name] for name in arguments.names or pages):
-            with tempfile.TemporaryDirectory() as folder, reading(Path(folder), data) as reader:
-                pictures = () if arguments.no_pictures else (Camera(reader, browser).take,)
-                text = reader.follow(page.read_text("utf-8"), *pictures)
-            page.write_text(text, "utf-8")
-            left += [f"{page.name}: correct {figure!r} by hand." for figure in unchecked_figures(text)]
+    for page in (pages[name] for name in arguments.names or pages):
+        with tempfile.TemporaryDirectory() as folder, reading(Path(folder), data) as reader:
+            text = reader.follow(page.read_text("utf-8"), None if arguments.no_pictures else take_picture)
+        page.write_text(text, "utf-8")
+        left += [f"{page.name}: correct {figure!r} by hand." for figure in unchecked_figures(text)]
     sys.exit("\n".join(left) or None)
 
 

@@ -35,7 +35,7 @@ class Reader:
         self.links: dict[str, str] = {}
         """By the server's command, or by the person invited."""
 
-    def follow(self, text: str, take_picture: Callable[[str], None] = lambda name: None) -> str:
+    def follow(self, text: str, take_picture: Callable[["Reader", str], None] | None = None) -> str:
         """Take every step of a page, and return it with the real output in its blocks and figures."""
         output = ""
         blocks: list[tuple[str, str]] = []
@@ -52,7 +52,8 @@ class Reader:
             elif part["action"]:
                 output = self._by_hand(*part["action"].rsplit(" ", 1))
             elif part["picture"]:
-                take_picture(part["picture"])
+                if take_picture:
+                    take_picture(self, part["picture"])
             elif source := next((pair for pair in blocks if is_quoted(part["bold"], pair[0])), None):
                 return f"**{requoted(part['bold'], *source)}**"
             return part[0]
