@@ -20,8 +20,8 @@ def _network(help: str, *names: str, metavar: str | None = None, envvar: str | N
     return Option(*names, help=help, metavar=metavar, envvar=envvar, rich_help_panel="Beyond this computer")
 
 
-Host = Annotated[str, Option(help="The address to listen on.", metavar="H")]
-Port = Annotated[int, Option(help="The port to listen on; 0 takes a free one.", metavar="P")]
+Host = Annotated[str, Option(help="The address to listen on.", metavar="ADDRESS")]
+Port = Annotated[int, Option(help="The port to listen on; 0 takes a free one.", metavar="N")]
 Cert = Annotated[Path | None, _network("Serve HTTPS with this PEM certificate.", metavar="FILE")]
 Key = Annotated[Path | None, _network("The certificate's private key.", metavar="FILE")]
 SelfSigned = Annotated[
@@ -29,7 +29,9 @@ SelfSigned = Annotated[
 ]
 BehindProxy = Annotated[bool, _network("A proxy in front provides HTTPS.", "--behind-proxy")]
 Url = Annotated[str | None, _network("The https address that people will open.", metavar="ADDRESS")]
-Language = Annotated[str, Option(help="The page's language: en, es, or a TOML file of words.", metavar="L")]
+Language = Annotated[
+    str, Option(help="The page's language: en, es, or a TOML file of words.", metavar="en|es|FILE")
+]
 Questionnaire = Annotated[
     str | None, Option(help="The name of the questionnaire whose total the model needs.", metavar="NAME")
 ]

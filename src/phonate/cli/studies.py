@@ -49,8 +49,8 @@ def study(
     work: WorkOptions,
     output: options.ResultsFolder = None,
     method: options.Methods = None,
-    folds: Annotated[int, Option(help="Folds of people.")] = 5,
-    repeats: Annotated[int, Option(help="How often the folds are drawn.")] = 5,
+    folds: Annotated[int, Option(help="How many groups the people are divided into.", metavar="N")] = 5,
+    repeats: Annotated[int, Option(help="How often they are divided anew.", metavar="N")] = 5,
     seed: options.Seed = 0,
     per_person: options.PerPerson = None,
     trim: options.Trim = None,
@@ -62,7 +62,9 @@ def study(
     condition: Annotated[
         str | None, Option(help="What a case has, in the words of results.", metavar="NAME")
     ] = None,
-    permutations: Annotated[int, Option(help="Add the permutation tests, with this many refits each.")] = 0,
+    permutations: Annotated[
+        int, Option(help="Add the permutation tests, with this many refits each.", metavar="N")
+    ] = 0,
     hold_out: options.HoldOut = None,
     adjust: Annotated[
         list[str] | None,

@@ -43,7 +43,20 @@ PAPER, LEAK_FREE = "paper", "leak_free"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Replication:
-    """A finished replication. `record` has its results as typed attributes. There is never a model."""
+    """A finished replication of a paper. It never has a model.
+
+    Attributes
+    ----------
+    record : object
+        The results as typed attributes.
+    results : dict
+        The content of results.json.
+
+    Examples
+    --------
+    >>> replication.record.paper, replication.results["simulated"]
+    ('singh-xu', True)
+    """
 
     record: SinghXuResults | OzkancaResults
 
@@ -53,7 +66,23 @@ class Replication:
         return self.record.to_json()
 
     def save(self, directory: PathLike) -> Path:
-        """Write the report, its figures and the results. Returns the report's path."""
+        """Write the report, its figures and the results.
+
+        Parameters
+        ----------
+        directory : path
+            The folder to write to.
+
+        Returns
+        -------
+        pathlib.Path
+            The report.
+
+        Examples
+        --------
+        >>> replication.save("replicated").name
+        'report.html'
+        """
         from phonate.papers.report import write_report
 
         require_no_model(directory)

@@ -56,12 +56,50 @@ def validate(
     scheduler: str | None = None,
     cache: bool = True,
 ) -> Study:
-    """Screen every recording as `Model.screen` would, and report as a study does. One class alone will do.
+    """Test a saved model on another cohort, with nothing refitted.
 
-    People whom the model learnt from are left out. They are known from its study, which is looked for in the
-    model's own folder unless `study` names another. `condition` names what this cohort's cases have.
-    The result's `recalibrated` is the model fitted to this cohort's scores, at any `sensitivity` (0 to 1) given.
-    `hold_out` names a column whose levels each get their own figures; by default, the site if there are several.
+    Every recording is screened as `Model.screen` would screen it. People whom the model learnt from are left out.
+
+    Parameters
+    ----------
+    model : Model
+        From `load_model` or a `Study`.
+    cohort : Cohort
+        From `read_cohort`. It may hold only cases, or only controls.
+    study : path
+        The folder of the model's study, which shows whom it learnt from; by default the model's own folder.
+    condition : str
+        What this cohort's cases have.
+    per_person : int
+        Draw at most this many recordings of each person, or visits if there are several tasks.
+    prevalence : float
+        The share of cases, from 0 to 1, at which predictive values are given. The default depends on the condition.
+    sensitivity : float
+        The share of cases, from 0 to 1, that the recalibrated model should flag.
+    hold_out : str
+        A column whose levels each get their own figures; by default the site, if there are several.
+    seed : int
+        The seed of all random choices.
+    channel : int
+        The channel to use, counting from 1. By default it is the one that sounds most like a microphone.
+    jobs : int
+        The number of worker processes; by default one for each core.
+    scheduler : str
+        The address of a Dask cluster to run on.
+    cache : bool
+        Whether to read and write the feature cache.
+
+    Returns
+    -------
+    Study
+        The validation's figures and verdict, with any `recalibrated` model.
+
+    Examples
+    --------
+    >>> table = phonate.simulate("other", people=12, effect=2, seconds=2.5, rate=16000, seed=1)
+    >>> validation = phonate.validate(study.model, phonate.read_cohort(table, target="parkinsons"))
+    >>> validation.record.kind
+    'validation'
     """
     require_within(per_person=per_person, prevalence=prevalence, sensitivity=sensitivity, seed=seed)
     require_cohort(cohort)

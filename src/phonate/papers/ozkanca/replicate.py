@@ -71,11 +71,43 @@ def replicate_ozkanca(
     scheduler: str | None = None,
     cache: bool = True,
 ) -> Replication:
-    """Run the paper's methods on one random recording a person: in one 76/24 split, and in five folds.
+    """Rerun the methods of Ozkanca et al. 2019 on one random recording of each person.
 
-    Read the cohort with `extra=phonate.OZKANCA_COLUMNS`, as the command does: they restrict it to diagnosed
-    people and give severity without its mood items. `methods` narrows the run to some voice methods, or to
-    those of a feature set; each comes alone and with both uses of severity, beside severity alone.
+    They are tested in the paper's one split, which holds out 24% of the people, and in five folds.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        With low mood as its target, and a severity. Read it with `extra=phonate.OZKANCA_COLUMNS`, as the command
+        does. Those columns, where the table has them, restrict it to diagnosed people and give the severity without
+        its mood items.
+    methods : str or list of str
+        Some of the voice methods, or a feature set for all that use it; by default all. Each is run alone and with
+        both uses of severity, beside severity alone.
+    seed : int
+        The seed of all random choices.
+    trim : {"ends", "sohn", "none"}
+        Which stretch of each recording is measured. The paper used Sohn's detector.
+    rate : int
+        The sample rate to analyse at, in Hz. By default one is chosen that suits the recordings.
+    jobs : int
+        The number of worker processes; by default one for each core.
+    scheduler : str
+        The address of a Dask cluster to run on.
+    cache : bool
+        Whether to read and write the feature cache.
+
+    Returns
+    -------
+    Replication
+        The paper's tables for this cohort.
+
+    Examples
+    --------
+    >>> table = phonate.simulate("mood", people=40, case_share=1, seconds=2, rate=8000)
+    >>> patients = phonate.read_cohort(table, target="depressed", extra=phonate.OZKANCA_COLUMNS)
+    >>> phonate.replicate_ozkanca(patients, "gemaps-svm").results["paper"]
+    'ozkanca'
     """
     require_within(seed=seed)
     if cohort.severity is None:

@@ -100,10 +100,39 @@ def replicate_singh_xu(
     scheduler: str | None = None,
     cache: bool = True,
 ) -> Replication:
-    """Run the paper's methods on at most 1,000 random recordings: in one 80/20 split by recording, and by person.
+    """Rerun the methods of Singh & Xu 2020, by the paper's own split and by a split that keeps people apart.
 
-    `methods` narrows the run to some of the twelve, or to those of a feature set such as "mfcc". The table of
-    frames, the C–γ figure and the demonstration of a leak come with "mfcc-l1-svm".
+    The paper's split tests 20% of at most 1,000 random recordings.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        Cases and controls, from `read_cohort`.
+    methods : str or list of str
+        Some of the twelve methods, or a feature set such as "mfcc" for all that use it; by default all. The table
+        of frames, the C–γ figure and the demonstration of a leak come with "mfcc-l1-svm".
+    seed : int
+        The seed of all random choices.
+    rate : int
+        The sample rate to analyse at, in Hz. By default one is chosen that suits the recordings.
+    jobs : int
+        The number of worker processes; by default one for each core.
+    scheduler : str
+        The address of a Dask cluster to run on.
+    cache : bool
+        Whether to read and write the feature cache.
+
+    Returns
+    -------
+    Replication
+        The paper's tables for this cohort.
+
+    Examples
+    --------
+    >>> cohort = phonate.read_cohort("sim/cohort.csv", target="parkinsons")
+    >>> replication = phonate.replicate_singh_xu(cohort, "mfcc-linear-svm")
+    >>> replication
+    Replication(singh-xu; 24 people)
     """
     require_within(seed=seed)
     named = listed_names(methods)
