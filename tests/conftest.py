@@ -3,10 +3,20 @@ from pathlib import Path
 
 import pytest
 
+from phonate.core.garbage import collect_rarely
 from tests.chromium import chromium
 
 # Tests already run one to a core, where idle threads that spin only take time from the others.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+collect_rarely()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's fast tests go to one worker, so that its fixtures are made once."""
+    for item in items:
+        if not item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.xdist_group(item.nodeid.partition("::")[0]))
 
 
 @pytest.fixture(scope="session")
