@@ -188,7 +188,9 @@ def test_a_damaged_or_odd_file_gets_no_score(phone, voice, compressed):
         start, size = len(file) * 2 // 5, len(file) // 20
         holed = file[:start] + bytes(size) + file[start + size :]
         assert answer_for(phone, holed) in ("damaged", "undecodable"), name
+    pages = compressed["opus"].split(b"OggS")
     odd = [
+        (b"OggS".join(pages[:4] + pages[5:]), "damaged"),
         (b"some text", "not-audio"),
         (wav(voice)[:30], "not-audio"),
         (written(voice.samples * 1e7, subtype="FLOAT"), "damaged"),

@@ -94,11 +94,15 @@ function mp4(view, text) {
 
 function ogg(view, text) {
   let [at, damaged] = [0, false];
+  const lastPages = new Map(); // by stream; a page that is lost whole leaves a gap in their numbers
   while (text.startsWith("OggS", at) && at + 27 + 255 < text.length) {
     const segments = copied(view, at + 27, at + 27 + view.getUint8(at + 26));
     const end = at + 27 + segments.length + segments.reduce((sum, size) => sum + size, 0);
     const page = copied(view, at, end).fill(0, 22, 26);
     damaged ||= end <= text.length && checksum(page, OGG_POLYNOMIAL) !== view.getInt32(at + 22, true);
+    const [stream, number] = [14, 18].map((offset) => view.getUint32(at + offset, true));
+    damaged ||= lastPages.has(stream) && number !== lastPages.get(stream) + 1;
+    lastPages.set(stream, number);
     at = end;
   }
   const rate = text.slice(0, 64).includes("OpusHead") ? OPUS_RATE : view.getUint32(text.indexOf("vorbis") + 11, true);
