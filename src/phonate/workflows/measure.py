@@ -129,9 +129,6 @@ def jobs_for(task: str) -> tuple[Job, ...]:
     return Inspect(task, fingerprint=False), ClinicalMeasures(task)
 
 
-JOBS = jobs_for("vowel")
-
-
 def measure(
     audio: AudioSource, *, task: str = "vowel", room: AudioSource | None = None, channel: int | None = None
 ) -> Measurement:
