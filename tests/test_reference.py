@@ -45,6 +45,15 @@ def test_each_parameter_and_result_is_documented(entry):
         )
 
 
+@pytest.mark.parametrize(
+    "entry", [one for one in ENTRIES if inspect.isclass(one.thing)], ids=lambda one: one.name
+)
+def test_each_documented_attribute_exists(entry):
+    assigned = re.findall(r"self\.(\w+)[^\n(]* = ", inspect.getsource(entry.thing))
+    known = {*dir(entry.thing), *inspect.get_annotations(entry.thing), *assigned}
+    assert {one.name for one in sections_of(entry.thing).get("attributes", [])} <= known
+
+
 @pytest.fixture
 def assumed_files(cli, tmp_path, monkeypatch):
     """Those that the reference's first page speaks of."""

@@ -75,7 +75,7 @@ TOPICS = (
     Topic(
         "errors.md",
         "Errors",
-        "Any other exception from phonate is a fault in it.",
+        "phonate raises these for input that it cannot use.",
         "PhonateError AudioError ModelError UsageError",
     ),
 )

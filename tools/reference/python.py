@@ -15,7 +15,8 @@ _INDEX = """\
 # Python reference
 
 These pages list every public call, with its parameters and an example. `help(phonate.run_study)` and the like show the
-same text. What is not listed here is internal, and may change. [Using Python](../python.md) is a shorter guide.
+same text. `phonate.__version__` is the version. Whatever the manual does not mention is internal, and may change.
+[Using Python](../python.md) is a shorter guide.
 
 A *path* is a string or a `pathlib.Path`. A *recording* is a path, a file's bytes, an open binary file or an
 [`Audio`](measuring.md#audio). A parameter that is marked *optional* may be left out.
