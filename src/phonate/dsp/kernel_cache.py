@@ -131,4 +131,4 @@ def _announce_compilation(folder: Path | None) -> None:
         return
     except OSError:
         pass  # on a file system without locks, every worker prints the message
-    log.warning("Compiling the signal kernels for this machine. This happens once and takes up to a minute.")
+    log.warning("Compiling the signal kernels that are new to this machine, which takes up to a minute.")

@@ -49,7 +49,9 @@ def percent(share: float | None) -> str:
         return "<0.01%"
     if 0.9995 <= share < 1:
         return ">99.9%"
-    return f"{100 * share:.{3 if share > 0.99 else 2}g}%"
+    # Rounding comes before scaling, or 0.805 would be 80% here and 0.81 in the terminal.
+    rounded = float(f"{share:.{3 if share > 0.99 else 2}g}")
+    return f"{100 * rounded:g}%"
 
 
 def p_value(p: float | None) -> str:
