@@ -54,8 +54,11 @@ def _read_file(
 ) -> list[Table]:
     path = existing_path(source)
     if not path.is_file():
+        inside = sorted([*path.glob("*.csv"), *path.glob("*.xlsx")])
+        hint = f", such as {inside[0]}" if inside else ""
         raise UsageError(
-            f"{path} is not a file. Give a CSV, TSV, xlsx or Parquet table; `phonate import mpower` makes one."
+            f"{path} is not a file. Give a CSV, TSV, xlsx or Parquet table{hint}. For an mPower export, "
+            "`phonate import mpower` makes one."
         )
     keys = {name_key(name) for name in expect}
     with path.open("rb") as file:

@@ -70,3 +70,11 @@ def counted(count: int, one: str, many: str | None = None) -> str:
     ('1 person', '1,200 recordings')
     """
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def in_unit(label: str, unit: str) -> str:
+    """
+    >>> in_unit("Pitch", "Hz"), in_unit("Shimmer (dB)", "dB")
+    ('Pitch, Hz', 'Shimmer (dB)')
+    """
+    return f"{label}, {unit}" if unit and f"({unit})" not in label else label

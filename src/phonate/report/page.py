@@ -31,6 +31,7 @@ _TEMPLATES.filters |= {
     "spelled": spelled,
     "losses_sentence": lambda losses: losses_sentence(Losses.model_validate(losses)),
     "in_words": feature_in_words,
+    "in_unit": numbers.in_unit,
     "number": numbers.number,
     "significant": numbers.significant,
     "percent": numbers.percent,
