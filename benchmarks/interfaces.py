@@ -50,12 +50,14 @@ class Inputs:
 
 
 def seconds(call):
-    """The median of five after a warm-up, or of fewer if they are slow."""
+    """The median of five after a warm-up, or of fewer if they are slow. A long run needs no warm-up."""
     times = []
     while len(times) < 6 and sum(times[1:]) < 4:
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
+        if times[0] > 5:
+            return times[0]
     return statistics.median(times[1:])
 
 

@@ -64,8 +64,10 @@ def simulate(
     jobs: options.Jobs = None,
 ) -> None:
     """Write a cohort of simulated voices, whose truth is known."""
-    from phonate.simulation import cohorts as simulator
+    from phonate.core.parallel import Workers
 
+    with Workers(jobs).starting(["phonate.simulation.cohorts"]):
+        from phonate.simulation import cohorts as simulator
     written = simulator.simulate(
         output,
         outcome=outcome,

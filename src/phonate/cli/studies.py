@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from phonate.evaluation.results import Results
     from phonate.evaluation.stored import AnyResults
 
+# What workers import while the command itself is starting.
+_FITTING = "phonate.evaluation.crossvalidation"
+_MEASURING = ("phonate.features.jobs", "phonate.audio.ffmpeg", "onnxruntime")
 _SHOWN = {
     "auc": "AUC",
     "balanced_accuracy": "balanced accuracy",
@@ -33,8 +36,11 @@ _RECALIBRATED = {
 
 def demo(output: options.OutputFolder = Path("phonate-demo")) -> None:
     """Simulate a cohort, study it, and screen two new voices."""
-    from phonate.workflows.demo import run_demo
+    from phonate.core.parallel import Workers
+    from phonate.workflows import warm_up
 
+    with Workers().starting([], [warm_up.measuring, warm_up.fitting, warm_up.simulating]):
+        from phonate.workflows.demo import run_demo
     done = run_demo(output)
     _print_results(done.study.record, done.report)
     say()
@@ -74,6 +80,7 @@ def study(
 ) -> None:
     """Cross-validate by person, audit the result, and write a report and a model."""
     from phonate.core.parallel import LARGE_BYTES, Workers
+    from phonate.workflows import warm_up
     from phonate.workflows.report_folder import REPORT
 
     cohort = cohort.auditing(hold_out, *(adjust or ()))
@@ -84,7 +91,9 @@ def study(
     # The table comes first, so that a mistake in the call need not wait for the libraries to load.
     rows = cohort.read(table, ready_features=ready_features or None)
     on_threads = rows.features is not None and rows.features.nbytes > LARGE_BYTES
-    with Workers(1 if on_threads else work.jobs, work.scheduler).starting("phonate.methods.fitted"):
+    modules = [_FITTING, *_MEASURING * rows.has_audio]
+    chores = [warm_up.measuring] * rows.has_audio + [warm_up.fitting] * ("auto" in names)
+    with Workers(1 if on_threads else work.jobs, work.scheduler).starting(modules, chores):
         from phonate.workflows.study import run_study
     done = run_study(
         rows,
@@ -145,7 +154,7 @@ def validate(
     if screener.card.outcome != "binary" and not (cohort.outcome or cohort.positive or cohort.negative):
         cohort = replace(cohort, outcome=screener.card.outcome)
     rows = cohort.read(table, ready_features=None if screener.card.input_limits else screener.card.predictors)
-    with Workers(work.jobs, work.scheduler).starting("phonate.features.jobs"):
+    with Workers(work.jobs if rows.has_audio else 1, work.scheduler).starting(_MEASURING):
         from phonate.report.numbers import interval
         from phonate.workflows import validate as workflow
     done = workflow.validate(

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import multiprocessing
+import operator
 import os
 import sys
 import threading
@@ -58,9 +59,7 @@ class Workers:
         if self.scheduler:
             yield from self.map(task, items)
             return
-        import joblib
-
-        threads = ThreadPoolExecutor(self.jobs or joblib.cpu_count())
+        threads = ThreadPoolExecutor(self._count)
         try:
             with _thread_pools(len(sys.modules)).limit(limits=1):
                 yield from threads.map(task, items)
@@ -96,17 +95,27 @@ class Workers:
                     alone = not (alone or stalled)
 
     @contextmanager
-    def starting(self, module: str) -> Iterator[None]:
-        """Start local workers and import `module` while the block runs: in a small job, that is most of their time."""
-        if self.scheduler or self.jobs == 1:
+    def starting(self, modules: Sequence[str], chores: Sequence[Callable[[], None]] = ()) -> Iterator[None]:
+        """Start local workers while the block runs: in a small job, that is most of their time.
+
+        Each imports the `modules`, and then they share out the `chores`.
+        """
+        if self.scheduler or self._count == 1:
             yield
             return
         with self._pool(isolated=False) as run:
-            started = run(_import, [module] * min(self.jobs or _EARLY_WORKERS, _EARLY_WORKERS))
+            imports = [functools.partial(_import, modules)] * min(self._count, _EARLY_WORKERS)
+            started = run(operator.call, [*imports, *chores])
             try:
                 yield
             finally:
                 list(started)
+
+    @property
+    def _count(self) -> int:
+        import joblib
+
+        return self.jobs or int(joblib.cpu_count())
 
     def _losses(self) -> tuple[type[Exception], ...]:
         local = (BrokenExecutor, multiprocessing.TimeoutError, TimeoutError)
@@ -122,7 +131,7 @@ class Workers:
     ) -> Iterator[Callable[..., Iterator[Any]]]:
         import joblib
 
-        jobs = self.jobs or joblib.cpu_count()
+        jobs = self._count
         options: dict[str, Any] = {"n_jobs": jobs, "pre_dispatch": 3 * jobs}
         with ExitStack() as stack:
             if self.scheduler:
@@ -149,8 +158,9 @@ class Workers:
             yield run
 
 
-def _import(module: str) -> None:
-    importlib.import_module(module)
+def _import(modules: Sequence[str]) -> None:
+    for module in modules:
+        importlib.import_module(module)
 
 
 def _on_one_thread(task: Callable[[Item], Result], item: Item) -> Result:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import signal
 
 from phonate.dsp.framing import sample_count
 from phonate.dsp.voice.synthesis import FORMANTS_HZ, Vowel, synthesise
@@ -126,6 +125,8 @@ def _envelope(
 def _noise(
     random: np.random.Generator, band_hz: tuple[int, int], level_dbfs: float, count: int, rate: int
 ) -> np.ndarray:
+    from scipy import signal  # slow to load, and a cohort of vowels has no need of it
+
     below_nyquist = min(1, _TOP_OF_BAND * rate / 2 / band_hz[1])
     band = signal.butter(2, np.multiply(band_hz, below_nyquist), "bandpass", fs=rate, output="sos")
     noise = signal.sosfilt(band, random.standard_normal(count))
