@@ -61,6 +61,10 @@ def test_contract(name, small_table, tmp_path, monkeypatch):
         monkeypatch.setattr(
             "phonate.methods.classifiers.networks.AutoencoderCode.__init__.__defaults__", (20, 0)
         )
+    if "cnn" in name:
+        monkeypatch.setattr(
+            "phonate.methods.classifiers.networks.ConvolutionalClassifier.__init__.__defaults__", (3, 3, 0)
+        )
     fitted = []
     fit = type(method).fit
     monkeypatch.setattr(

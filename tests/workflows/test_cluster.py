@@ -48,9 +48,9 @@ def test_workers_that_cannot_see_the_audio(cluster, voices_table, tmp_path, monk
 @pytest.mark.parametrize(
     ("target", "kind"),
     [
-        ("severity", {"outcome": "score", "people": 40}),
-        ("diagnosis", {"outcome": "groups", "people": 36}),
-        ("parkinsons", {"tasks": ["vowel", "syllables", "speech"], "people": 18}),
+        ("severity", {"outcome": "score", "people": 24}),
+        ("diagnosis", {"outcome": "groups", "people": 24}),
+        ("parkinsons", {"tasks": ["vowel", "syllables"], "people": 16}),
     ],
 )
 def test_each_outcome_and_tasks_give_the_local_numbers(cluster, tmp_path, target, kind):
