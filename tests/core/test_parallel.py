@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -46,3 +47,8 @@ def test_a_worker_ends_with_a_parent_whose_id_it_keeps_as_on_windows():
         assert (worker.stdout.readline(), worker.poll()) == ("watching\n", None)
         parent.communicate()
         assert worker.wait(60) == 1
+
+
+@pytest.mark.slow
+def test_workers_leave_ctrl_c_to_their_parent():
+    assert set(Workers(2).map(signal.getsignal, [signal.SIGINT] * 4)) == {signal.SIG_IGN}

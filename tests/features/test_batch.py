@@ -137,7 +137,8 @@ def test_an_interrupted_run_resumes(interrupt, stored, voices_table, expected, s
     # Ctrl-C reaches the workers too; kill -9 leaves them to notice.
     (os.killpg if interrupt == "SIGINT" else os.kill)(run.pid, signal.Signals[interrupt])
     messages = run.communicate(timeout=60)[1]
-    assert (output.read_text(), "Traceback" in messages) == (EARLIER, False)
+    assert output.read_text() == EARLIER
+    assert "Traceback" not in messages, messages
     kept = {path: path.stat().st_mtime_ns for path in entries(store)}
     start(voices_table, output).communicate()
     assert output.read_bytes() == expected

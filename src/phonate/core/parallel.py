@@ -5,6 +5,7 @@ import importlib
 import multiprocessing
 import operator
 import os
+import signal
 import sys
 import threading
 import time
@@ -177,6 +178,8 @@ def _thread_pools(modules_loaded: int) -> Any:
 
 
 def _start_worker() -> None:
+    # Ctrl-C reaches the workers too, and an idle one would print a traceback. Their parent stops them.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     collect_rarely()
     _end_with_parent()
 
