@@ -24,6 +24,7 @@ import phonate
 from benchmarks.praat import praat_measures
 from benchmarks.timing import print_table, run_phonate
 from phonate.audio.encode import encode
+from phonate.simulation.tasks import record_task, with_rhythm
 from phonate.simulation.voices import draw_person, record
 from tests.app.driving import served
 
@@ -47,6 +48,12 @@ class Inputs:
         self.clip = folder / "aaah.m4a"
         self.clip.write_bytes(encode(self.audio, container="ipod", codec="aac", bit_rate=64_000))
         self.out = folder / "out"
+        self.visits = phonate.simulate(folder / "visits", people=self.people // 2, visits=2, seed=size)
+        self.syllables = folder / "pataka.flac"
+        speaker = with_rhythm(person, random, 1)
+        self.syllables.write_bytes(
+            encode(record_task("syllables", speaker, random, seconds=CLIP_S * size, rate=48_000))
+        )
 
 
 def seconds(call):
@@ -86,6 +93,17 @@ def commands(model, x):
             x.folder / "f.csv",
         ],
         "study": ["study", *cohort, x.out],
+        "study --target severity": [
+            "study",
+            x.table,
+            "--target",
+            "severity",
+            "--no-cache",
+            "-o",
+            x.folder / "score",
+        ],
+        "track": ["track", x.visits, "--no-cache", "-o", x.folder / "tracked"],
+        "measure --task syllables": ["measure", x.syllables, "--task", "syllables"],
         "validate": ["validate", model, *cohort, x.folder / "validated"],
         "replicate singh-xu --method mfcc-l1-svm": [
             "replicate",
