@@ -70,6 +70,7 @@ def test_the_phones_measures_find_what_was_synthesised(name, settings, truth, f0
     assert found == pytest.approx(truth or f0_hz, rel=0.12 if truth else 0.01)
 
 
+@pytest.mark.slow
 def test_a_model_that_cannot_run_there_says_which_can(fit, mfcc_model, tmp_path):
     with pytest.raises(UsageError, match=r"auto.*mfcc-l1-svm.*mfcc-logistic"):
         export_site(fit("dysphonia-logistic"), tmp_path)
@@ -79,6 +80,7 @@ def test_a_model_that_cannot_run_there_says_which_can(fit, mfcc_model, tmp_path)
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_an_svm_is_exported_only_once_its_training_rows_are_acknowledged(cli, fit, stand_in, tmp_path):
     fit("mfcc-svm").save(tmp_path / "svm.phonate")
     command = ("export", tmp_path / "svm.phonate", "-o", tmp_path / "site", "--runtime", stand_in)
@@ -87,6 +89,7 @@ def test_an_svm_is_exported_only_once_its_training_rows_are_acknowledged(cli, fi
     assert cli(*command, "--publish-training-rows")[:2] == (0, f"{tmp_path / 'site/index.html'}\n")
 
 
+@pytest.mark.slow
 def test_an_export_replaces_its_own_site_but_no_other(model, mood_model, stand_in, tmp_path):
     workers = [
         export_site(one, tmp_path / "site", runtime=stand_in).with_name("service-worker.js").read_text()

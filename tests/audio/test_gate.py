@@ -198,6 +198,7 @@ def test_a_muffled_channel_is_refused():
 @pytest.mark.parametrize(
     ("pattern", "count", "share"), [("uams/*/*.wav", 81, 1), ("voiced/audio/*", 208, 0.97)]
 )
+@pytest.mark.slow
 def test_real_patients_pass(data, pattern, count, share):
     usable = [reason(load_audio(path)) is None for path in data.glob(pattern)]
     assert len(usable) == count

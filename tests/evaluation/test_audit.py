@@ -138,6 +138,7 @@ def test_predictive_values_use_the_stated_prevalence():
     assert values["negative"]["value"] == pytest.approx(0.99925, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_permutations_tell_age_and_identity_from_disease():
     by_age = study_of(aged(), permutations=39, repeats=1).results["audit"]["permutations"]["confounders"]
     assert by_age["null_mean"] > 0.65 and by_age["p_confounded"] < 0.01
@@ -147,6 +148,7 @@ def test_permutations_tell_age_and_identity_from_disease():
     assert recognised.results["audit"]["permutations"]["identity"]["null_median"] > 0.9
 
 
+@pytest.mark.slow
 def test_a_longer_recording_of_cases_is_noticed(voices_table, tmp_path):
     from phonate.audio.encode import encode
 

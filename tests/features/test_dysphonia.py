@@ -182,6 +182,7 @@ def test_measuring_imports_no_heavy_library():
     assert not {"pandas", "scipy.signal", "scipy.stats"} & set(modules.split())
 
 
+@pytest.mark.slow
 def test_every_telephone_voice_has_nearly_every_measure(data):
     table = pd.DataFrame([measure(load_audio(path)) for path in data.glob("uams/*/*.wav")])
     assert table.notna().mean().min() > 0.97

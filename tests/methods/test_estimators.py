@@ -117,6 +117,7 @@ def test_the_svm_is_scikit_learns(kernel):
     np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=0.02)
 
 
+@pytest.mark.slow
 def test_the_grid_chooses_as_grid_search_does():
     X, y = problem()
     ours = Tuned(make_pipeline(KernelSVM()), OZKANCA_GRID).fit(X, y)

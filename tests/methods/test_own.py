@@ -163,6 +163,7 @@ def voices(voices_table, monkeypatch):
     return cohort.take(np.r_[np.flatnonzero(cohort.labels == 0)[:8], np.flatnonzero(cohort.labels == 1)[:8]])
 
 
+@pytest.mark.slow
 def test_a_function_gives_the_features_and_is_never_cached(voices, tmp_path):
     further = {}
 

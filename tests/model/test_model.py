@@ -59,6 +59,7 @@ def test_another_vowel_is_inconclusive(model_file, vowel):
 
 
 @pytest.mark.parametrize("trim", [None, "none"])
+@pytest.mark.slow
 def test_a_model_of_frames_answers_for_a_voice_that_starts_late(trim, voices_table):
     cohort = phonate.read_cohort(voices_table, target="parkinsons")
     model = phonate.run_study(cohort, "mfcc-logistic", trim=trim, folds=2, repeats=1, jobs=1).model

@@ -70,6 +70,7 @@ def test_singh_xu_gives_the_papers_tables_and_figure(voices_table, cli, tmp_path
     assert all(cost["cpu_s"] > 0 and cost["peak_mb"] > 0 for cost in results["costs"].values())
 
 
+@pytest.mark.slow
 def test_ozkanca_follows_the_papers_protocol_and_python_gives_the_same(moods, cli, tmp_path):
     status, out, _ = cli("replicate", "ozkanca", moods, "--method", "gemaps-svm", "-o", tmp_path, "--jobs", 1)
     assert status == 0

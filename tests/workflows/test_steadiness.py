@@ -60,6 +60,7 @@ def test_chance_is_allowed_for(changed, of, too_many):
     assert response([0] * of, np.arange(of) < changed).too_many_changed == too_many
 
 
+@pytest.mark.slow
 def test_people_are_screened_as_screen_does_by_fits_that_never_saw_them(voices_table, monkeypatch):
     cohort = phonate.read_cohort(voices_table, target="parkinsons")
     learnt_from, fit = [], Method.fit

@@ -25,6 +25,7 @@ def auc(study):
 
 
 @pytest.mark.parametrize("name", ["mfcc-l1-svm", "avec2013-mrmr-svm"])
+@pytest.mark.slow
 def test_selection_from_pure_noise_scores_a_half(name):
     """Selecting on all rows first would score about 0.99 here."""
     X, labels, people = np.random.default_rng(0).normal(size=(150, 3000)), np.arange(150) % 2, np.arange(150)
@@ -192,6 +193,7 @@ def test_formulas_in_ids_stay_text(tmp_path):
     assert pd.read_csv(tmp_path / "predictions.csv")["person"].str.startswith("'=p").all()
 
 
+@pytest.mark.slow
 def test_singh_and_xu_on_real_patients(data):
     table = pd.read_csv(data / "uams/Demographics_age_sex.csv")
     options = {"target": "Label", "positive": "PwPD", "person": "Sample ID", "audio": data / "uams"}
@@ -216,6 +218,7 @@ def test_singh_and_xu_on_real_patients(data):
     ]
 
 
+@pytest.mark.slow
 def test_a_real_table_with_repeats_shows_identity_inflation(data):
     cohort = phonate.read_cohort(
         data / "tables/parkinsons.data", target="status", person="name", person_pattern="(.*)_"
