@@ -222,20 +222,12 @@ def inspected(
     if "fingerprint" in cohort.recordings:
         return cohort
     kinds, paths = kinds_of(cohort), cohort.recordings["path"]
-    checked = {
-        kind: iter(
-            list(
-                batch.run(
-                    paths[kinds == kind].tolist(),
-                    [Inspect(kind)],
-                    "Checking",
-                    ahead=(ahead or {}).get(kind, ()),
-                )
-            )
-        )
-        for kind in dict.fromkeys(kinds)
-    }
-    outcomes = [next(checked[kind])[0] for kind in kinds]
+    outcomes = [JobResult()] * len(kinds)
+    for kind in dict.fromkeys(kinds):
+        rows, later = np.flatnonzero(kinds == kind), (ahead or {}).get(kind, ())
+        checked = batch.run(paths.iloc[rows].tolist(), [Inspect(kind)], "Checking", ahead=later)
+        for row, (outcome,) in zip(rows, checked, strict=True):
+            outcomes[row] = outcome
     if "room_path" in cohort.recordings:
         rooms = inspected_rooms(cohort.recordings["room_path"], batch)
         cohort = cohort.with_recordings(room_dbfs=rooms["room_dbfs"].astype(float))
